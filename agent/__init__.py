@@ -1,0 +1,1 @@
+"""The Kaggle agent and its export."""

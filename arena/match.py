@@ -1,0 +1,54 @@
+"""The record of one played match."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from policies.rules import Rules
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """A seat's failure to give a legal move in time."""
+
+    seat: int
+    step: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """Two players' moves, a byte each, over the rounds completed. Figures are seat 0's."""
+
+    players: tuple[str, str]
+    rules: Rules
+    seed: int | None
+    moves: tuple[bytes, bytes]
+    forfeits: tuple[Forfeit, ...] = ()
+
+    @property
+    def rounds(self) -> int:
+        """The number of rounds completed."""
+        return len(self.moves[0])
+
+    @property
+    def payoffs(self) -> NDArray[np.int64]:
+        """Each round's result: 1, 0 or -1."""
+        first, second = (np.frombuffer(moves, np.uint8) for moves in self.moves)
+        return self.rules.payoff[first, second].astype(np.int64)
+
+    @cached_property
+    def margin(self) -> int:
+        """Rounds won less rounds lost, also in a drawn or forfeited match."""
+        return int(self.payoffs.sum())
+
+    @property
+    def score(self) -> float:
+        """What Kaggle ranks: 1 for a win, 0.5 for a draw, 0 for a loss or a forfeit."""
+        if self.forfeits:
+            return 0.0 if any(forfeit.seat == 0 for forfeit in self.forfeits) else 1.0
+        if abs(self.margin) < max(self.rules.threshold, 1):
+            return 0.5
+        return float(self.margin > 0)

@@ -1,0 +1,1 @@
+"""The layers that make one policy out of many."""

@@ -1,0 +1,1 @@
+"""The rules, the policy contract, the transforms and the base policies."""

@@ -1,0 +1,109 @@
+"""Parts, whose constructor arguments are their whole configuration."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+
+class Part:
+    """The base of policies, selectors and every other piece of an ensemble.
+
+    A part remembers how it was constructed, so it can be cloned, varied and written
+    out as Python. Change one with `replace`: assigning to an attribute is not recorded.
+    """
+
+    _call: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        part = super().__new__(cls)
+        part._call = (args, kwargs)
+        return part
+
+    def __init__(self) -> None:
+        """Take no arguments, so that stray ones are an error."""
+
+    def _bound(self) -> inspect.BoundArguments:
+        args, kwargs = self._call
+        return inspect.signature(self.__init__).bind(*args, **kwargs)  # type: ignore[misc]
+
+    def arguments(self) -> dict[str, Any]:
+        """Every constructor argument by name, defaults included."""
+        bound = self._bound()
+        bound.apply_defaults()
+        return dict(bound.arguments)
+
+    def clone(self) -> Self:
+        """A new part with the same arguments and no match state."""
+        args, kwargs = self._call
+        return type(self)(*args, **kwargs)
+
+    def replace(self, **changes: Any) -> Self:
+        """A clone with some arguments changed."""
+        bound = self._bound()
+        bound.apply_defaults()
+        for name in changes:
+            if name not in bound.arguments:
+                known = ", ".join(bound.arguments) or "none"
+                raise TypeError(f"{type(self).__name__} has no argument {name!r}; it has: {known}")
+        bound.arguments.update(changes)
+        parameters = bound.signature.parameters.values()
+        if all(p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters):
+            defaults = {p.name: p.default for p in parameters}
+            return type(self)(**{k: v for k, v in bound.arguments.items() if v is not defaults[k]})
+        return type(self)(*bound.args, **bound.kwargs)
+
+    def __repr__(self) -> str:
+        try:
+            return to_python(self)
+        except TypeError:
+            return object.__repr__(self)
+
+
+def to_python(
+    value: Any, name: Callable[[Any], str] = lambda named: named.__name__, width: int = 96
+) -> str:
+    """Write a part, or an argument of one, as the Python expression that builds it.
+
+    `name` spells each class and function met on the way. Raises `TypeError` for a
+    value that has no such expression.
+    """
+
+    def enclose(opening: str, items: list[tuple[str, Any]], closing: str) -> str:
+        texts = [label + to_python(item, name, width - 4) for label, item in items]
+        line = opening + ", ".join(texts) + closing
+        if len(line) <= width and "\n" not in line:
+            return line
+        body = "".join("\n    " + text.replace("\n", "\n    ") + "," for text in texts)
+        return f"{opening}{body}\n{closing.lstrip(',')}"
+
+    if isinstance(value, Part):
+        args, kwargs = value._call
+        items = [("", arg) for arg in args] + [(f"{key}=", arg) for key, arg in kwargs.items()]
+        if not all(key.isidentifier() for key in kwargs):
+            raise TypeError(f"{type(value).__name__} has an argument whose name is not a word")
+        return enclose(name(type(value)) + "(", items, ")")
+    if isinstance(value, np.generic):
+        return to_python(value.item())
+    if isinstance(value, np.ndarray):
+        return enclose(name(np.array) + "(", [("", value.tolist()), ("", str(value.dtype))], ")")
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
+        return repr(value)
+    if type(value) is list:
+        return enclose("[", [("", item) for item in value], "]")
+    if type(value) is tuple:
+        return enclose("(", [("", item) for item in value], ",)" if len(value) == 1 else ")")
+    if type(value) in (set, frozenset):
+        return enclose(type(value).__name__ + "(", [("", sorted(value, key=repr))], ")")
+    if type(value) is dict:
+        return enclose("{", [(to_python(k, name) + ": ", v) for k, v in value.items()], "}")
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return name(value)
+    raise TypeError(
+        f"a {type(value).__name__} cannot be written as Python; give parts only numbers, "
+        "text, arrays, lists, dicts, functions and other parts as arguments"
+    )

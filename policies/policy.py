@@ -1,0 +1,129 @@
+"""The policy contract, and its adapter for plain functions."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from policies.part import Part
+from policies.rules import Distribution, Rules
+
+
+class PolicyError(ValueError):
+    """A policy broke the contract. The message names it, the cause and the remedy."""
+
+
+class Policy(Part):
+    """Maps the history of a match to a distribution over its own next move.
+
+    Random draws belong in `start` and `update`, so that `predict` has no side effects.
+    A policy that holds others runs clones of them, so one object may be used many times.
+    """
+
+    three_signs_only = False
+
+    def supports(self, signs: int) -> bool:
+        """Whether this policy can play with that many signs."""
+        return signs == 3 or not self.three_signs_only
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        """Begin a match. Overrides call this first, then reset their own state."""
+        if not self.supports(rules.signs):
+            raise PolicyError(
+                f"{self.label()} cannot play with {rules.signs} signs; "
+                "use 3 signs or another policy"
+            )
+        self.rules = rules
+        self.rng = rng
+
+    def predict(self) -> Distribution:
+        """The probability of playing each sign next."""
+        raise NotImplementedError(f"{self.label()} needs a predict method")
+
+    def update(self, mine: int, theirs: int) -> None:
+        """Learn from the moves really played, also when a higher layer overruled this one."""
+
+    def explain(self) -> dict[str, str]:
+        """What is behind the next move. Ensembles give `row`, `selector` and `fallback`."""
+        return {}
+
+    def label(self) -> str:
+        """A short name for tables and messages."""
+        text = repr(self)
+        return text.removesuffix("()") if len(text) <= 48 else type(self).__name__
+
+
+class FunctionPolicy(Policy):
+    """A policy from a function `f(mine, theirs)` of the two lists of moves so far.
+
+    The function returns a move, a distribution, or `None` for random play. It also
+    gets the match's `rules` and `rng` if it has parameters with those names.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        wanted = inspect.signature(self.function).parameters
+        self._extras = {k: v for k, v in (("rules", rules), ("rng", rng)) if k in wanted}
+        self._mine: list[int] = []
+        self._theirs: list[int] = []
+        self._ask()
+
+    def predict(self) -> Distribution:
+        return self._next
+
+    def update(self, mine: int, theirs: int) -> None:
+        self._mine.append(mine)
+        self._theirs.append(theirs)
+        self._ask()
+
+    def label(self) -> str:
+        return getattr(self.function, "__name__", "function")
+
+    def _ask(self) -> None:
+        answer = self.function(self._mine, self._theirs, **self._extras)
+        if answer is None:
+            self._next = self.rules.equilibrium
+        elif isinstance(answer, int | np.integer) and 0 <= answer < self.rules.signs:
+            self._next = self.rules.pure[int(answer)]
+        else:
+            self._next = checked_distribution(answer, self.rules, self)
+
+
+PolicyLike = Policy | Callable[..., Any]
+
+
+def as_policy(policy: PolicyLike) -> Policy:
+    """A policy from a policy, a policy class that needs no arguments, or a plain function."""
+    if isinstance(policy, Policy):
+        return policy
+    if inspect.isclass(policy) and issubclass(policy, Policy):
+        return policy()
+    if callable(policy) and not inspect.isclass(policy):
+        return FunctionPolicy(policy)
+    raise PolicyError(f"{policy!r} is not a policy; subclass Policy or give a function of the moves")
+
+
+def started(policy: PolicyLike, rules: Rules, rng: np.random.Generator) -> Policy:
+    """A clone of the policy, ready for the first round."""
+    running = as_policy(policy).clone()
+    running.start(rules, rng)
+    return running
+
+
+def checked_distribution(answer: Any, rules: Rules, author: Any) -> Distribution:
+    """The answer as an array, or a `PolicyError` naming its author if it is no distribution."""
+    try:
+        array = np.asarray(answer, dtype=float)
+        values = array.tolist()
+        if array.shape == (rules.signs,) and abs(sum(values) - 1) < 1e-5 and min(values) > -1e-9:
+            return array
+    except (TypeError, ValueError):
+        pass
+    raise PolicyError(
+        f"{author.label()} returned {answer!r:.60}, which is no distribution; "
+        f"return {rules.signs} probabilities that sum to 1"
+    )

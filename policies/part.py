@@ -55,6 +55,11 @@ class Part:
             return type(self)(**{k: v for k, v in bound.arguments.items() if v is not defaults[k]})
         return type(self)(*bound.args, **bound.kwargs)
 
+    def label(self) -> str:
+        """A short name for tables and messages."""
+        text = repr(self)
+        return text.removesuffix("()") if len(text) <= 48 else type(self).__name__
+
     def __repr__(self) -> str:
         try:
             return to_python(self)

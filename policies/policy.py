@@ -48,11 +48,6 @@ class Policy(Part):
         """What is behind the next move. Ensembles give `row`, `selector` and `fallback`."""
         return {}
 
-    def label(self) -> str:
-        """A short name for tables and messages."""
-        text = repr(self)
-        return text.removesuffix("()") if len(text) <= 48 else type(self).__name__
-
 
 class FunctionPolicy(Policy):
     """A policy from a function `f(mine, theirs)` of the two lists of moves so far.
@@ -104,7 +99,9 @@ def as_policy(policy: PolicyLike) -> Policy:
         return policy()
     if callable(policy) and not inspect.isclass(policy):
         return FunctionPolicy(policy)
-    raise PolicyError(f"{policy!r} is not a policy; subclass Policy or give a function of the moves")
+    raise PolicyError(
+        f"{policy!r} is not a policy; subclass Policy or give a function of the moves"
+    )
 
 
 def started(policy: PolicyLike, rules: Rules, rng: np.random.Generator) -> Policy:

@@ -1,0 +1,43 @@
+"""The ensemble: a pool and a selector, as one policy."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from meta.pool import Pool, Source
+from meta.selector import SelectorLike, started_selector
+from policies.policy import Policy, PolicyLike
+from policies.rules import Distribution, Rules
+
+
+class Ensemble(Policy):
+    """Plays what the `selector` makes of the rows in the `pool`.
+
+    The pool lists policies, which give a row each, and sources such as `Variants`.
+    """
+
+    def __init__(self, pool: Sequence[Source | PolicyLike], selector: SelectorLike) -> None:
+        self.pool = pool
+        self.selector = selector
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        self._pool = Pool(self.pool)
+        self._pool.start(rules, rng)
+        self._selector = started_selector(self.selector, rules, rng, self._pool.labels)
+        self._choose()
+
+    def predict(self) -> Distribution:
+        return self._next
+
+    def update(self, mine: int, theirs: int) -> None:
+        self._selector.update(self._rows, mine, theirs)
+        self._pool.update(mine, theirs)
+        self._choose()
+
+    def explain(self) -> dict[str, str]:
+        return self._selector.explain()
+
+    def _choose(self) -> None:
+        self._rows = self._pool.predict()
+        self._next = self._selector.select(self._rows)

@@ -1,0 +1,80 @@
+"""The random fallback of the classic cascade."""
+
+import numpy as np
+
+from meta.odds import chance_of_winning
+from policies.policy import PolicyLike, checked_distribution
+from policies.rules import Distribution, Rules
+from policies.seat import sample_move
+from policies.transforms import Wrapper
+
+
+class RandomFallback(Wrapper):
+    """Overrules a policy with random play in three cases (Lucas Schnack).
+
+    The policy's `form` is the decayed score of the moves that it chose, played or not,
+    so the fallback can switch off again. A `decay` of 0.93 spans about 15 rounds.
+
+    - Protecting a win: random play would win with probability `safe_chance` or more, and
+      form is under `hot_form`. It overrules with probability `protect_probability`.
+    - Retreating: form is under `cold_form`. It overrules with probability `retreat_probability`.
+    - Opening: for a share of the match between `opening[0]` and `opening[1]`, while form
+      is under `hot_form`.
+    """
+
+    def __init__(
+        self,
+        policy: PolicyLike,
+        decay: float = 0.93,
+        safe_chance: float = 0.92,
+        protect_probability: float = 0.92,
+        hot_form: float = 6.0,
+        cold_form: float = -4.0,
+        retreat_probability: float = 0.8,
+        opening: tuple[float, float] = (0.1, 0.2),
+    ) -> None:
+        super().__init__(policy)
+        self.decay = decay
+        self.safe_chance = safe_chance
+        self.protect_probability = protect_probability
+        self.hot_form = hot_form
+        self.cold_form = cold_form
+        self.retreat_probability = retreat_probability
+        self.opening = opening
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        self._opening_rounds = int(rng.uniform(*self.opening) * rules.rounds)
+        self._round = self._margin = 0
+        self._form = 0.0
+        self._decide()
+
+    def predict(self) -> Distribution:
+        return self.rules.equilibrium if self._reason else self.rules.pure[self._chosen]
+
+    def update(self, mine: int, theirs: int) -> None:
+        self._round += 1
+        self._margin += int(self.rules.payoff[mine, theirs])
+        self._form = self.decay * self._form + self.rules.payoff[self._chosen, theirs]
+        self.inner.update(mine, theirs)
+        self._decide()
+
+    def explain(self) -> dict[str, str]:
+        return self.inner.explain() | ({"fallback": self._reason} if self._reason else {})
+
+    def _decide(self) -> None:
+        chances = checked_distribution(self.inner.predict(), self.rules, self.inner)
+        self._chosen = sample_move(chances, self.rng)
+        self._reason = self._reason_to_overrule(self.rng.random())
+
+    def _reason_to_overrule(self, luck: float) -> str:
+        if self._form >= self.hot_form:
+            return ""
+        if self._round < self._opening_rounds:
+            return "opening"
+        if self._form < self.cold_form and luck < self.retreat_probability:
+            return "retreating"
+        chance = chance_of_winning(self._margin, self.rules.rounds - self._round, self.rules)
+        if chance >= self.safe_chance and luck < self.protect_probability:
+            return "protecting a win"
+        return ""

@@ -1,0 +1,26 @@
+"""The exact chance of winning a match by random play."""
+
+import math
+
+import numpy as np
+
+from policies.rules import Rules
+
+
+def chance_of_winning(margin: int, rounds_left: int, rules: Rules) -> float:
+    """The probability that random play from this margin ends at the threshold or above.
+
+    It holds against any opponent, except that with four signs one who plays rock does worse.
+    """
+    needed = max(rules.threshold, 1) - margin
+    if not -rounds_left < needed <= rounds_left:
+        return float(needed <= -rounds_left)
+    # Random play wins and loses a round equally often, so the margin is a lazy random
+    # walk. Inverting its Fourier transform needs no table; the terms left out are under 1e-14.
+    decisive = 4 / 5 if rules.signs == 5 else 2 / 3
+    outcomes = 2 * rounds_left + 1
+    terms = min(rounds_left, 8 * math.isqrt(rounds_left) + 8)
+    angles = np.arange(1, terms + 1) * (2 * math.pi / outcomes)
+    transform = (1 - decisive + decisive * np.cos(angles)) ** rounds_left
+    waves = transform.dot(np.sin((needed - 0.5) * angles) / np.sin(angles / 2))
+    return min(max(0.5 - (needed - 0.5 + float(waves)) / outcomes, 0.0), 1.0)

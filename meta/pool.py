@@ -1,0 +1,139 @@
+"""The pool: every candidate play of a round, as one row each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from meta.supervision import Member
+from policies.part import Part
+from policies.policy import PolicyError, PolicyLike, as_policy, checked_distribution
+from policies.rules import Distribution, Rules
+from policies.transforms import strict_rows
+
+
+class RowLabel(NamedTuple):
+    """A row's name, and whether it counters a policy that the opponent may be running."""
+
+    name: str
+    counter: bool = False
+
+
+class Source(Part):
+    """Gives many rows at once. Each is a distribution over our own next move.
+
+    `start` sets `labels`, one for each row. Otherwise the contract is a policy's.
+    """
+
+    labels: list[RowLabel]
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        """Begin a match. Overrides call this first, then reset their own state."""
+        self.rules = rules
+        self.rng = rng
+
+    def predict(self) -> Distribution:
+        """An array with a line for each row and a column for each sign."""
+        raise NotImplementedError(f"{type(self).__name__} needs a predict method")
+
+    def update(self, mine: int, theirs: int) -> None:
+        """Learn from the moves really played."""
+
+
+class Variants(Source):
+    """Policies expanded by the transforms: {plain, counter} x {as is, strict} x shifts.
+
+    Each policy runs once from each seat that is wanted, and the rest is indexing.
+    Policies that cannot play with the match's number of signs are left out.
+    """
+
+    def __init__(
+        self,
+        policies: Sequence[PolicyLike],
+        plain: bool = True,
+        counter: bool = True,
+        strict: bool = True,
+        incremented: bool = True,
+    ) -> None:
+        self.policies = policies
+        self.plain = plain
+        self.counter = counter
+        self.strict = strict
+        self.incremented = incremented
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        usable = [p for p in map(as_policy, self.policies) if p.supports(rules.signs)]
+        self._ours = [Member(policy, rules, rng) for policy in usable if self.plain]
+        self._theirs = [Member(policy, rules, rng) for policy in usable if self.counter]
+        self._members = self._ours + self._theirs
+        labels = [RowLabel(member.label()) for member in self._ours]
+        labels += [RowLabel(f"Counter({member.label()})", counter=True) for member in self._theirs]
+        if self.strict:
+            labels += [RowLabel(f"Strict({label.name})") for label in labels]
+        shifts = range(rules.signs if self.incremented else 1)
+        self.labels = [
+            RowLabel(f"{label.name} +{shift}") if shift else label
+            for label in labels
+            for shift in shifts
+        ]
+        self._shifted = np.concatenate([np.roll(range(rules.signs), shift) for shift in shifts])
+
+    def predict(self) -> Distribution:
+        rows = self._predictions()
+        rows[len(self._ours) :] = rows[len(self._ours) :] @ self.rules.replies
+        if self.strict:
+            rows = np.concatenate([rows, strict_rows(rows)])
+        return rows.take(self._shifted, axis=1).reshape(-1, self.rules.signs)
+
+    def update(self, mine: int, theirs: int) -> None:
+        for member in self._ours:
+            member.update(mine, theirs)
+        for member in self._theirs:
+            member.update(theirs, mine)
+
+    def _predictions(self) -> Distribution:
+        shape = (len(self._members), self.rules.signs)
+        # Check all at once, and look for the culprit only if that fails.
+        try:
+            rows = np.array([member.prediction for member in self._members], dtype=float)
+            if rows.shape == shape and rows.min() >= 0 and abs(rows.sum(1) - 1).max() < 1e-5:
+                return rows
+        except (TypeError, ValueError):
+            pass
+        for member in self._members:
+            try:
+                checked_distribution(member.prediction, self.rules, member)
+            except PolicyError as error:
+                member.fail(error)
+        rows = np.array([member.prediction for member in self._members], dtype=float)
+        return rows.reshape(shape).clip(0)
+
+
+class Pool(Source):
+    """Several sources as one. A policy among them gives a single row."""
+
+    def __init__(self, sources: Sequence[Source | PolicyLike]) -> None:
+        self.sources = sources
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        singles = [source for source in self.sources if not isinstance(source, Source)]
+        sources = [Variants(singles, counter=False, strict=False, incremented=False)] + [
+            source.clone() for source in self.sources if isinstance(source, Source)
+        ]
+        for source in sources:
+            source.start(rules, rng)
+        self._running = [source for source in sources if source.labels]
+        self.labels = [label for source in sources for label in source.labels]
+        if not self.labels:
+            self.labels = [RowLabel("Random")]
+
+    def predict(self) -> Distribution:
+        if not self._running:
+            return self.rules.equilibrium[None]
+        return np.concatenate([source.predict() for source in self._running])
+
+    def update(self, mine: int, theirs: int) -> None:
+        for source in self._running:
+            source.update(mine, theirs)

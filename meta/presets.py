@@ -1,0 +1,58 @@
+"""The ready-made ensembles."""
+
+from meta.bandits import DirichletSampling
+from meta.ensemble import Ensemble
+from meta.fallback import RandomFallback
+from meta.pool import Variants
+from meta.selector_of_selectors import SelectorOfSelectors
+from meta.selectors import TopRows
+from policies.catalogue import CONTEST_BOTS, POLICIES, Entry
+from policies.policy import Policy
+from policies.transforms import Counter
+
+
+def named_policies(*names: str) -> list[Policy]:
+    """The catalogue's policies with these names."""
+    return [POLICIES[name].policy for name in names if name in POLICIES]
+
+
+def classic_cascade(*pool: Variants) -> Policy:
+    """Lucas Schnack's layers, with his settings, over a pool."""
+    selectors = [
+        TopRows(decay=0.5),
+        TopRows(decay=0.8),
+        TopRows(decay=0.8866),
+        TopRows(decay=0.93),
+        TopRows(decay=0.9762, drop=0.05, clip=True),
+        TopRows(decay=0.988),
+        TopRows(decay=0.99815, drop=0.1),
+        TopRows(decay=1.0),
+    ]
+    return RandomFallback(Ensemble(list(pool), SelectorOfSelectors(selectors)))
+
+
+def classic() -> Policy:
+    """The classic cascade over every base policy and all its variants."""
+    return classic_cascade(Variants(named_policies(*POLICIES)))
+
+
+def lean() -> Policy:
+    """The classic cascade over Greenberg, geometry and every policy's counter."""
+    return classic_cascade(
+        Variants(named_policies("greenberg", "geometry"), counter=False),
+        Variants(named_policies(*POLICIES), plain=False),
+    )
+
+
+def bandit() -> Policy:
+    """Dirichlet sampling over the contest bots, their counters and the counters of those."""
+    bots = named_policies(*CONTEST_BOTS)
+    counters = [Counter(bot) for bot in bots]
+    return Ensemble([*bots, *counters, *map(Counter, counters)], DirichletSampling())
+
+
+PRESETS = {
+    preset.__name__: Entry(preset(), (preset.__doc__ or "").splitlines()[0])
+    for preset in (classic, lean, bandit)
+}
+DEFAULT = "classic"

@@ -1,0 +1,40 @@
+"""Decayed performance: how well each row has been doing."""
+
+import numpy as np
+
+from policies.rules import Distribution, Rules
+
+
+class DecayedScores:
+    """Each row's `totals`: the payoffs that it would have earned, older ones counting less.
+
+    `drop` is the probability of resetting a positive total when its row loses, and
+    `clip` keeps totals from going negative. Both help a new leader to take over.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        rules: Rules,
+        rng: np.random.Generator,
+        decay: float,
+        drop: float = 0.0,
+        clip: bool = False,
+    ) -> None:
+        self.totals = np.zeros(count)
+        self.decay = decay
+        self.drop = drop
+        self.clip = clip
+        self._against = rules.payoff.T.copy()
+        self._rng = rng
+
+    def update(self, rows: Distribution, theirs: int) -> None:
+        """Score the rows against the move that the opponent played."""
+        earned = rows.dot(self._against[theirs])
+        self.totals *= self.decay
+        self.totals += earned
+        # One draw serves all rows, so that duplicate rows keep equal totals.
+        if self.drop and self._rng.random() < self.drop:
+            self.totals[(earned < -1e-9) & (self.totals > 0)] = 0
+        if self.clip:
+            np.maximum(self.totals, 0, out=self.totals)

@@ -1,0 +1,91 @@
+"""The selector contract, and its adapter for plain functions."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from meta.pool import RowLabel
+from meta.scoring import DecayedScores
+from policies.part import Part
+from policies.policy import PolicyError, checked_distribution
+from policies.rules import Distribution, Rules
+
+
+class Selector(Part):
+    """Turns the pool's rows into one distribution over our next move.
+
+    Each round `select` is called once, then `update` with the same rows. `select` may
+    draw at random, and may set `leader` to the index of the row that it relied on most.
+    """
+
+    leader: int | None = None
+
+    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
+        """Begin a match over these rows. Overrides call this first."""
+        self.rules = rules
+        self.rng = rng
+        self.labels = labels
+
+    def select(self, rows: Distribution) -> Distribution:
+        """The probability of playing each sign next."""
+        raise NotImplementedError(f"{self.label()} needs a select method")
+
+    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
+        """Learn from the moves really played."""
+
+    def explain(self) -> dict[str, str]:
+        """The `selector` and the `row` behind the last selection."""
+        row = {} if self.leader is None else {"row": self.labels[self.leader].name}
+        return {"selector": self.label(), **row}
+
+
+class FunctionSelector(Selector):
+    """A selector from a function `f(rows, scores)` of the rows and their decayed scores.
+
+    The function returns a row's index or a distribution.
+    """
+
+    def __init__(self, function: Callable[..., Any], decay: float = 0.95) -> None:
+        self.function = function
+        self.decay = decay
+
+    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
+        super().start(rules, rng, labels)
+        self._scores = DecayedScores(len(labels), rules, rng, self.decay)
+
+    def select(self, rows: Distribution) -> Distribution:
+        answer = self.function(rows, self._scores.totals.copy())
+        if isinstance(answer, int | np.integer) and 0 <= answer < len(rows):
+            self.leader = int(answer)
+            return rows[self.leader]
+        self.leader = None
+        return checked_distribution(answer, self.rules, self)
+
+    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
+        self._scores.update(rows, theirs)
+
+    def label(self) -> str:
+        return getattr(self.function, "__name__", "function")
+
+
+SelectorLike = Selector | Callable[..., Any]
+
+
+def started_selector(
+    selector: SelectorLike, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]
+) -> Selector:
+    """A clone of a selector, selector class or plain function, ready for the first round."""
+    if isinstance(selector, Selector):
+        running = selector.clone()
+    elif inspect.isclass(selector) and issubclass(selector, Selector):
+        running = selector()
+    elif callable(selector) and not inspect.isclass(selector):
+        running = FunctionSelector(selector)
+    else:
+        raise PolicyError(
+            f"{selector!r:.60} is not a selector; subclass Selector or give a function f(rows, scores)"
+        )
+    running.start(rules, rng, labels)
+    return running

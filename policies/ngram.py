@@ -1,0 +1,51 @@
+"""Policies that count what followed a context of fixed length."""
+
+import numpy as np
+
+from policies.evidence import answer_counts, require_stream, require_whole, stream_symbol
+from policies.policy import PolicyError
+from policies.rules import Rules
+from policies.simple import Prepared
+
+
+class NGram(Prepared):
+    """Answers the distribution of what followed the last `order` symbols of a stream.
+
+    A context's counts are multiplied by `decay` each time it recurs, so 1 never forgets.
+    """
+
+    def __init__(self, order: int = 3, stream: str = "theirs", decay: float = 1.0) -> None:
+        if not 0 <= decay <= 1:
+            raise PolicyError(f"decay must be from 0 to 1, not {decay!r}")
+        self.order = require_whole("order", order)
+        self.stream = require_stream(stream)
+        self.decay = decay
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        self._context: tuple[int, ...] = ()
+        self._followers: dict[tuple[int, ...], list[float]] = {}
+
+    def update(self, mine: int, theirs: int) -> None:
+        signs = self.rules.signs
+        counts = self._followers.setdefault(self._context, [0.0] * signs)
+        if self.decay < 1:
+            counts[:] = [count * self.decay for count in counts]
+        counts[theirs] += 1
+        symbol = stream_symbol(self.stream, mine, theirs, signs)
+        self._context = (*self._context, symbol)[-self.order :]
+        self.ready = answer_counts(self._followers.get(self._context), self.rules)
+
+
+class TransitionMatrix(NGram):
+    """Answers the distribution of what followed their last move."""
+
+    def __init__(self, decay: float = 1.0) -> None:
+        super().__init__(1, "theirs", decay)
+
+
+class TransitionTensor(NGram):
+    """Answers the distribution of what followed the last joint round."""
+
+    def __init__(self, decay: float = 1.0) -> None:
+        super().__init__(1, "joint", decay)

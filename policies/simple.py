@@ -1,0 +1,56 @@
+"""Policies that remember one round or none."""
+
+import numpy as np
+
+from policies.policy import Policy, PolicyError
+from policies.rules import SIGN_NAMES, Distribution, Rules
+
+
+class Random(Policy):
+    """Plays the game's Nash equilibrium."""
+
+    def predict(self) -> Distribution:
+        return self.rules.equilibrium
+
+
+class Constant(Policy):
+    """Always plays `move`."""
+
+    def __init__(self, move: int) -> None:
+        if not isinstance(move, int | np.integer) or not 0 <= move < len(SIGN_NAMES):
+            raise PolicyError(f"Constant needs a move from 0 (rock) to 4 (lizard), not {move!r}")
+        self.move = int(move)
+
+    def supports(self, signs: int) -> bool:
+        return self.move < signs
+
+    def predict(self) -> Distribution:
+        return self.rules.pure[self.move]
+
+
+class Prepared(Policy):
+    """The base of policies whose `update` leaves the next distribution in `self.ready`.
+
+    Until then they play at random.
+    """
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        self.ready = rules.equilibrium
+
+    def predict(self) -> Distribution:
+        return self.ready
+
+
+class Copy(Prepared):
+    """Plays their last move."""
+
+    def update(self, mine: int, theirs: int) -> None:
+        self.ready = self.rules.pure[theirs]
+
+
+class BeatLast(Prepared):
+    """Plays what beats their last move."""
+
+    def update(self, mine: int, theirs: int) -> None:
+        self.ready = self.rules.replies[theirs]

@@ -1,0 +1,1 @@
+"""Published bots, rewritten closely enough that their counters beat the originals."""

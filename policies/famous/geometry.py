@@ -1,0 +1,77 @@
+"""The geometry bot, which treats moves as complex numbers, and its published counter."""
+
+import cmath
+
+import numpy as np
+
+from policies.famous.suffixes import SuffixMatches, require_setting, smallest_lag
+from policies.policy import Policy
+from policies.rules import Distribution, Rules
+
+_MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]
+_NINTH_TURN = cmath.exp(2j * cmath.pi / 9)
+
+
+def _point_chances(point: complex) -> list[float]:
+    """The distribution that a complex number stands for."""
+    rock = (1 + 2 * point.real) / 3
+    paper = (1 + 2 * (point * _MOVE_POINTS[2]).real) / 3
+    scissors = (1 + 2 * (point * _MOVE_POINTS[1]).real) / 3
+    lowest = min(rock, paper, scissors)
+    if lowest >= 0:
+        return [rock, paper, scissors]
+    return [(chance - lowest) / (1 - 3 * lowest) for chance in (rock, paper, scissors)]
+
+
+class Geometry(Policy):
+    """superant's geometry bot.
+
+    It learns, at `rate`, the rotation from what followed the longest joint match (of at most
+    `limit` rounds) to the winning move. The less steady that rotation, the more random its play.
+    """
+
+    three_signs_only = True
+
+    def __init__(self, rate: float = 0.01, limit: int = 21) -> None:
+        require_setting(0 <= rate <= 1, self, "give a rate from 0 to 1")
+        require_setting(limit >= 1, self, "give a limit of at least 1")
+        self.rate = rate
+        self.limit = limit
+
+    def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        super().start(rules, rng)
+        self._matches = SuffixMatches(self.limit)
+        self._theirs: list[int] = []
+        self._rotation = self._feature = 0j
+        self._next = rules.equilibrium
+
+    def predict(self) -> Distribution:
+        return self._next
+
+    def update(self, mine: int, theirs: int) -> None:
+        self._next = np.array(_point_chances(self._advance(mine, theirs)))
+
+    def _advance(self, mine: int, theirs: int) -> complex:
+        """Learn from a round, and return the next move as a point."""
+        seen = _MOVE_POINTS[(theirs + 1) % 3] * self._feature.conjugate()
+        self._rotation += self.rate * (seen - self._rotation)
+        self._theirs.append(theirs)
+        self._matches.append(3 * mine + theirs)
+        lags = self._matches.lags
+        # The original overlooks an occurrence that ends at round 0.
+        if not lags or (lag := smallest_lag(lags[-1])) == len(self._theirs) - 1:
+            return 0j
+        self._feature = _MOVE_POINTS[self._theirs[-lag]]
+        return self._feature * self._rotation
+
+
+class AntiGeometry(Geometry):
+    """robga's anti-geometry: runs geometry from the other seat, and beats its likeliest move."""
+
+    def update(self, mine: int, theirs: int) -> None:
+        chances = _point_chances(self._advance(theirs, mine) * _NINTH_TURN)
+        highest = max(chances)
+        if highest > 0.334:
+            self._next = self.rules.replies[chances.index(highest)]
+        else:
+            self._next = np.array(chances)

@@ -1,9 +1,11 @@
 """The pool: every candidate play of a round, as one row each."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meta.supervision import Member
 from policies.part import Part
@@ -17,6 +19,18 @@ class RowLabel(NamedTuple):
 
     name: str
     counter: bool = False
+
+
+@cache
+def shift_index(signs: int) -> NDArray[np.intp]:
+    """`row[shift_index(signs)[shift]]` is the row incremented by `shift`."""
+    return (np.arange(signs) - np.arange(signs)[:, None]) % signs
+
+
+def shifted_rows(rows: Distribution) -> Distribution:
+    """Each row followed by all its increments."""
+    signs = rows.shape[1]
+    return rows.take(shift_index(signs), axis=1).reshape(-1, signs)
 
 
 class Source(Part):
@@ -77,14 +91,13 @@ class Variants(Source):
             for label in labels
             for shift in shifts
         ]
-        self._shifted = np.concatenate([np.roll(range(rules.signs), shift) for shift in shifts])
 
     def predict(self) -> Distribution:
         rows = self._predictions()
         rows[len(self._ours) :] = rows[len(self._ours) :] @ self.rules.replies
         if self.strict:
             rows = np.concatenate([rows, strict_rows(rows)])
-        return rows.take(self._shifted, axis=1).reshape(-1, self.rules.signs)
+        return shifted_rows(rows) if self.incremented else rows
 
     def update(self, mine: int, theirs: int) -> None:
         for member in self._ours:

@@ -85,7 +85,8 @@ def started_selector(
         running = FunctionSelector(selector)
     else:
         raise PolicyError(
-            f"{selector!r:.60} is not a selector; subclass Selector or give a function f(rows, scores)"
+            f"{selector!r:.60} is not a selector; "
+            "subclass Selector or give a function f(rows, scores)"
         )
     running.start(rules, rng, labels)
     return running

@@ -67,17 +67,28 @@ class Part:
             return object.__repr__(self)
 
 
+def refuse_value(value: Any) -> str:
+    """What `to_python` does by default with a value that it cannot write."""
+    raise TypeError(
+        f"a {type(value).__name__} cannot be written as Python; give parts only numbers, "
+        "text, arrays, lists, dicts, functions and other parts as arguments"
+    )
+
+
 def to_python(
-    value: Any, name: Callable[[Any], str] = lambda named: named.__name__, width: int = 96
+    value: Any,
+    name: Callable[[Any], str] = lambda named: named.__name__,
+    width: int = 96,
+    other: Callable[[Any], str] = refuse_value,
 ) -> str:
     """Write a part, or an argument of one, as the Python expression that builds it.
 
-    `name` spells each class and function met on the way. Raises `TypeError` for a
-    value that has no such expression.
+    `name` spells each class and function met on the way, and `other` each value that
+    has no such expression.
     """
 
     def enclose(opening: str, items: list[tuple[str, Any]], closing: str) -> str:
-        texts = [label + to_python(item, name, width - 4) for label, item in items]
+        texts = [label + to_python(item, name, width - 4, other) for label, item in items]
         line = opening + ", ".join(texts) + closing
         if len(line) <= width and "\n" not in line:
             return line
@@ -105,10 +116,9 @@ def to_python(
     if type(value) in (set, frozenset):
         return enclose(type(value).__name__ + "(", [("", sorted(value, key=repr))], ")")
     if type(value) is dict:
-        return enclose("{", [(to_python(k, name) + ": ", v) for k, v in value.items()], "}")
+        return enclose(
+            "{", [(to_python(k, name, width, other) + ": ", v) for k, v in value.items()], "}"
+        )
     if inspect.isclass(value) or inspect.isfunction(value):
         return name(value)
-    raise TypeError(
-        f"a {type(value).__name__} cannot be written as Python; give parts only numbers, "
-        "text, arrays, lists, dicts, functions and other parts as arguments"
-    )
+    return other(value)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Distribution = NDArray[np.float64]
+Distribution = NDArray[np.floating[Any]]
 """A probability for each sign, or a stack of such rows."""
 
 SIGN_NAMES = ("rock", "paper", "scissors", "spock", "lizard")

@@ -1,0 +1,1 @@
+"""The predictor bank: a few hundred cheap forecasts, computed together."""

@@ -1,0 +1,35 @@
+"""Forecasts from counts of what followed each context."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from meta.bank.streams import Streams
+from policies.rules import Distribution
+
+
+class Counts:
+    """Follower counts for contexts, each a stream and an order: its last so many symbols.
+
+    A context's counts decay each time it comes round. At order 0 they are frequencies.
+    """
+
+    def __init__(self, streams: Streams, contexts: Sequence[tuple[int, int, float]]) -> None:
+        self._streams = streams
+        self._stream = np.array([stream for stream, _, _ in contexts])
+        self._alphabet = np.array(streams.alphabets)[self._stream]
+        self._size = self._alphabet ** np.array([order for _, order, _ in contexts])
+        self._decay = np.array([decay for _, _, decay in contexts], np.float32)[:, None, None]
+        self._first = np.cumsum(self._size) - self._size
+        self._table = np.zeros((self._size.sum(), 2, streams.signs), np.float32)
+        self._context = np.zeros_like(self._size)
+        self._counts = self._table[self._first]
+
+    def update(self) -> Distribution:
+        """Take in the streams' last round. Gives counts by context, player and sign."""
+        followers = self._streams.followers.take(self._stream, axis=0)
+        self._table[self._first + self._context] = self._counts * self._decay + followers
+        symbols = self._streams.symbols.take(self._stream)
+        self._context = (self._context * self._alphabet + symbols) % self._size
+        self._counts = self._table.take(self._first + self._context, axis=0)
+        return self._counts

@@ -1,0 +1,32 @@
+"""Selectors that forecast the opponent's move, and answer the forecast."""
+
+import numpy as np
+
+from meta.selector import Selector
+from policies.rules import Distribution
+
+
+def softmax_rows(logits: Distribution) -> Distribution:
+    """Probabilities from logits, along the last axis."""
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+class Forecaster(Selector):
+    """Plays a softened best reply to its `forecast`, which is called once a round.
+
+    A move that is expected to earn 0.1 more is `exp(sharpness / 10)` times as likely. A weak
+    forecast so stays close to random play, and gives the opponent little to learn from.
+    """
+
+    sharpness: float
+
+    def forecast(self, rows: Distribution) -> Distribution:
+        """The probability of each sign being their next move."""
+        raise NotImplementedError(f"{self.label()} needs a forecast method")
+
+    def select(self, rows: Distribution) -> Distribution:
+        worth = self.rules.payoff.dot(self.forecast(rows))
+        # The small term lets rock in at four signs, when it is clearly the best reply.
+        weights = np.exp(self.sharpness * (worth - worth.max())) * (self.rules.equilibrium + 1e-3)
+        return weights / weights.sum()

@@ -2,6 +2,18 @@
 
 from typing import NamedTuple
 
+from policies.famous.contest import (
+    Bayes14,
+    Bumblepuppy4,
+    Dllu1,
+    Io2,
+    Lucker,
+    MetaFix,
+    TestingPleaseIgnore,
+)
+from policies.famous.geometry import AntiGeometry, Geometry
+from policies.famous.greenberg import Greenberg
+from policies.famous.iocaine import Iocaine
 from policies.forest import RandomForest
 from policies.frequency import Frequency, WeightedFrequency
 from policies.link_network import LinkNetwork
@@ -41,6 +53,17 @@ POLICIES: dict[str, Entry] = {
     "de_bruijn": Entry(DeBruijn(), "cycles through a De Bruijn sequence"),
     "seed_search": Entry(SeedSearch(), "finds a small fixed seed and beats it (Taaha Khan)"),
     "link_network": Entry(LinkNetwork(), "links their recent moves to its own (Benjamin Auder)"),
+    "bumblepuppy4": Entry(Bumblepuppy4(), "matches history at three lengths (Daniel Lu)"),
+    "dllu1": Entry(Dllu1(), "matches history, or else plays at random (Daniel Lu)"),
+    "meta_fix": Entry(MetaFix(), "weighs the latest two history matches (TeleZ)"),
+    "io2": Entry(Io2(), "matches and votes, judged on five rounds (sdfsdf)"),
+    "lucker": Entry(Lucker(), "matches and votes, favouring streaks (sdfsdf)"),
+    "bayes14": Entry(Bayes14(), "naive Bayes over short contexts (pyfex)"),
+    "testing_please_ignore": Entry(TestingPleaseIgnore(), "bayes14, longer contexts (Daniel Lu)"),
+    "geometry": Entry(Geometry(), "learns a rotation in the complex plane (superant)"),
+    "anti_geometry": Entry(AntiGeometry(), "counters geometry (robga)"),
+    "iocaine": Entry(Iocaine(), "Iocaine Powder: second-guesses its guesses (Dan Egnor)"),
+    "greenberg": Entry(Greenberg(), "Iocaine Powder with more predictors (Andrzej Nagorko)"),
 }
 
 CONTEST_BOTS = (

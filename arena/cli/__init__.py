@@ -1,0 +1,79 @@
+"""The `rps` command. Each subcommand is `command` in the module of its name."""
+
+import importlib
+import importlib.util
+from typing import Any
+
+import click
+
+COMMANDS = {
+    "list": "Name every policy, preset and pool.",
+    "match": "Play two players against each other.",
+    "evaluate": "Measure a player against a pool of opponents.",
+    "compare": "Test which of two players does better against a pool.",
+    "tournament": "Play a round robin, and rate the players.",
+    "build": "Export a policy as one file for Kaggle.",
+    "check": "Say whether Kaggle would accept a file.",
+    "tune": "Search an ensemble's parameters.",
+    "train": "Train the selector's network.",
+    "explain": "Study a replay, a stored match or a CSV of moves.",
+    "report": "Write an HTML page from stored results.",
+    "play": "Play against a policy yourself.",
+}
+
+
+class Commands(click.Group):
+    """Imports only the command that runs, and reports its failures in one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS]  # Here `list` is a submodule, once that command is imported.
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = f"{__name__}.{cmd_name}"
+        if cmd_name in COMMANDS and importlib.util.find_spec(module):
+            return importlib.import_module(module).command
+        from arena.text import nearest
+
+        ctx.fail(f"there is no command {cmd_name!r}; {nearest(cmd_name, COMMANDS, 'rps --help')}")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([*COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from arena.errors import ArenaError
+        from policies.policy import PolicyError
+
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            raise _failure(error.format_message(), status=2) from error
+        except (ArenaError, PolicyError) as error:
+            raise _failure(str(error)) from error
+        except BrokenPipeError:
+            raise  # As in `rps list | head`, which click ends quietly.
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise _failure(f"{where}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise _failure("out of memory; ask for fewer games, rounds or jobs") from error
+        except KeyboardInterrupt as error:
+            notes = getattr(error, "__notes__", [])
+            raise _failure("; ".join(["interrupted", *notes]), status=130) from error
+
+
+def _failure(message: str, status: int = 1) -> click.ClickException:
+    from arena.text import printable
+
+    failure = click.ClickException(printable(" ".join(message.splitlines())))
+    failure.exit_code = status  # type: ignore[misc]
+    return failure
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rps-ensemble", prog_name="rps")
+def main() -> None:
+    """Build, measure and study agents for Kaggle's Rock-Paper-Scissors.
+
+    A player is a name from `rps list`, a bot's file or folder, or FILE.py:NAME.
+    """

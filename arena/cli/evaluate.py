@@ -1,0 +1,33 @@
+"""`rps evaluate`."""
+
+from typing import Any
+
+import click
+
+from arena.cli.options import (
+    PoolCommand,
+    against_option,
+    count_option,
+    html_option,
+    run_arguments,
+    run_options,
+)
+from arena.cli.output import deliver, refuse_overwriting
+
+
+@click.command("evaluate", cls=PoolCommand)
+@click.argument("player")
+@against_option()
+@count_option("--games", 10, "Matches against each opponent.")
+@run_options
+@html_option
+def command(player: str, against: tuple[str, ...], **options: Any) -> None:
+    """Measure PLAYER against a pool of opponents.
+
+    \b
+    rps evaluate my_bot.py --against kaggle rivals/ --games 50
+    """
+    from arena.evaluation import evaluate
+
+    refuse_overwriting(options, [player, *against])
+    deliver(evaluate(player, against, **run_arguments(options)), options)

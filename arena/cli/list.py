@@ -1,0 +1,31 @@
+"""`rps list`."""
+
+import click
+
+from arena.cli.options import json_option
+from arena.cli.output import print_json
+
+
+@click.command("list")
+@json_option
+def command(as_json: bool) -> None:
+    """Name every policy, preset and pool, with a line on each."""
+    from arena.display import Table, draw, note
+    from arena.pools import POOLS
+    from meta.presets import DEFAULT, PRESETS
+    from policies.catalogue import POLICIES
+
+    groups = {
+        "presets": {name: entry.summary for name, entry in PRESETS.items()},
+        "policies": {name: entry.summary for name, entry in POLICIES.items()},
+        "pools": {name: pool.summary for name, pool in POOLS.items()},
+    }
+    if as_json:
+        print_json({**groups, "default": DEFAULT})
+        return
+    width = max(len(name) for group in groups.values() for name in group)
+    tables = [
+        Table([title.ljust(width), ""], [*group.items()], labels=2)
+        for title, group in groups.items()
+    ]
+    draw([*tables, note(f"The default preset is {DEFAULT}.")])

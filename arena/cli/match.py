@@ -1,0 +1,27 @@
+"""`rps match`."""
+
+from typing import Any
+
+import click
+
+from arena.cli.options import count_option, html_option, run_arguments, run_options
+from arena.cli.output import deliver, refuse_overwriting
+
+
+@click.command("match")
+@click.argument("a")
+@click.argument("b")
+@count_option("--games", 1, "Matches to play.")
+@run_options
+@html_option
+def command(a: str, b: str, **options: Any) -> None:
+    """Play A against B. The figures are A's.
+
+    \b
+    rps match my_bot.py statistical --games 20
+    """
+    from arena.evaluation import evaluate
+    from arena.players import load_player
+
+    refuse_overwriting(options, [a, b])
+    deliver(evaluate(load_player(a), [load_player(b)], **run_arguments(options)), options)

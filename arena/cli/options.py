@@ -1,0 +1,142 @@
+"""Options that several commands share."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+
+
+class Whole(click.IntRange):
+    """A whole number within bounds."""
+
+    name = "whole number"
+
+
+class Number(click.FloatRange):
+    """A finite number within bounds."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value!r} is not a finite number.", param, ctx)
+        return number
+
+
+class OutputFile(click.Path):
+    """A file to write later, refused now if that would fail."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, readable=False, writable=True, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(os.fsdecode(super().convert(os.path.expanduser(value), param, ctx)))
+        if not path.name or os.fspath(value).endswith(os.sep):
+            self.fail(f"{value!r} names no file.", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {path.parent}; create it first.", param, ctx)
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            self.fail(f"the folder {path.parent} is read-only; choose another.", param, ctx)
+        return path
+
+
+class PoolCommand(click.Command):
+    """A command whose `--against` takes every word up to the next option, as `bots/*.py` gives."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        listing = False
+        for arg in args:
+            if arg.startswith("-"):
+                listing = arg.partition("=")[0] == "--against"
+            elif listing and spread[-1] != "--against":
+                spread.append("--against")
+            spread.append(arg)
+        return super().parse_args(ctx, spread)
+
+
+def stacked(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def count_option(name: str, default: int | None, text: str) -> Decorator:
+    """An option for a number from 1 up."""
+    return click.option(
+        name, type=Whole(min=1), default=default, show_default=True, metavar="N", help=text
+    )
+
+
+def against_option(default: str = "kaggle") -> Decorator:
+    """`--against`, for a `PoolCommand`."""
+    return click.option(
+        "--against",
+        multiple=True,
+        default=[default],
+        show_default=True,
+        metavar="POOL_OR_BOT...",
+        help="Pools, players and folders of bots.",
+    )
+
+
+seed_option = click.option(
+    "--seed", default=0, show_default=True, metavar="N", help="The same seed, the same results."
+)
+jobs_option = count_option("--jobs", None, "Worker processes; by default one a core.")
+rules_options = stacked(
+    count_option("--rounds", 999, "Rounds in a match."),
+    click.option(
+        "--signs", type=Whole(3, 5), default=3, show_default=True, metavar="N", help="Signs."
+    ),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+html_option = click.option("--html", type=OutputFile(), help="Write a report as one page.")
+
+run_options = stacked(
+    seed_option,
+    rules_options,
+    jobs_option,
+    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
+    click.option(
+        "--store",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Keep every match here, and play only those missing.",
+    ),
+    click.option(
+        "--move-seconds",
+        type=Number(min=0, min_open=True),
+        help="Time for a move; by default Kaggle's 1.",
+    ),
+    click.option(
+        "--overage-seconds",
+        type=Number(min=0),
+        help="The bank for slower moves; by default Kaggle's 60.",
+    ),
+    count_option("--memory-mb", None, "The memory that a match may use."),
+    json_option,
+    click.option("--csv", type=OutputFile(), help="Write a row for each match."),
+)
+"""For commands that play a run. `run_arguments` turns them into a function's arguments."""
+
+
+def run_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """The keyword arguments of `evaluate` and its like, from a command's options."""
+    from arena.runner import Limits
+
+    limits = {name: options[name] for name in ("move_seconds", "overage_seconds", "memory_mb")}
+    names = "games", "seed", "rounds", "signs", "jobs", "scheduler", "store"
+    return {name: options[name] for name in names} | {
+        "limits": Limits(**{name: value for name, value in limits.items() if value is not None})
+    }

@@ -1,0 +1,45 @@
+"""Printing a command's answer, and writing its files."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.result import Result
+
+
+def print_json(data: Any) -> None:
+    """Print strict JSON on stdout."""
+    click.echo(json.dumps(data, indent=2, allow_nan=False))
+
+
+def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
+    """Stop before a run whose `--csv` or `--html` would replace its store, a bot, or each other."""
+    inputs = [path for spec in players for path in (spec, spec.rpartition(":")[0])]
+    used = {os.path.realpath(path) for path in inputs if os.path.isfile(path)}
+    for name in ("store", "csv", "html"):
+        if path := options.get(name):
+            if os.path.realpath(path) in used:
+                raise ArenaError(f"--{name} would overwrite {path}, which this run uses; rename it")
+            used.add(os.path.realpath(path))
+
+
+def deliver(result: "Result", options: dict[str, Any], **extras: Any) -> None:
+    """Print a result and any extras, then write the files, whose failure must not hide it."""
+    from arena.display import draw
+
+    if options["as_json"]:
+        print_json(result.to_dict() | {key: extra.to_dict() for key, extra in extras.items()})
+    else:
+        draw([section for shown in (result, *extras.values()) for section in shown.sections()])
+    if options["csv"]:
+        result.to_csv(options["csv"])
+    if options.get("html"):
+        from arena.report import write_report
+
+        write_report(result, options["html"])

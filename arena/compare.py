@@ -1,0 +1,174 @@
+"""Which of two players does better against the same opponents, on the same seeds."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from arena.display import Paragraph, Section, Table, headline, note
+from arena.evaluation import Evaluation
+from arena.intervals import Interval, Sample
+from arena.plan import Plan
+from arena.players import load_player
+from arena.pools import load_opponents
+from arena.record import RECORD_HEADER
+from arena.result import Result
+from arena.run import Run, StorePath, make_plan
+from arena.runner import Limits
+from arena.sequential import SequentialTest, Verdict
+from arena.text import counted
+
+WITHIN = {"score": 0.05, "margin": 10.0}
+MOST_PAIRS = 3000
+GAPS_SHOWN = 8
+
+
+class Comparison(Result):
+    """Two players' paired results. Differences are the first's less the second's."""
+
+    @cached_property
+    def evaluations(self) -> tuple[Evaluation, Evaluation]:
+        """Each player's own results. Their intervals do not allow for the test's early stop."""
+
+        def evaluation(side: int) -> Evaluation:
+            player = self.plan.players[side]
+            plan = replace(self.plan, kind="evaluation", players=(player,), options={})
+            own = [i for i, match in enumerate(self.matches) if match.players[0] == player.name]
+            ids = [self.match_ids[i] for i in own if self.match_ids]
+            return Evaluation(plan, [self.matches[i] for i in own], ids)
+
+        return evaluation(0), evaluation(1)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The first is "better", "worse" or "equivalent", or the games ran out: "inconclusive"."""
+        return self._test.verdict(self._differences)
+
+    @property
+    def difference(self) -> float:
+        """The mean difference in the tested metric."""
+        return float(self._differences.mean())
+
+    @property
+    def interval(self) -> Interval | None:
+        """Where the true difference lies, allowing for the early stop."""
+        return self._test.interval(self._differences)
+
+    def as_stopped(self) -> "Comparison":
+        """Without any games after the first verdict, which a store may hold from other runs."""
+        for look in self._test.looks:
+            if self._test.verdict(self._differences[:look]) != "inconclusive":
+                played = look * len(self.plan.pairings)
+                return Comparison(self.plan, self.matches[:played], self.match_ids[:played])
+        return self
+
+    @cached_property
+    def _test(self) -> SequentialTest:
+        return _test_of(self.plan)
+
+    @cached_property
+    def _differences(self) -> Sample:
+        table = self._outcomes()[self._test.metric].reshape(self.games, 2, -1)
+        return table[:, 0] - table[:, 1]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "difference": self.difference,
+            "interval": self.interval and list(self.interval),
+            **{option: self.plan.options[option] for option in ("metric", "within", "alpha")},
+            "pairs": self._differences.size,
+            "players": [{"name": e.player, **e.record.to_dict()} for e in self.evaluations],
+            "opponents": [{"name": name, "difference": gap} for name, gap in self._gaps()],
+            **self._settings(),
+        }
+
+    def sections(self) -> list[Section]:
+        test, (first, second) = self._test, (player.name for player in self.plan.players)
+        form, pairs = "+z.3f" if test.metric == "score" else "+z.1f", self._differences.size
+        answer = {
+            "better": f"{first} is better than {second}.",
+            "worse": f"{first} is worse than {second}.",
+            "equivalent": f"No difference beyond {test.within:g} between {first} and {second}.",
+            "inconclusive": f"Inconclusive: {first} and {second} need more games.",
+        }[self.verdict]
+        spread = "too few pairs for an interval"
+        if self.interval:
+            spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
+        rows = [[each.player, *each.record.cells()] for each in self.evaluations]
+        sections: list[Section] = [
+            headline(answer),
+            Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
+            Table(["player", *RECORD_HEADER], rows),
+        ]
+        widest = sorted((gap for gap in self._gaps() if gap[1]), key=lambda gap: -abs(gap[1]))
+        if widest and test.opponents > 1:
+            rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
+            sections.append(Table(["widest gaps, against", "difference"], rows))
+        return [
+            *sections,
+            *self._forfeit_sections(),
+            note(
+                f"{counted(pairs, 'pair')} of matches: {self._settings_text()}, of at most "
+                f"{test.most_games:,}, against {counted(test.opponents, 'opponent')}, seed "
+                f"{self.plan.seed}. The answer is for these opponents on fresh seeds. The test "
+                f"gives a false one at most {100 * test.alpha:g}% of the time."
+            ),
+        ]
+
+    def _gaps(self) -> list[tuple[str, float]]:
+        names = (opponent.name for opponent in self.plan.opponents)
+        return list(zip(names, self._differences.mean(axis=0).tolist(), strict=True))
+
+
+def _test_of(plan: Plan) -> SequentialTest:
+    return SequentialTest(**plan.options, opponents=len(plan.opponents), most_games=plan.games)
+
+
+def compare(
+    first: Any,
+    second: Any,
+    against: Any = "kaggle",
+    *,
+    metric: str = "score",
+    within: float | None = None,
+    alpha: float = 0.05,
+    games: int | None = None,
+    seed: int = 0,
+    rounds: int = 999,
+    signs: int = 3,
+    jobs: int | None = None,
+    store: StorePath = None,
+    scheduler: str | None = None,
+    limits: Limits | None = None,
+    progress: bool = True,
+) -> Comparison:
+    """Play both players against the same opponents and seeds until the answer is known.
+
+    `metric` is "score" or "margin". A difference under `within` (by default 0.05 of score, or
+    10 of margin) counts as none. `alpha` bounds the chance of a false verdict. `games` is the most
+    for each opponent, by default enough for 3,000 pairs. The rest is as in `evaluate`.
+    """
+    players, opponents = [load_player(first), load_player(second)], load_opponents(against)
+    plan = make_plan(
+        "comparison",
+        players,
+        opponents,
+        games=math.ceil(MOST_PAIRS / len(opponents)) if games is None else games,
+        seed=seed,
+        rounds=rounds,
+        signs=signs,
+        limits=limits,
+        metric=metric,
+        within=WITHIN.get(metric) if within is None else float(within),
+        alpha=float(alpha),
+    )
+    run = Run(
+        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
+    )
+    for look in _test_of(plan).looks:
+        run.play(look)
+        comparison = Comparison(plan, run.matches, run.match_ids)
+        if comparison.verdict != "inconclusive":
+            break
+    return comparison

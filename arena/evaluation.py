@@ -1,0 +1,174 @@
+"""One player, measured against a pool of opponents."""
+
+import math
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+from arena.display import Paragraph, Section, Table, headline, note
+from arena.intervals import Interval
+from arena.players import load_player
+from arena.pools import load_opponents
+from arena.record import RECORD_HEADER, Record
+from arena.result import Result
+from arena.run import Run, StorePath, make_plan
+from arena.runner import Limits
+from arena.text import counted
+
+
+class Evaluation(Result):
+    """A player's results. Intervals are about these opponents, on fresh seeds."""
+
+    @property
+    def player(self) -> str:
+        """The measured player's name."""
+        return self.plan.players[0].name
+
+    @cached_property
+    def record(self) -> Record:
+        """The results against all opponents together."""
+        return Record.of(self._outcomes())
+
+    @cached_property
+    def opponents(self) -> dict[str, Record]:
+        """The player's results against each opponent, by name."""
+        table = self._outcomes()
+        return {name: Record.of(table[:, [i]]) for i, (name, _) in enumerate(self.plan.opponents)}
+
+    @property
+    def score(self) -> float:
+        """The share of matches won, where a draw counts half."""
+        return self.record.score
+
+    @property
+    def mean_margin(self) -> float:
+        """The mean raw margin, draws included: RoShamBo's population return."""
+        return self.record.mean_margin
+
+    @property
+    def exploitability(self) -> float:
+        """The highest mean margin of any opponent. Few games inflate it."""
+        return 0 - min(record.mean_margin for record in self.opponents.values())
+
+    @property
+    def aggregate(self) -> float:
+        """Population return less exploitability."""
+        return self.mean_margin - self.exploitability
+
+    @property
+    def exploitability_of_random(self) -> float:
+        """What luck alone gives random play, whose true exploitability is 0, in such a run."""
+        rules, count = self.plan.rules, len(self.plan.opponents)
+        variance = rules.equilibrium @ rules.payoff**2 @ rules.equilibrium
+        highest = NormalDist().inv_cdf((count - 0.375) / (count + 0.25))  # Blom's approximation.
+        return highest * math.sqrt(variance * rules.rounds / self.games)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "player": self.player,
+            **self.record.to_dict(),
+            "population_return": self.mean_margin,
+            "exploitability": self.exploitability,
+            "exploitability_of_random": self.exploitability_of_random,
+            "aggregate": self.aggregate,
+            "opponents": [{"name": name, **r.to_dict()} for name, r in self.opponents.items()],
+            **self._settings(),
+        }
+
+    def sections(self) -> list[Section]:
+        record, names = self.record, list(self.opponents)
+        several = len(names) > 1
+        against = counted(len(names), "opponent") if several else names[0]
+        tally = (record.wins, "win"), (record.draws, "draw"), (record.losses, "loss")
+        sections: list[Section] = [
+            headline(f"{self.player} against {against}: {', '.join(counted(*t) for t in tally)}"),
+            Paragraph(
+                [
+                    _estimate("Score", record.score, record.score_interval, ".3f"),
+                    _estimate("Mean margin", record.mean_margin, record.margin_interval, "+z.1f"),
+                ]
+            ),
+        ]
+        if several:
+            ranked = sorted(self.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin))
+            rows = [[name, *against.cells()] for name, against in ranked]
+            sections.append(Table(["opponent", *RECORD_HEADER], rows))
+        if several and all(name.startswith("roshambo:") for name in names):
+            sections += self._roshambo_sections()
+        scope = "these opponents" if several else "this opponent"
+        return [
+            *sections,
+            *self._forfeit_sections(),
+            note(
+                f"{self._settings_text()}{' each' * several}, seed {self.plan.seed}. "
+                f"A margin under {self.plan.rules.threshold} is a draw, which scores half. "
+                f"Intervals are for {scope} on fresh seeds.{self._worst_match()}"
+            ),
+        ]
+
+    def _roshambo_sections(self) -> list[Section]:
+        worst = min(self.opponents, key=lambda name: self.opponents[name].mean_margin)
+        return [
+            Paragraph(
+                [
+                    f"Population return  {self.mean_margin:z6.1f}",
+                    f"Exploitability     {self.exploitability:z6.1f}  (by {worst})",
+                    f"Aggregate          {self.aggregate:z6.1f}",
+                ]
+            ),
+            note(
+                "Few games inflate exploitability: random play, which has none, would show about "
+                f"{self.exploitability_of_random:.0f} here. Compare it only at equal sample sizes."
+            ),
+        ]
+
+    def _worst_match(self) -> str:
+        if not self.match_ids:
+            return ""
+        results = ((match.score, match.margin) for match in self.matches)
+        _, match_id = min(zip(results, self.match_ids, strict=True))
+        return f" The worst match has id {match_id} in the store."
+
+
+def _estimate(label: str, value: float, interval: Interval | None, form: str) -> str:
+    spread = f"  (95% interval {interval.text(form)})" if interval else ""
+    return f"{label:<11} {format(value, form):>6}{spread}"
+
+
+def evaluate(
+    player: Any,
+    against: Any = "kaggle",
+    *,
+    games: int = 10,
+    seed: int = 0,
+    rounds: int = 999,
+    signs: int = 3,
+    jobs: int | None = None,
+    store: StorePath = None,
+    scheduler: str | None = None,
+    limits: Limits | None = None,
+    progress: bool = True,
+) -> Evaluation:
+    """Play `games` matches against each opponent.
+
+    A player is a policy, a name or a path. `against` is a player, a pool's name, a folder of
+    bots, or a list of those. A `seed` gives the same results for any number of `jobs`, which
+    defaults to all cores, and on the Dask cluster at the address `scheduler`. Matches already in
+    the file `store` are not played again. `progress` shows a bar, if stderr is a terminal.
+    """
+    players, opponents = [load_player(player)], load_opponents(against)
+    plan = make_plan(
+        "evaluation",
+        players,
+        opponents,
+        games=games,
+        seed=seed,
+        rounds=rounds,
+        signs=signs,
+        limits=limits,
+    )
+    run = Run(
+        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
+    )
+    run.play(plan.games)
+    return Evaluation(plan, run.matches, run.match_ids)

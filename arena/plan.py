@@ -1,0 +1,111 @@
+"""The plan of a run: who meets whom, how often, and on which seeds."""
+
+import hashlib
+import itertools
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
+
+from arena.errors import ArenaError
+from policies.rules import Rules
+
+MAX_ROUNDS = 100_000
+MAX_MATCHES = 1_000_000
+MAX_TOTAL_ROUNDS = 1_000_000_000
+
+Kind = Literal["evaluation", "comparison", "tournament"]
+
+
+class Entrant(NamedTuple):
+    """A player as a run knows it: a name for tables, and a hash of what it is."""
+
+    name: str
+    fingerprint: str
+
+
+class Slot(NamedTuple):
+    """One planned match."""
+
+    first: Entrant
+    second: Entrant
+    seed: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Every player meets every opponent `games` times; in a tournament, every other player."""
+
+    kind: Kind
+    players: tuple[Entrant, ...]
+    opponents: tuple[Entrant, ...]
+    games: int
+    seed: int
+    rules: Rules
+    limits: dict[str, Any]
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        matches = self.games * len(self.pairings)
+        if self.games < 1:
+            raise ArenaError(f"games must be at least 1, not {self.games}")
+        if self.rules.rounds > MAX_ROUNDS:
+            raise ArenaError(f"a match has at most {MAX_ROUNDS:,} rounds; ask for fewer")
+        if matches > MAX_MATCHES:
+            raise ArenaError(
+                f"that is {matches:,} matches, and a run has at most {MAX_MATCHES:,}; "
+                "ask for fewer games"
+            )
+        if matches * self.rules.rounds > MAX_TOTAL_ROUNDS:
+            raise ArenaError(
+                f"that is {matches * self.rules.rounds:,} rounds in all, and a run has at most "
+                f"{MAX_TOTAL_ROUNDS:,}; ask for fewer games or rounds"
+            )
+
+    @cached_property
+    def pairings(self) -> list[tuple[Entrant, Entrant]]:
+        """The two seats of each match of one game."""
+        if self.kind == "tournament":
+            return list(itertools.combinations(sorted(self.players), 2))
+        return list(itertools.product(self.players, self.opponents))
+
+    def slots(self, games: range) -> Iterator[Slot]:
+        """Those games' matches, game by game, so that a run cut short is still balanced.
+
+        The measured player has no part in the seed, which pairs the runs of different players.
+        Stores find matches by these seeds, so the recipe is part of their format.
+        """
+        for game in games:
+            for first, second in self.pairings:
+                names = [first.name, second.name] if self.kind == "tournament" else [second.name]
+                digest = hashlib.sha256(json.dumps([self.seed, *names, game]).encode()).digest()
+                # Six bytes survive both JavaScript's numbers and a spreadsheet's fifteen digits.
+                yield Slot(first, second, int.from_bytes(digest[:6]))
+
+    def to_json(self) -> str:
+        """The plan as a store keeps it."""
+        return json.dumps(asdict(self), sort_keys=True)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """The inverse of `to_json`."""
+        fields = json.loads(text)
+        for side in ("players", "opponents"):
+            fields[side] = tuple(Entrant(*entrant) for entrant in fields[side])
+        return cls(**fields | {"rules": Rules(**fields["rules"])})
+
+
+def told_apart(entrants: list[Entrant]) -> tuple[Entrant, ...]:
+    """The entrants, with a number after each repeated name. Their order does not decide it."""
+    taken = {entrant.name for entrant in entrants}
+    seen: Counter[str] = Counter()
+    renamed = list(entrants)
+    for index, (name, fingerprint) in sorted(enumerate(entrants), key=lambda item: item[1]):
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            renamed[index] = Entrant(f"{name} ({seen[name]})", fingerprint)
+    return tuple(renamed)

@@ -1,0 +1,121 @@
+"""What evaluations, comparisons and tournaments share: their matches, and ways to show them."""
+
+import os
+import re
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arena.display import Paragraph, Section, Shown
+from arena.match import Forfeit, Match
+from arena.plan import Plan
+from arena.record import Outcomes, outcomes
+from arena.text import counted, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORFEITS_SHOWN = 10
+NOT_TEXT = re.compile(r"\s*([=+\-@].*|[\d.,(#$€£][\d\s.,:/%e()+-]*|true|false)", re.IGNORECASE)
+"""What a spreadsheet would take for a formula, a number, a date or a truth value."""
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Shown):
+    """The matches of a plan's first games, in the order of its slots.
+
+    `match_ids` are their ids in the store, if the run had one.
+    """
+
+    plan: Plan
+    matches: Sequence[Match]
+    match_ids: Sequence[int] = ()
+
+    @property
+    def games(self) -> int:
+        """How often each pairing was played."""
+        return len(self.matches) // len(self.plan.pairings)
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each match. `score` and `margin` are the player's."""
+        import pandas as pd
+
+        matches, table = self.matches, self._outcomes().ravel()
+        ids = {"match_id": self.match_ids} if self.match_ids else {}
+        columns: dict[str, Any] = {
+            "player": [match.players[0] for match in matches],
+            "opponent": [match.players[1] for match in matches],
+            "game": [index // len(self.plan.pairings) for index in range(len(matches))],
+            "seed": [match.seed for match in matches],
+            "rounds": [match.rounds for match in matches],
+            "score": table["score"],
+            "margin": table["margin"].astype(int),
+            "forfeit": [_forfeit_text(match, 0) for match in matches],
+            "opponent_forfeit": [_forfeit_text(match, 1) for match in matches],
+        }
+        return pd.DataFrame(ids | columns)
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_frame()`. A name that a spreadsheet would compute gets a leading apostrophe."""
+        frame = self.to_frame()
+        for column in ("player", "opponent"):
+            frame[column] = ["'" * bool(NOT_TEXT.fullmatch(name)) + name for name in frame[column]]
+        # Excel needs the byte-order mark to read UTF-8.
+        Path(path).write_bytes(frame.to_csv(index=False).encode("utf-8-sig"))
+
+    def _outcomes(self, seat: int = 0) -> Outcomes:
+        """A row for each game, and a column for each pairing."""
+        return outcomes(self.matches, seat).reshape(self.games, -1)
+
+    def _settings(self) -> dict[str, Any]:
+        """The JSON that every result ends with."""
+        return {
+            "games": self.games,
+            "seed": self.plan.seed,
+            "rounds": self.plan.rules.rounds,
+            "signs": self.plan.rules.signs,
+            "forfeited": [
+                {
+                    "player": match.players[forfeit.seat],
+                    "opponent": match.players[1 - forfeit.seat],
+                    "seed": match.seed,
+                    **asdict(forfeit),
+                }
+                for match in self.matches
+                for forfeit in match.forfeits
+            ],
+        }
+
+    def _settings_text(self) -> str:
+        rules = self.plan.rules
+        signs = "" if rules.signs == 3 else f" with {rules.signs} signs"
+        return f"{counted(self.games, 'game')} of {counted(rules.rounds, 'round')}{signs}"
+
+    def _forfeit_sections(self) -> list[Section]:
+        """Who forfeited and how often, with the first reason."""
+        counts: Counter[str] = Counter()
+        first: dict[str, Forfeit] = {}
+        for match in self.matches:
+            counts.update({match.players[forfeit.seat]: 1 for forfeit in match.forfeits})
+            for forfeit in match.forfeits:
+                first.setdefault(match.players[forfeit.seat], forfeit)
+        lines = [
+            f"{name} forfeited {counted(count, 'match')}{', first' * (count > 1)} "
+            f"at step {first[name].step}: {first[name].reason}"
+            for name, count in counts.most_common(FORFEITS_SHOWN)
+        ]
+        if len(counts) > FORFEITS_SHOWN:
+            lines.append(f"The JSON and the CSV name {len(counts) - FORFEITS_SHOWN} more.")
+        return [Paragraph(lines)] if lines else []
+
+
+def _forfeit_text(match: Match, seat: int) -> str:
+    texts = (f"step {f.step}: {f.reason}" for f in match.forfeits if f.seat == seat)
+    return printable(next(texts, ""))

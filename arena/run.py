@@ -1,0 +1,135 @@
+"""Carrying out a plan: reuse what the store has, play the rest, and keep it."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from arena.errors import ArenaError
+from arena.match import Match
+from arena.plan import Entrant, Kind, Plan, Slot, told_apart
+from arena.players import Player
+from arena.runner import Fixture, Limits, run_fixtures
+from arena.store import Store
+from arena.text import printable
+from policies.rules import Rules
+
+StorePath = str | os.PathLike[str] | None
+
+
+def make_plan(
+    kind: Kind,
+    players: Sequence[Player],
+    opponents: Sequence[Player],
+    *,
+    games: int,
+    seed: int,
+    rounds: int,
+    signs: int,
+    limits: Limits | None,
+    **options: Any,
+) -> Plan:
+    """The plan for those players, or an `ArenaError` if it cannot be played."""
+    for name, value in {"games": games, "seed": seed, "rounds": rounds, "signs": signs}.items():
+        if not hasattr(value, "__index__"):
+            raise ArenaError(f"{name} must be a whole number, not {value!r}")
+    try:
+        rules = Rules(int(signs), int(rounds))
+    except ValueError as error:
+        raise ArenaError(str(error)) from error
+    return Plan(
+        kind,
+        told_apart([_entrant(player) for player in players]),
+        # Pools overlap, and an opponent named twice still counts once.
+        told_apart(list(dict.fromkeys(map(_entrant, opponents)))),
+        int(games),
+        int(seed),
+        rules,
+        asdict(limits or Limits()),
+        options,
+    )
+
+
+def _entrant(player: Player) -> Entrant:
+    return Entrant(printable(player.name), player.fingerprint)
+
+
+class Run:
+    """Plays a plan's games in order, all at once or a few at a time."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        players: Iterable[Player],
+        *,
+        jobs: int | None,
+        scheduler: str | None,
+        store: StorePath,
+        progress: bool,
+    ) -> None:
+        self.plan = plan
+        self.matches: list[Match] = []
+        self.match_ids: list[int] = []
+        self._players = {player.fingerprint: player for player in players}
+        self._jobs, self._scheduler, self._store, self._progress = jobs, scheduler, store, progress
+
+    def play(self, games: int) -> None:
+        """Go on until every pairing has had that many games."""
+        plan = self.plan
+        slots = list(plan.slots(range(len(self.matches) // len(plan.pairings), games)))
+        with ExitStack() as stack:
+            store = stack.enter_context(Store(self._store, create=True)) if self._store else None
+            found = {slot: store.find(plan, slot) if store else None for slot in slots}
+            missing = [slot for slot in slots if found[slot] is None]
+            if store:
+                store.begin(plan, must_write=bool(missing))
+            try:
+                with closing(self._played(missing, len(self.matches) + len(slots))) as played:
+                    for slot, match in played:
+                        found[slot] = match
+                        if store:
+                            store.add(plan, slot, match)
+            except KeyboardInterrupt as interrupt:
+                kept = "run the same command to go on" if store else "--store FILE keeps a run"
+                interrupt.add_note(kept)
+                raise
+            self.matches += filter(None, found.values())
+            if store:
+                store.save()
+                self.match_ids += (store.id_of(plan, slot) for slot in slots)
+
+    def _played(self, slots: list[Slot], total: int) -> Generator[tuple[Slot, Match], None, None]:
+        if not slots:
+            return
+        rules, players = self.plan.rules, self._players
+        fixtures = [
+            Fixture(players[first.fingerprint], players[second.fingerprint], rules, seed)
+            for first, second, seed in slots
+        ]
+        limits = Limits(**self.plan.limits)
+        running = run_fixtures(fixtures, jobs=self._jobs, scheduler=self._scheduler, limits=limits)
+        with closing(running), _progress_bar(self._progress, total - len(slots), total) as advance:
+            for index, match in running:
+                slot = slots[index]
+                # Sharing the rules saves a copy of their tables in every match.
+                yield slot, replace(match, players=(slot.first.name, slot.second.name), rules=rules)
+                advance()
+
+
+@contextmanager
+def _progress_bar(wanted: bool, done: int, total: int) -> Iterator[Callable[[], None]]:
+    """A bar on stderr, if that is a terminal."""
+    console = Console(stderr=True, force_jupyter=False)
+    if not (wanted and console.file.isatty()):
+        yield lambda: None
+        return
+    columns = BarColumn(), MofNCompleteColumn(), "matches,", TimeRemainingColumn(), "left"
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda: bar.advance(task)

@@ -1,0 +1,51 @@
+"""Results and matches read back from a store, without the players that made them."""
+
+import os
+
+from arena.compare import Comparison
+from arena.errors import ArenaError
+from arena.evaluation import Evaluation
+from arena.match import Match
+from arena.store import Store
+from arena.tournament import Tournament
+
+RESULTS: dict[str, type[Evaluation | Comparison | Tournament]] = {
+    "evaluation": Evaluation,
+    "comparison": Comparison,
+    "tournament": Tournament,
+}
+
+
+def load_result(
+    path: str | os.PathLike[str], run: int | None = None
+) -> Evaluation | Comparison | Tournament:
+    """The result of the run with that number, by default the latest.
+
+    A run that was cut short gives the games that all of its pairings completed.
+    """
+    with Store(path) as store:
+        plans = store.plans()
+        if not plans:
+            raise ArenaError(f"the store {path} holds no run yet; play one with --store")
+        run = list(plans)[-1] if run is None else run
+        if run not in plans:
+            raise ArenaError(f"the store {path} has no run {run}; it has 1 to {max(plans)}")
+        plan = plans[run]
+        matches: list[Match] = []
+        ids: list[int] = []
+        for slot in plan.slots(range(plan.games)):
+            if (match := store.find(plan, slot)) is None:
+                break
+            matches.append(match)
+            ids.append(store.id_of(plan, slot))
+    whole = len(matches) - len(matches) % len(plan.pairings)
+    if not whole:
+        raise ArenaError(f"run {run} in {path} has no complete game; run its command to go on")
+    result = RESULTS[plan.kind](plan, matches[:whole], ids[:whole])
+    return result.as_stopped() if isinstance(result, Comparison) else result
+
+
+def load_match(path: str | os.PathLike[str], match_id: int) -> Match:
+    """The stored match with that id, which is `match_id` in a result's frame and CSV."""
+    with Store(path) as store:
+        return store.match(match_id)

@@ -1,0 +1,21 @@
+"""Words for messages, and users' text made safe to show."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a terminal cannot obey them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 loss`, `2 losses`, `1,000 games`."""
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def nearest(name: str, known: Iterable[str], listing: str) -> str:
+    """The remedy for an unknown name: the nearest known one, or the command that lists them."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f"did you mean {close[0]!r}?" if close else f"see {listing}"

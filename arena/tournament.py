@@ -1,0 +1,170 @@
+"""A round robin, with a cross table and ratings."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arena.display import Section, Table, headline, note
+from arena.errors import ArenaError
+from arena.intervals import Interval
+from arena.ladder import Ladder, simulate_ladder
+from arena.pools import load_opponents
+from arena.record import Outcomes, Record
+from arena.result import Result
+from arena.run import Run, StorePath, make_plan
+from arena.runner import Limits
+from arena.text import counted
+
+CROSS_TABLE_WIDTH = 76
+NAME_WIDTH = 24
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A player's place in a tournament. Equal scores share a rank."""
+
+    rank: int
+    name: str
+    rating: float
+    rating_interval: Interval
+    record: Record
+
+
+class Tournament(Result):
+    """Everyone's results against everyone else. Intervals are for this field, on fresh seeds."""
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """The players by score, then by mean margin."""
+        records = {
+            name: Record.of(np.column_stack(list(row.values()))) for name, row in self._met.items()
+        }
+        ranked = sorted(records.items(), key=lambda p: (-p[1].score, -p[1].mean_margin, p[0]))
+        return [
+            Standing(
+                rank=1 + sum(other.score > record.score for other in records.values()),
+                name=name,
+                rating=self._rating(record.score),
+                rating_interval=Interval(*map(self._rating, record.score_interval)),
+                record=record,
+            )
+            for name, record in ranked
+        ]
+
+    @cached_property
+    def cross_table(self) -> dict[str, dict[str, Record]]:
+        """`cross_table[a][b]` is a's record against b, in the order of the standings."""
+        names = [standing.name for standing in self.standings]
+        return {a: {b: Record.of(self._met[a][b][:, None]) for b in names if b != a} for a in names}
+
+    def ladder(self, *, seasons: int = 30, episodes: int = 60, submissions: int = 5) -> Ladder:
+        """Replay these results on a Kaggle-style ladder, to see how much of a rank is luck."""
+        scores = {a: {b: met["score"] for b, met in row.items()} for a, row in self._met.items()}
+        return simulate_ladder(
+            scores, seasons=seasons, episodes=episodes, submissions=submissions, seed=self.plan.seed
+        )
+
+    @cached_property
+    def _met(self) -> dict[str, dict[str, Outcomes]]:
+        met: dict[str, dict[str, Outcomes]] = {name: {} for name, _ in sorted(self.plan.players)}
+        for seat in (0, 1):
+            for pairing, column in zip(self.plan.pairings, self._outcomes(seat).T, strict=True):
+                met[pairing[seat].name][pairing[1 - seat].name] = column
+        return met
+
+    def _rating(self, score: float) -> float:
+        """The Elo difference that would give this score against the field.
+
+        The field includes the player, at an even score, which keeps a clean sweep finite.
+        """
+        size = len(self.plan.players)
+        share = (score * (size - 1) + 0.5) / size
+        return 400 * math.log10(share / (1 - share))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "standings": [
+                {
+                    "rank": standing.rank,
+                    "name": standing.name,
+                    "rating": standing.rating,
+                    "rating_interval": list(standing.rating_interval),
+                    **standing.record.to_dict(),
+                }
+                for standing in self.standings
+            ],
+            "cross_table": {
+                a: {b: record.to_dict() for b, record in row.items()}
+                for a, row in self.cross_table.items()
+            },
+            **self._settings(),
+        }
+
+    def sections(self) -> list[Section]:
+        header = ["", "player", "won", "drawn", "lost", "score", "rating", "95% interval", "margin"]
+        rows = []
+        for standing in self.standings:
+            *tally, _, margin = standing.record.cells()
+            rating = f"{standing.rating:+z.0f}", standing.rating_interval.text("+z.0f")
+            rows.append([str(standing.rank), standing.name, *tally, *rating, margin])
+        return [
+            headline(f"A round robin of {counted(len(rows), 'player')}"),
+            Table(header, rows, labels=2),
+            *self._cross_tables(),
+            *self._forfeit_sections(),
+            note(
+                f"{self._settings_text()} a pair, seed {self.plan.seed}. A rating is the score "
+                "in Elo points above the field. Intervals are for this field on fresh seeds; "
+                "another field can reverse the order."
+            ),
+        ]
+
+    def _cross_tables(self) -> list[Section]:
+        """The cross table, cut into as many as it takes to fit a terminal."""
+        names = list(self.cross_table)
+        labels = [f"{number:>{len(str(len(names)))}} {a}" for number, a in enumerate(names, 1)]
+        cells = [
+            [f"{r.wins}-{r.draws}-{r.losses}" if (r := row.get(b)) else "." for b in names]
+            for row in self.cross_table.values()
+        ]
+        corner = "won-drawn-lost"
+        room = CROSS_TABLE_WIDTH - min(max(map(len, [corner, *labels])), NAME_WIDTH)
+        columns = room // (2 + max(len(cell) for row in cells for cell in row))
+        return [
+            Table(
+                [corner, *(f"v {n + 1}" for n in range(len(names))[start : start + columns])],
+                [[a, *row[start : start + columns]] for a, row in zip(labels, cells, strict=True)],
+            )
+            for start in range(0, len(names), columns)
+        ]
+
+
+def tournament(
+    players: Any,
+    *,
+    games: int = 10,
+    seed: int = 0,
+    rounds: int = 999,
+    signs: int = 3,
+    jobs: int | None = None,
+    store: StorePath = None,
+    scheduler: str | None = None,
+    limits: Limits | None = None,
+    progress: bool = True,
+) -> Tournament:
+    """Play `games` matches between every two of the players, which may include pools and folders.
+
+    The options are as in `evaluate`.
+    """
+    field = load_opponents(players)
+    plan = make_plan(
+        "tournament", field, [], games=games, seed=seed, rounds=rounds, signs=signs, limits=limits
+    )
+    if not plan.pairings:
+        raise ArenaError("a tournament needs at least two different players; name another")
+    run = Run(plan, field, jobs=jobs, scheduler=scheduler, store=store, progress=progress)
+    run.play(plan.games)
+    return Tournament(plan, run.matches, run.match_ids)

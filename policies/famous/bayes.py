@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from policies.famous.suffixes import MATCHED_STREAMS, require_setting
+from policies.evidence import require_stream, require_whole, stream_symbol
+from policies.famous.suffixes import require_setting
 from policies.part import Part
-from policies.policy import Policy
-from policies.rules import Distribution, Rules
+from policies.rules import Rules
+from policies.simple import Prepared
 
 _Weights = tuple[float, float, float]
 
@@ -38,13 +39,10 @@ class BayesStream(Part):
         borrows_streak: bool = False,
         crossed: bool = False,
     ) -> None:
-        require_setting(stream in MATCHED_STREAMS, self, f"name a stream from {MATCHED_STREAMS}")
-        require_setting(longest >= 1 and step >= 1, self, "give a longest and step of at least 1")
-        require_setting(depth >= 0, self, "give a depth of at least 0")
-        self.stream = stream
-        self.longest = longest
-        self.step = step
-        self.depth = depth
+        self.stream = require_stream(stream)
+        self.longest = require_whole("longest", longest)
+        self.step = require_whole("step", step)
+        self.depth = require_whole("depth", depth, least=0)
         self.conditional = conditional
         self.leaders = leaders
         self.borrows_streak = borrows_streak
@@ -59,8 +57,7 @@ class _Recall:
     """
 
     def __init__(self, settings: BayesStream) -> None:
-        symbols = {"joint": range(9), "theirs": [0, 1, 2] * 3, "mine": sorted([0, 1, 2] * 3)}
-        self._digits = [symbol + 1 for symbol in symbols[settings.stream]]
+        self._digits = [stream_symbol(settings.stream, *divmod(j, 3), 3) + 1 for j in range(9)]
         self._longest, self._step = settings.longest, settings.step
         self._rounds = self._suffix = 0
         self._context_sizes: list[int] = []
@@ -177,13 +174,19 @@ class _LeaderCounts:
         return rock, paper, scissors
 
 
-class NaiveBayes(Policy):
+class NaiveBayes(Prepared):
     """Multiplies their move frequencies by each stream's evidence, and plays the best reply."""
 
     three_signs_only = True
 
     def __init__(self, streams: Sequence[BayesStream]) -> None:
+        # The bound keeps the product of all the counts within the range of a float.
         require_setting(1 <= len(streams) <= 4, self, "give from one to four streams")
+        require_setting(
+            all(isinstance(stream, BayesStream) for stream in streams),
+            self,
+            "give each stream as a BayesStream",
+        )
         self.streams = streams
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
@@ -200,10 +203,6 @@ class NaiveBayes(Policy):
             for stream in self.streams
         ]
         self._first_leaders = self._evidence[0][-1]
-        self._next = rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return self._next
 
     def update(self, mine: int, theirs: int) -> None:
         self._counts[theirs] += 1.0
@@ -221,4 +220,4 @@ class NaiveBayes(Policy):
             paper *= a[1] * b[1] * c[1]
             scissors *= a[2] * b[2] * c[2]
         payoffs = [scissors - paper, rock - scissors, paper - rock]
-        self._next = self.rules.pure[payoffs.index(max(payoffs))]
+        self.ready = self.rules.pure[payoffs.index(max(payoffs))]

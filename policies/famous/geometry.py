@@ -4,9 +4,10 @@ import cmath
 
 import numpy as np
 
+from policies.evidence import require_whole
 from policies.famous.suffixes import SuffixMatches, require_setting, smallest_lag
-from policies.policy import Policy
-from policies.rules import Distribution, Rules
+from policies.rules import Rules
+from policies.simple import Prepared
 
 _MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]
 _NINTH_TURN = cmath.exp(2j * cmath.pi / 9)
@@ -23,7 +24,7 @@ def _point_chances(point: complex) -> list[float]:
     return [(chance - lowest) / (1 - 3 * lowest) for chance in (rock, paper, scissors)]
 
 
-class Geometry(Policy):
+class Geometry(Prepared):
     """superant's geometry bot.
 
     It learns, at `rate`, the rotation from what followed the longest joint match (of at most
@@ -34,22 +35,17 @@ class Geometry(Policy):
 
     def __init__(self, rate: float = 0.01, limit: int = 21) -> None:
         require_setting(0 <= rate <= 1, self, "give a rate from 0 to 1")
-        require_setting(limit >= 1, self, "give a limit of at least 1")
         self.rate = rate
-        self.limit = limit
+        self.limit = require_whole("limit", limit)
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._matches = SuffixMatches(self.limit)
         self._theirs: list[int] = []
         self._rotation = self._feature = 0j
-        self._next = rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return self._next
 
     def update(self, mine: int, theirs: int) -> None:
-        self._next = np.array(_point_chances(self._advance(mine, theirs)))
+        self.ready = np.array(_point_chances(self._advance(mine, theirs)))
 
     def _advance(self, mine: int, theirs: int) -> complex:
         """Learn from a round, and return the next move as a point."""
@@ -72,6 +68,6 @@ class AntiGeometry(Geometry):
         chances = _point_chances(self._advance(theirs, mine) * _NINTH_TURN)
         highest = max(chances)
         if highest > 0.334:
-            self._next = self.rules.replies[chances.index(highest)]
+            self.ready = self.rules.replies[chances.index(highest)]
         else:
-            self._next = np.array(chances)
+            self.ready = np.array(chances)

@@ -5,32 +5,37 @@ import itertools
 import numpy as np
 
 from policies.famous.horizons import HorizonContest
-from policies.policy import Policy
-from policies.rules import Distribution, Rules
+from policies.rules import Rules
+from policies.simple import Prepared
 
 _GREENBERG_HORIZONS = (10, 20, 30, 40, 49, None)
 
 
-def _latest_three_tables() -> tuple[np.ndarray, np.ndarray]:
-    """Number the lists of up to three followers, the empty one 0.
+def _follower_tables() -> tuple[np.ndarray, np.ndarray]:
+    """Two tables over the lists of up to three latest followers, the empty list first.
 
-    Returns each list's successor for each new follower, and its three candidates: the moves
-    that beat its latest and its commonest follower, and the one that loses only to its rarest.
+    One gives the list after a new follower. The other gives a context's six candidates from
+    its list, its commonest and rarest follower overall, and its likeliest error.
     """
     lists = [moves for length in range(4) for moves in itertools.product(range(3), repeat=length)]
     successors = [[lists.index((*moves, move)[-3:]) for move in range(3)] for moves in lists]
+    index, commonest, rarest, error = np.indices((len(lists), 3, 3, 3))
+    beat_latest = np.array([moves[-1] + 1 if moves else 0 for moves in lists])[index]
+    recent = np.array([[moves.count(move) for move in range(3)] for moves in lists])[index]
+    beat_recent = recent.argmax(-1) + 1
+    # A move plus 2 loses only to that move.
     candidates = [
-        [
-            moves[-1] + 1 if moves else 0,
-            max(range(3), key=moves.count) + 1,
-            min(range(3), key=moves.count) + 2,
-        ]
-        for moves in lists
+        beat_latest,
+        beat_recent,
+        commonest + 1,
+        beat_recent + error,
+        recent.argmin(-1) + 2,
+        rarest + 2,
     ]
-    return np.array(successors), np.array(candidates) % 3
+    return np.array(successors), (np.stack(candidates, -1) % 3).astype(np.uint8)
 
 
-_LATEST_SUCCESSORS, _LATEST_CANDIDATES = _latest_three_tables()
+_FOLLOWER_SUCCESSORS, _FOLLOWER_CANDIDATES = _follower_tables()
 
 
 class _GreenbergContexts:
@@ -38,6 +43,7 @@ class _GreenbergContexts:
 
     Every context has a twin whose stream is its own errors, so 48 counters advance together.
     Each owns a block of rows in one table, a row for each value of its last few symbols.
+    Before the first round, every stream reads as zeros.
     """
 
     def __init__(self) -> None:
@@ -53,36 +59,31 @@ class _GreenbergContexts:
             np.array([[(t, m, 3 * m + t)[s], (t, m)[whose]] for s, _, whose in contexts]).T.copy()
             for m, t in itertools.product(range(3), repeat=2)
         ]
+        # By their move and a context's commonest follower: the error of the move that beats it.
         self._errors = [(theirs - np.arange(3) - 1) % 3 for theirs in range(3)]
         self._input = np.zeros((2, 2 * count), np.intp)
         self._suffixes = np.zeros(2 * count, np.intp)
         self._rows = self._blocks
-        self._counts = np.zeros((self._sizes.sum(), 3), np.int32)
-        self._latest = np.zeros(self._sizes.sum(), np.intp)
+        self._counts = np.zeros((self._sizes.sum(), 3), np.intp)
+        self._lists = np.zeros(self._sizes.sum(), np.intp)
         self._commonest = np.zeros(count, np.intp)
-        self._candidates = np.zeros((count, 6), np.uint8)
 
     def advance(self, mine: int, theirs: int) -> bytes:
         """Record a round, and return every context's candidates."""
         count, rows = self._count, self._rows
+        symbols, followers = self._input[0], self._input[1]
         self._input[:, :count] = self._inputs[3 * mine + theirs]
-        self._input[:, count:] = self._errors[theirs].take(self._commonest)
-        symbols, followers = self._input
-        self._counts[rows, followers] += 1
-        self._latest[rows] = _LATEST_SUCCESSORS[self._latest[rows], followers]
+        self._input[:, count:] = self._errors[theirs][self._commonest]
+        self._counts.ravel()[rows * 3 + followers] += 1
+        self._lists[rows] = _FOLLOWER_SUCCESSORS[self._lists[rows], followers]
         self._suffixes = (self._suffixes * self._bases + symbols) % self._sizes
         self._rows = rows = self._suffixes + self._blocks
 
         counts = self._counts.take(rows, 0)
-        commonest = counts.argmax(1)
-        self._commonest = commonest[:count]
-        latest = _LATEST_CANDIDATES.take(self._latest.take(rows[:count]), 0)
-        candidates = self._candidates
-        candidates[:, :3] = latest
-        candidates[:, 3] = self._commonest + 1
-        candidates[:, 4] = latest[:, 1] + commonest[count:]
-        candidates[:, 5] = counts[:count].argmin(1) + 2
-        return (candidates % 3).tobytes()
+        commonest, rarest = counts.argmax(1), counts[:count].argmin(1)
+        self._commonest, errors = commonest[:count], commonest[count:]
+        lists = self._lists[rows[:count]]
+        return _FOLLOWER_CANDIDATES[lists, self._commonest, rarest, errors].tobytes()
 
 
 def _frequency_candidates(counts: list[int]) -> list[int]:
@@ -97,7 +98,7 @@ def _frequency_candidates(counts: list[int]) -> list[int]:
     ]
 
 
-class Greenberg(Policy):
+class Greenberg(Prepared):
     """Andrzej Nagorko's Greenberg.
 
     It extends Iocaine Powder with the commonest and the rarest followers of short contexts,
@@ -111,10 +112,6 @@ class Greenberg(Policy):
         self._contexts = _GreenbergContexts()
         self._my_counts, self._their_counts = [0, 0, 0], [0, 0, 0]
         self._contest = HorizonContest(1 + 2 * 4 + 24 * 6, _GREENBERG_HORIZONS, meta_shifts=())
-        self._next = rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return self._next
 
     def update(self, mine: int, theirs: int) -> None:
         self._my_counts[mine] += 1
@@ -125,4 +122,4 @@ class Greenberg(Policy):
             *_frequency_candidates(self._my_counts),
         ]
         candidates = bytes(overall) + self._contexts.advance(mine, theirs)
-        self._next = self.rules.pure[self._contest.choose(theirs, candidates)]
+        self.ready = self.rules.pure[self._contest.choose(theirs, candidates)]

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from policies.evidence import require_stream, require_whole
 from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory, require_setting, smallest_lag
 from policies.part import Part
+
+_LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
 
 
 class Guesser(Part):
@@ -33,16 +36,15 @@ class Matches(Guesser):
         streams: Sequence[str] = MATCHED_STREAMS,
         missing: str = "random",
     ) -> None:
-        require_setting(min(limits, default=0) >= 1, self, "give limits of at least 1")
-        require_setting(
-            len(streams) > 0 and set(streams) <= set(MATCHED_STREAMS),
-            self,
-            f"give a list of streams from {MATCHED_STREAMS}",
-        )
+        require_setting(len(limits) * len(streams) > 0, self, "give at least one limit and stream")
         require_setting(
             missing in ("keep", "last", "random"), self, "set missing to keep, last or random"
         )
-        self.searches = [(limit, stream) for limit in limits for stream in streams]
+        self.searches = [
+            (require_whole("limit", limit), require_stream(stream))
+            for limit in limits
+            for stream in streams
+        ]
         self.missing = missing
         self.width = 2 * len(self.searches)
         self.reach = max(limits)
@@ -90,9 +92,6 @@ class DoubleMatches(Matches):
         return guesses
 
 
-_LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
-
-
 class GappedMatch(Guesser):
     """A match of the joint stream, `limit` rounds long, in which the last round may differ.
 
@@ -100,15 +99,11 @@ class GappedMatch(Guesser):
     `reverse` swaps the two guesses.
     """
 
-    def __init__(self, limit: int = 8, length_from: str | None = None, reverse: bool = False):
-        require_setting(limit >= 1, self, "give a limit of at least 1")
-        require_setting(
-            length_from is None or length_from in MATCHED_STREAMS,
-            self,
-            f"set length_from to None or one of {MATCHED_STREAMS}",
-        )
-        self.reach = limit
-        self.length_from = length_from
+    def __init__(
+        self, limit: int = 8, length_from: str | None = None, reverse: bool = False
+    ) -> None:
+        self.reach = require_whole("limit", limit)
+        self.length_from = None if length_from is None else require_stream(length_from)
         self.reverse = reverse
 
     def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
@@ -139,14 +134,14 @@ class CountProduct(Guesser):
 class WindowVotes(Guesser):
     """For each window, shortest first: a vote of the rounds that followed one like the last.
 
-    A won round casts 3 votes for my move, a drawn one 1, and a lost one 1 for their move
-    plus 1, all as seen by the opponent. `swapped` looks for the last round with the seats
-    swapped, and votes as seen from this seat.
+    Such a round casts 3 votes for their move if they won it, 1 for their move if it was drawn,
+    and 1 for my move plus 1 if I won it. `swapped` exchanges the seats, both in the round that
+    is looked for and in the votes.
     """
 
     def __init__(self, windows: Sequence[int] = (10, 20, 60), swapped: bool = False) -> None:
-        require_setting(min(windows, default=0) >= 1, self, "give windows of at least 1")
-        self.windows = sorted(windows)
+        require_setting(len(windows) > 0, self, "give at least one window")
+        self.windows = sorted(require_whole("window", window) for window in windows)
         self.width = len(windows)
         rounds = [divmod(joint, 3) for joint in range(9)]
         self._sought = [3 * b + a if swapped else 3 * a + b for a, b in rounds]

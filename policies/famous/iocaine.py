@@ -4,16 +4,15 @@ import numpy as np
 
 from policies.famous.horizons import HorizonContest
 from policies.famous.suffixes import StreamHistory, smallest_lag
-from policies.policy import Policy
-from policies.rules import Distribution, Rules
+from policies.rules import Rules
+from policies.simple import Prepared
 
 _IOCAINE_HORIZONS = (1000, 100, 10, 5, 2, 1)
-_IOCAINE_LAGS = [(1 << horizon) - 1 for horizon in _IOCAINE_HORIZONS]
 # A bound on the cost of a round against an opponent that repeats itself.
 _IOCAINE_LONGEST_MATCH = 32
 
 
-class Iocaine(Policy):
+class Iocaine(Prepared):
     """Dan Egnor's Iocaine Powder.
 
     It guesses from both players' frequencies and history matches over six horizons,
@@ -32,16 +31,12 @@ class Iocaine(Policy):
         ]
         size = 2 + len(self._windows) * (1 + len(self._history.matches))
         self._contest = HorizonContest(size, _IOCAINE_HORIZONS, meta_shifts=(1, 2))
-        self._next = rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return self._next
 
     def update(self, mine: int, theirs: int) -> None:
         self._history.append(mine, theirs)
         chance = int(3 * self.rng.random())
         guesses = [chance, 0, *self._commonest(), *self._followers(chance)]
-        self._next = self.rules.pure[self._contest.choose(theirs, bytes(guesses))]
+        self.ready = self.rules.pure[self._contest.choose(theirs, bytes(guesses))]
 
     def _commonest(self) -> list[int]:
         """Each player's commonest move within each horizon."""
@@ -62,12 +57,11 @@ class Iocaine(Policy):
         for matches in self._history.matches.values():
             lags = matches.lags
             length = len(lags)
-            for within in _IOCAINE_LAGS:
-                while length and not (found := lags[length - 1] & within):
+            lag = smallest_lag(lags[-1]) if lags else 0
+            for horizon in _IOCAINE_HORIZONS:
+                # Horizons shrink, and a shorter match is never further back.
+                while lag > horizon:
                     length -= 1
-                if length:
-                    after = -smallest_lag(found)
-                    guesses += theirs[after], mine[after]
-                else:
-                    guesses += otherwise, otherwise
+                    lag = smallest_lag(lags[length - 1]) if length else 0
+                guesses += (theirs[-lag], mine[-lag]) if lag else (otherwise, otherwise)
         return guesses

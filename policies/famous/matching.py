@@ -7,11 +7,11 @@ import numpy as np
 from policies.famous.guessers import Guesser
 from policies.famous.suffixes import StreamHistory, require_setting
 from policies.famous.tables import RecentResults, RecentScores, ScoreTable, TableScores, with_shifts
-from policies.policy import Policy
 from policies.rules import Distribution, Rules, read_only
+from policies.simple import Prepared
 
 
-class HistoryMatcher(Policy):
+class HistoryMatcher(Prepared):
     """Guesses their next move in many ways, and answers the guess with the best record.
 
     The `guessers`' guesses are taken as they are, then plus each of `shifts`. Each of the
@@ -38,7 +38,17 @@ class HistoryMatcher(Policy):
         tie_chance: float = 0,
         opening: tuple[int, int] = (0, 0),
     ) -> None:
-        require_setting(len(guessers) > 0, self, "give at least one guesser")
+        require_setting(
+            len(guessers) > 0 and all(isinstance(guesser, Guesser) for guesser in guessers),
+            self,
+            "give at least one guesser, such as Matches()",
+        )
+        require_setting(
+            all(isinstance(table, ScoreTable) for table in tables)
+            and isinstance(meta, ScoreTable | RecentResults),
+            self,
+            "give each table as a ScoreTable, and meta as a ScoreTable or RecentResults",
+        )
         require_setting({*shifts, *meta_shifts} <= {1, 2}, self, "give shifts of 1 or 2")
         require_setting(
             when_unsure in ("random", "frequency"), self, "set when_unsure to random or frequency"
@@ -71,10 +81,6 @@ class HistoryMatcher(Policy):
         )
         tie = self.tie_chance
         self._answers = read_only((1 - tie) * rules.replies + tie * rules.pure)
-        self._next = rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return self._next
 
     def update(self, mine: int, theirs: int) -> None:
         self._history.append(mine, theirs)
@@ -87,7 +93,7 @@ class HistoryMatcher(Policy):
         if self._table_scores:
             self._table_scores.update(old, mine, theirs)
             self._picks = with_shifts(self._table_scores.picks(self._guesses), self.meta_shifts)
-        self._next = self._last_step(*self._meta_scores.best(self._picks))
+        self.ready = self._last_step(*self._meta_scores.best(self._picks))
 
     def _last_step(self, guess: int, score: float) -> Distribution:
         rounds = len(self._history.mine)

@@ -49,14 +49,24 @@ class ScoreTable(Part):
         self.start = start
         self.own = own
 
-    def outcome(self, guess: int, mine: int, theirs: int) -> int:
-        """0 for a hit, 1 for a tie, 2 for an anti."""
-        return ((mine if self.own else theirs) - guess) % 3
-
-    def effect(self, outcome: int, spared: bool = False) -> tuple[float, float]:
-        """What a score is multiplied by, and what is then added. `spared` skips a reset."""
+    def effect(self, outcome: int, spared: bool) -> tuple[float, float]:
+        """The factor and the gain for a hit (0), tie (1) or anti (2). `spared` skips a reset."""
         resets = outcome == 2 if self.reset == "anti" else outcome > 0 and self.reset is not None
         return (0, 0) if resets and not spared else (self.decay, self.gains[outcome])
+
+
+def _outcomes_in(tables: Sequence[ScoreTable]) -> np.ndarray:
+    """Hit (0), tie (1) or anti (2), by joint round, table and guess."""
+    mine, theirs = np.divmod(np.arange(9), 3)
+    moves = np.array([mine if table.own else theirs for table in tables]).T
+    return (moves[:, :, None] - np.arange(3)) % 3
+
+
+def _table_effects(tables: Sequence[ScoreTable], spared: bool) -> list[np.ndarray]:
+    """For each joint round: the factors, then the gains, each by table and guess."""
+    effects = np.array([[table.effect(k, spared) for k in range(3)] for table in tables], float)
+    chosen = effects[np.arange(len(tables))[:, None], _outcomes_in(tables)]
+    return list(chosen.transpose(0, 3, 1, 2).copy())
 
 
 class TableScores:
@@ -65,26 +75,13 @@ class TableScores:
     def __init__(self, tables: Sequence[ScoreTable], size: int) -> None:
         self._scores = np.array([np.resize(table.start, size) for table in tables], dtype=float)
         self._own = [int(table.own) for table in tables]
-        # Each is indexed by joint round, then table, then guess.
-        outcomes = [
-            [[table.outcome(guess, *divmod(joint, 3)) for guess in range(3)] for table in tables]
-            for joint in range(9)
-        ]
-        self._effects = [self._effects_of(tables, row, spared=False) for row in outcomes]
-        self._spared = [self._effects_of(tables, row, spared=True) for row in outcomes]
+        self._effects = _table_effects(tables, spared=False)
+        self._odd_misses = None
         alternating = np.array([[table.reset == "other miss"] for table in tables])
-        self._flips = list((np.array(outcomes) > 0) & alternating)
-        self._odd_misses = np.zeros(self._scores.shape, bool) if alternating.any() else None
-
-    @staticmethod
-    def _effects_of(
-        tables: Sequence[ScoreTable], outcomes: list[list[int]], spared: bool
-    ) -> np.ndarray:
-        effects = [
-            [table.effect(outcome, spared) for outcome in row]
-            for table, row in zip(tables, outcomes, strict=True)
-        ]
-        return np.array(effects, dtype=float).transpose(2, 0, 1).copy()
+        if alternating.any():
+            self._odd_misses = np.zeros(self._scores.shape, bool)
+            self._spared = _table_effects(tables, spared=True)
+            self._flips = list((_outcomes_in(tables) > 0) & alternating)
 
     def update(self, guesses: bytes, mine: int, theirs: int) -> None:
         """Score the guesses that were made for this round."""
@@ -100,7 +97,7 @@ class TableScores:
     def picks(self, guesses: bytes) -> bytes:
         """Each table's pick. The first best guess wins a tie."""
         best = self._scores.argmax(1).tolist()
-        return bytes([(guesses[i] + own) % 3 for i, own in zip(best, self._own, strict=True)])
+        return bytes([(guesses[best[table]] + own) % 3 for table, own in enumerate(self._own)])
 
     def best(self, guesses: bytes) -> tuple[int, float]:
         """The pick of a lone table, and its score."""
@@ -115,7 +112,7 @@ class RecentResults(Part):
     """
 
     def __init__(self, length: int = 5) -> None:
-        require_setting(1 <= length <= 10, self, "give a length from 1 to 10")
+        require_setting(length in range(1, 11), self, "give a length from 1 to 10")
         self.length = length
 
 

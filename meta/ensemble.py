@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.pool import Pool, Source
-from meta.selector import SelectorLike, started_selector
+from meta.selector import Selector, SelectorLike, started_selector
 from policies.policy import Policy, PolicyLike
 from policies.rules import Distribution, Rules
 
@@ -19,6 +19,9 @@ class Ensemble(Policy):
     def __init__(self, pool: Sequence[Source | PolicyLike], selector: SelectorLike) -> None:
         self.pool = pool
         self.selector = selector
+
+    def supports(self, signs: int) -> bool:
+        return not isinstance(self.selector, Selector) or self.selector.supports(signs)
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

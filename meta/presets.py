@@ -13,7 +13,7 @@ from policies.transforms import Counter
 
 def named_policies(*names: str) -> list[Policy]:
     """The catalogue's policies with these names."""
-    return [POLICIES[name].policy for name in names if name in POLICIES]
+    return [POLICIES[name].policy for name in names]
 
 
 def classic_cascade(*pool: Variants) -> Policy:

@@ -21,9 +21,19 @@ class Selector(Part):
     """
 
     leader: int | None = None
+    three_signs_only = False
+
+    def supports(self, signs: int) -> bool:
+        """Whether this selector can play with that many signs."""
+        return signs == 3 or not self.three_signs_only
 
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         """Begin a match over these rows. Overrides call this first."""
+        if not self.supports(rules.signs):
+            raise PolicyError(
+                f"{self.label()} cannot play with {rules.signs} signs; "
+                "use 3 signs or another selector"
+            )
         self.rules = rules
         self.rng = rng
         self.labels = labels
@@ -75,7 +85,7 @@ SelectorLike = Selector | Callable[..., Any]
 
 def started_selector(
     selector: SelectorLike, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]
-) -> Selector:
+) -> Any:
     """A clone of a selector, selector class or plain function, ready for the first round."""
     if isinstance(selector, Selector):
         running = selector.clone()

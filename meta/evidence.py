@@ -1,0 +1,113 @@
+"""Selectors of selectors that weigh forecasts by how likely they made the opponent's moves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from meta.forecaster import Forecaster
+from meta.pool import RowLabel
+from meta.selector import started_selector
+from policies.rules import Distribution, Rules
+
+
+class Beliefs:
+    """Bayesian weights on rival forecasts, for an opponent who may `switch` at any round.
+
+    Mixing the prior back in (Herbster and Warmuth's fixed share) caps how far any forecast
+    can lead or lag, so an old favourite is dropped as fast as a new one is trusted.
+    """
+
+    def __init__(self, prior: Distribution, switch: float) -> None:
+        self.weights = prior / prior.sum()
+        self._restart = switch * self.weights
+        self._stay = 1 - switch
+
+    def update(self, likelihoods: Distribution) -> None:
+        """Take in the probability that each forecast gave to the move played."""
+        weights = self.weights * (likelihoods + 1e-9)
+        self.weights = weights * (self._stay / weights.sum()) + self._restart
+
+
+class Likeliest(Forecaster):
+    """Averages forecasters by their likelihood. Those unfit for the signs are left out."""
+
+    def __init__(
+        self, forecasters: Sequence[Forecaster], switch: float = 0.002, sharpness: float = 30.0
+    ) -> None:
+        self.forecasters = forecasters
+        self.switch = switch
+        self.sharpness = sharpness
+
+    def supports(self, signs: int) -> bool:
+        return any(forecaster.supports(signs) for forecaster in self.forecasters)
+
+    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
+        super().start(rules, rng, labels)
+        usable = [each for each in self.forecasters if each.supports(rules.signs)]
+        self._running = [started_selector(each, rules, rng, labels) for each in usable]
+        self._beliefs = Beliefs(np.ones(len(usable)), self.switch)
+
+    def forecast(self, rows: Distribution) -> Distribution:
+        self._forecasts = np.array([each.forecast(rows) for each in self._running])
+        return self._beliefs.weights.dot(self._forecasts)
+
+    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
+        self._beliefs.update(self._forecasts[:, theirs])
+        for each in self._running:
+            each.update(rows, mine, theirs)
+
+    def explain(self) -> dict[str, str]:
+        return self._running[self._beliefs.weights.argmax()].explain()
+
+
+class TrustCounters(Forecaster):
+    """Weighs a forecaster against blends of it with each counter in the pool.
+
+    A blend follows its counter with one of the `trusts`: high for the very bot, low for
+    a relative of it. All blends together start with probability `suspicion`.
+    """
+
+    def __init__(
+        self,
+        forecaster: Forecaster,
+        trusts: Sequence[float] = (0.3, 0.6, 0.95),
+        suspicion: float = 0.2,
+        switch: float = 0.005,
+        sharpness: float = 30.0,
+    ) -> None:
+        self.forecaster = forecaster
+        self.trusts = trusts
+        self.suspicion = suspicion
+        self.switch = switch
+        self.sharpness = sharpness
+
+    def supports(self, signs: int) -> bool:
+        return self.forecaster.supports(signs)
+
+    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
+        super().start(rules, rng, labels)
+        self._inner = started_selector(self.forecaster, rules, rng, labels)
+        counters = [row for row, label in enumerate(labels) if label.counter]
+        # The first blend has no trust in its row: it is the forecaster alone.
+        self._rows = np.array([0, *np.repeat(counters, len(self.trusts))], dtype=int)
+        self._trusts = np.array([0.0, *self.trusts * len(counters)])[:, None]
+        prior = np.full(len(self._rows), self.suspicion / max(len(self._rows) - 1, 1))
+        prior[0] = 1 - self.suspicion
+        self._beliefs = Beliefs(prior, self.switch)
+        # Back from a reply to the moves that it beats.
+        self._beaten = rules.replies.T / rules.replies.T.sum(axis=1, keepdims=True)
+
+    def forecast(self, rows: Distribution) -> Distribution:
+        alone = self._inner.forecast(rows)
+        self._blends = alone + self._trusts * (rows.take(self._rows, axis=0) @ self._beaten - alone)
+        return self._beliefs.weights.dot(self._blends)
+
+    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
+        self._beliefs.update(self._blends[:, theirs])
+        self._inner.update(rows, mine, theirs)
+
+    def explain(self) -> dict[str, str]:
+        likeliest = self._beliefs.weights.argmax()
+        if likeliest == 0:
+            return self._inner.explain()
+        return {"selector": "TrustCounters", "row": self.labels[self._rows[likeliest]].name}

@@ -57,8 +57,8 @@ def small_predictor(dice: Random) -> Policy:
     """The middle of a leaderboard: a few guesses under one layer of scores."""
     matches = draws.followers(dice)[: dice.randint(1, 2)]
     chain = Likeliest(draws.context_counts(dice, Markov, 3), mirrored=dice.random() < 0.6)
-    guessers = dice.choice([matches, matches, [chain], [Recent([1, 2]), chain]])
-    return MetaPredictor(guessers, draws.layers(dice, 1))
+    options: list[list[Guesser]] = [matches, matches, [chain], [Recent([1, 2]), chain]]
+    return MetaPredictor(dice.choice(options), draws.layers(dice, 1))
 
 
 def history_matcher(dice: Random) -> Policy:

@@ -139,4 +139,4 @@ class Switching(Policy):
 
     def _begin_turn(self) -> None:
         self._left = self.period * self.rng.uniform(0.5, 1.5)
-        self._lost = 0.0
+        self._lost: float = 0.0

@@ -60,7 +60,7 @@ class Tables(Layer):
     def _effect(self, mine: int, theirs: int) -> NDArray[np.float64]:
         """What a round does to a score, by [keep or gain, table, guess]."""
         effects = [
-            [table.effect(table.outcome(guess, mine, theirs)) for table in self.tables]
+            [t.effect(((mine if t.own else theirs) - guess) % 3, False) for t in self.tables]
             for guess in range(3)
         ]
         return np.array(effects, float).T.copy()

@@ -1,0 +1,149 @@
+"""A bot's code with the files that it needs, read into memory so that it can travel."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path, PurePosixPath
+
+from arena.errors import ArenaError
+from arena.players import containers
+from arena.players.containers import Files
+from arena.players.origin import OUR_PACKAGES, library_folders
+from arena.players.source import (
+    Source,
+    imported_modules,
+    is_contest_script,
+    kaggle_functions,
+    read_source,
+    strings,
+)
+
+FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,7}$")
+
+
+class NotABot(ArenaError):
+    """A readable file or folder with no bot in it. A folder of bots may hold such things."""
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The main file's name and Python 3 source, and the other files beside it."""
+
+    main: str
+    source: str
+    files: Files
+    imports: frozenset[str]
+    agents: tuple[str, ...]
+    is_script: bool
+    uses_files: bool
+
+
+@cache
+def is_installed(name: str) -> bool:
+    """Whether a library has this name. As on Kaggle, it then wins over a sibling."""
+    if name in sys.stdlib_module_names:
+        return True
+    spec = PathFinder.find_spec(name, list(map(str, library_folders())))
+    return name not in OUR_PACKAGES and spec is not None and spec.has_location
+
+
+def read_bundle(path: Path, main: str | None = None) -> Bundle:
+    """Read a file, a notebook, an archive or a folder. `main` picks a file inside one."""
+    try:
+        if path.is_dir():
+            if not (path / (main or "main.py")).is_file():
+                raise NotABot(f"{path} has no {main or 'main.py'}; name one bot inside it")
+            return _bundle(main or "main.py", containers.read_folder(path), path)
+        data = containers.read_file(path)
+        if containers.is_archive(data):
+            files = _unwrapped(containers.read_archive(data, str(path)))
+            return _bundle(main or "main.py", files, path)
+        if containers.is_notebook(data, path):
+            files = containers.read_notebook(data, str(path))
+            return _bundle(main or _submission(files, path), files, path)
+        return _bundle(path.name, {path.name: data}, path, beside=path.resolve().parent)
+    except OSError as error:
+        raise ArenaError(f"cannot read {error.filename or path}: {error.strerror}") from error
+
+
+def _unwrapped(files: Files) -> Files:
+    """An archive of a bot's folder works like one of the folder's contents."""
+    while len({name.partition("/")[0] for name in files}) == 1 and all("/" in n for n in files):
+        files = {name.partition("/")[2]: data for name, data in files.items()}
+    return files
+
+
+def _submission(files: Files, path: Path) -> str:
+    """The file that a notebook submits: one so named, or else the last agent written."""
+    names = [name for name in files if name.endswith(".py")]
+    if not names:
+        raise NotABot(f"{path} has no cell that writes a bot; begin one with %%writefile main.py")
+    usual = [name for name in names if name in ("main.py", "submission.py")]
+    agents = (n for n in reversed(names) if kaggle_functions(read_source(files[n], n).tree))
+    return usual[-1] if usual else next(agents, names[-1])
+
+
+def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> Bundle:
+    """Follow the main file's imports, converting each sibling as the main file is."""
+    if main not in files:
+        raise NotABot(f"{path} has no {main} at its top level; put the agent in that file")
+    if clash := {str(parent) for name in files for parent in PurePosixPath(name).parents} & set(
+        files
+    ):
+        raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
+    sources: dict[str, Source] = {}
+    imports: set[str] = set()
+    texts: set[str] = set()
+    waiting = [main]
+    while waiting:
+        if (name := waiting.pop()) in sources:
+            continue
+        source = sources[name] = read_source(
+            files[name], str(path) if name == path.name else f"{name} in {path}"
+        )
+        modules, constants = imported_modules(source.tree), strings(source.tree)
+        imports |= modules
+        texts |= constants
+        tops = {module.partition(".")[0] for module in modules}
+        tops = {top for top in tops if top.isidentifier() and not is_installed(top)}
+        if beside:
+            _add_neighbours(files, beside, tops, constants, path)
+        waiting += [n for n in files if n.endswith(".py") and n[:-3].partition("/")[0] in tops]
+    files = files | {name: _saved(source.text) for name, source in sources.items()}
+    del files[main]
+    tree = sources[main].tree
+    uses_files = bool(files) or any(map(FILE_NAME.search, texts))
+    return Bundle(
+        main,
+        sources[main].text,
+        files,
+        frozenset(imports),
+        tuple(kaggle_functions(tree)),
+        is_contest_script(tree),
+        uses_files,
+    )
+
+
+def _saved(text: str) -> bytes:
+    """Text as UTF-8, without a declaration of the encoding that it had before."""
+    return re.sub(r"(?m)^([ \t]*#.*?)coding[:=]", r"\1", text, count=1).encode()
+
+
+def _add_neighbours(
+    files: Files, folder: Path, modules: set[str], texts: set[str], bot: Path
+) -> None:
+    """Add what a lone file needs from its folder: modules that it imports, files that it names."""
+    found = [folder / f"{module}.py" for module in modules]
+    for module in modules:
+        found += [file for file in containers.walk(folder / module) if file.suffix == ".py"]
+    named = (text for text in texts if FILE_NAME.search(text) and containers.is_contained(text))
+    found += [folder / text for text in named]
+    size = sum(map(len, files.values()))
+    for file in filter(os.path.isfile, sorted(found)):
+        if (name := file.relative_to(folder).as_posix()) not in files:
+            size += file.stat().st_size
+            containers.check_size(size, len(files) + 1, bot)
+            files[name] = file.read_bytes()

@@ -1,0 +1,150 @@
+"""Reads the files inside an archive, a notebook or a folder, within the size limits."""
+
+import gzip
+import io
+import json
+import os
+import re
+import shlex
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from arena.errors import ArenaError
+from arena.limits import MEGABYTE
+from arena.players.source import decode
+
+MAX_BYTES = 100 * MEGABYTE
+MAX_FILES = 2000
+WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.*)\n?")
+
+Files = dict[str, bytes]
+"""Contents by relative path, written with forward slashes."""
+
+
+def check_size(size: int, count: int, name: object) -> None:
+    """Refuse a bot that is too large. Kaggle's limit on a submission is the same."""
+    if size > MAX_BYTES or count > MAX_FILES:
+        raise ArenaError(
+            f"{name} is over a bot's limit of {MAX_BYTES // MEGABYTE} MB and {MAX_FILES:,} files; "
+            "keep only what it needs to play"
+        )
+
+
+def read_file(path: Path) -> bytes:
+    """A regular file's bytes."""
+    if not path.is_file():
+        raise ArenaError(f"{path} is not a regular file; save the bot to one")
+    check_size(path.stat().st_size, 1, path)
+    return path.read_bytes()
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder was left by a tool, and is no part of a bot."""
+    return name.startswith(".") or name in ("__pycache__", "__MACOSX")
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """The regular files under a folder, without clutter and virtual environments."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not is_clutter(name) and not Path(parent, name, "pyvenv.cfg").exists()
+        )
+        paths = (Path(parent, name) for name in sorted(names) if not is_clutter(name))
+        yield from filter(Path.is_file, paths)
+
+
+def read_folder(folder: Path) -> Files:
+    """Every file under a folder."""
+    paths, size = [], 0
+    for path in walk(folder):
+        paths.append(path)
+        size += path.stat().st_size
+        check_size(size, len(paths), folder)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def is_contained(name: str) -> bool:
+    """Whether a path stays inside its folder, on any system."""
+    path = PureWindowsPath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and name.isprintable()
+
+
+def is_archive(data: bytes) -> bool:
+    """Whether the bytes are gzipped, or a plain tar."""
+    return data.startswith(b"\x1f\x8b") or data[257:263] in (b"ustar\0", b"ustar ")
+
+
+def read_archive(data: bytes, name: str) -> Files:
+    """The regular files in a `.tar.gz`. Nothing is written to disk."""
+    files: Files = {}
+    size = 0
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            # Inflating first bounds the headers too, which tarfile would read at any size.
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            check_size(len(data), 1, name)
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+            for count, member in enumerate(archive, 1):
+                size += member.size
+                check_size(size, count, name)
+                path = PurePosixPath(member.name)
+                if member.isdir():
+                    continue
+                if not member.isfile() or not is_contained(member.name):
+                    raise ArenaError(
+                        f"{name} holds {member.name!r:.80}, which is a link or lies outside the "
+                        "archive; pack only regular files, by relative paths"
+                    )
+                if not any(map(is_clutter, path.parts)) and (file := archive.extractfile(member)):
+                    files[path.as_posix()] = file.read()
+    except ArenaError:
+        raise
+    except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
+        raise ArenaError(f"{name} is a damaged archive ({error}); pack it again") from error
+    return files
+
+
+def is_notebook(data: bytes, path: Path) -> bool:
+    """Whether a file is a notebook, also when a download has changed its suffix."""
+    start = data[:64].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return path.suffix.lower() == ".ipynb" or (start[:1] == b"{" and b'"nbformat"' in data)
+
+
+def read_notebook(data: bytes, name: str) -> Files:
+    """The files that a notebook's `%%writefile` cells write, the last written last."""
+    written: dict[str, list[str]] = {}
+    text = decode(data, name)
+    try:
+        for cell in json.loads(text)["cells"]:
+            source = "".join(cell.get("source", "")).replace("\r\n", "\n")
+            if cell["cell_type"] != "code" or not (magic := WRITEFILE.match(source)):
+                continue
+            words = shlex.split(magic[1].replace("\\", "/"), comments=True)
+            target = next(word for word in words if not word.startswith("-"))
+            path = PurePosixPath(target.removeprefix("/kaggle/working/"))
+            target = path.as_posix() if is_contained(str(path)) else path.name
+            if not is_contained(target):
+                raise ValueError(f"it writes to {target!r:.80}")
+            earlier = written.pop(target, [])
+            written[target] = earlier if {"-a", "--append"} & set(words) else []
+            # The blank line stands for the magic, so that line numbers are the cell's.
+            written[target].append("\n" * target.endswith(".py") + source[magic.end() :])
+            check_size(0, len(written), name)
+        return {target: "".join(parts).encode() for target, parts in written.items()}
+    except ArenaError:
+        raise
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        StopIteration,
+    ) as error:
+        raise ArenaError(
+            f"{name} is not a readable notebook ({error!r:.80}); save it again from Jupyter"
+        ) from error

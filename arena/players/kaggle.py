@@ -1,0 +1,132 @@
+"""Kaggle-style agents, called as Kaggle's runner calls them."""
+
+import pickle
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+from arena.players.bundle import Bundle
+from arena.players.fingerprint import our_code
+from arena.players.freezing import freeze
+from arena.players.old_names import old_names_restored
+from arena.players.origin import OUR_PACKAGES
+from arena.players.player import Chair, Foul, Mover, Player
+from arena.players.workspace import Workspace
+
+
+class Struct(dict[str, Any]):
+    """An observation or a configuration, readable by key and by attribute."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = vars(self)[name] = value
+
+
+def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover:
+    """Turn an agent into a mover. Each call gets new arguments, which it may keep or change."""
+    signs = chair.rules.signs
+    settings = {
+        "episodeSteps": chair.rules.rounds + 1,
+        "actTimeout": chair.limits.move_seconds,
+        "runTimeout": 1200,
+        "signs": signs,
+        "tieRewardThreshold": chair.rules.threshold,
+        "agentTimeout": 60,
+        "agentSeed": chair.seed,
+        **extra,
+    }
+    arguments = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
+    set_attributes = vars(Struct)["__dict__"].__set__
+
+    def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
+        seen = {"remainingOverageTime": overage, "step": step, "reward": margin}
+        if step:
+            seen["lastOpponentAction"] = theirs
+        observation = Struct(seen)
+        set_attributes(observation, seen)
+        if arguments > 1:
+            configuration = Struct(settings)
+            set_attributes(configuration, settings.copy())
+            action = agent(observation, configuration)
+        else:
+            action = agent(observation) if arguments else agent()
+        if type(action) is int and 0 <= action < signs:
+            return action
+        return _unusual_move(action, signs)
+
+    return move
+
+
+def _unusual_move(action: Any, signs: int) -> int:
+    if action is None:
+        return 0
+    kind = type(action)
+    if not isinstance(action, int) or kind is bool:
+        name = f"{kind.__module__}.{kind.__name__}".removeprefix("builtins.")
+        raise Foul(f"returned {action!s:.40} of type {name}; only a built-in int is a move")
+    if not 0 <= action < signs:
+        raise Foul(f"returned {action!s:.40}; the moves are 0 to {signs - 1}")
+    return int(action)
+
+
+class KaggleFunction(Player):
+    """A function `agent(observation, configuration)`. Each seat plays a copy, globals and all."""
+
+    def __init__(self, name: str, agent: Callable[..., Any]) -> None:
+        super().__init__(name)
+        self._frozen = freeze(agent, self.name)
+
+    def identity(self) -> Any:
+        return pickle.loads(self._frozen)
+
+    def sit(self, chair: Chair) -> Mover:
+        return kaggle_mover(pickle.loads(self._frozen), chair)
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str, filename: str) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        return compile(source, filename, "exec", dont_inherit=True)
+
+
+class KaggleFile(Player):
+    """A submission. Its agent is `entry`, or else the last callable, as on Kaggle."""
+
+    def __init__(self, name: str, bundle: Bundle, entry: str | None = None) -> None:
+        super().__init__(name)
+        self._bundle = bundle
+        self._entry = entry
+
+    def identity(self) -> Any:
+        bundle = self._bundle
+        ours = sorted(name for name in bundle.imports if name.partition(".")[0] in OUR_PACKAGES)
+        return bundle.source, sorted(bundle.files.items()), self._entry, list(map(our_code, ours))
+
+    def sit(self, chair: Chair) -> Mover:
+        chair.cleanup.enter_context(old_names_restored(self._bundle.imports))
+        if not self._bundle.uses_files:
+            return self._load(chair)
+        workspace = Workspace(self._bundle, chair.cleanup)
+        return workspace.inside(workspace.inside(self._load)(chair))
+
+    def _load(self, chair: Chair) -> Mover:
+        namespace: dict[str, Any] = {}
+        # A namespace and its functions form a cycle, which would hold their memory for long.
+        chair.cleanup.callback(namespace.clear)
+        exec(_compiled(self._bundle.source, self._bundle.main), namespace)
+        callables = [name for name, value in namespace.items() if callable(value)]
+        if not callables:
+            raise Foul("defines no function; add agent(observation, configuration)")
+        entry = self._entry or callables[-1]
+        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{self._bundle.main}")
+        if self._entry or entry == "agent" or "agent" not in callables:
+            return move
+
+        def move_with_hint(*position: Any) -> int:
+            try:
+                return move(*position)
+            except Exception as error:
+                raise Foul(f"Kaggle calls the last callable, `{entry}`, not `agent`") from error
+
+        return move_with_hint

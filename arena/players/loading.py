@@ -1,0 +1,148 @@
+"""Finds the player that a name, a path or an object stands for."""
+
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.players.bundle import Bundle, read_bundle
+from arena.players.kaggle import KaggleFile, KaggleFunction
+from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies, unknown_name
+from arena.players.player import Player, PolicyPlayer
+from arena.players.policy_file import load_from_file
+from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
+from arena.players.source import has_kaggle_names
+from policies.policy import Policy, as_policy
+from policies.script import ContestScript
+
+PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]
+"""Anything that `load_player` takes."""
+
+BOT_SUFFIXES = (".py", ".ipynb", ".tar.gz", ".tgz", ".tar")
+
+
+def load_player(spec: PlayerSpec) -> Player:
+    """A player from any of these:
+
+    - a policy, a policy class, or a function `f(mine, theirs)` of the moves so far;
+    - a Kaggle-style function `f(observation, configuration)`;
+    - a name from `rps list`, `roshambo:NAME` or `league:SEED`;
+    - the path of a Kaggle file, an RPSContest script, a notebook with a `%%writefile`
+      cell, or a folder or `.tar.gz` with `main.py`;
+    - `file.py:name`, for one policy or agent in a file.
+
+    A name wins over a file of the same name; write `./rock` for the file.
+    """
+    if isinstance(spec, Player):
+        return spec
+    if isinstance(spec, os.PathLike):
+        return _from_path(os.fspath(spec))
+    if not isinstance(spec, str):
+        return _from_object(spec)
+    if spec.startswith(PREFIX):
+        if spec not in roshambo_names():
+            raise unknown_name(spec, roshambo_names())
+        return RoShamBoBot(spec)
+    if spec.startswith(LEAGUE_PREFIX):
+        return PolicyPlayer(spec, league_policy(spec))
+    if spec.isidentifier() and spec in (policies := named_policies()):
+        return PolicyPlayer(spec, policies[spec])
+    return _from_path(spec)
+
+
+def load_policy(spec: PlayerSpec) -> Policy:
+    """The policy that a name, `file.py:name`, an RPSContest script or an object stands for."""
+    player = load_player(spec)
+    if player.policy is None:
+        raise ArenaError(
+            f"{player.name} is a bot that only plays, not a policy; give a policy's name, "
+            "file.py:name for a Policy or a function of (mine, theirs), or an RPSContest script"
+        )
+    return player.policy
+
+
+def _from_object(value: Any, name: str | None = None) -> Player:
+    if callable(value) and not inspect.isclass(value) and _is_kaggle_style(value):
+        return KaggleFunction(name or getattr(value, "__name__", type(value).__name__), value)
+    try:
+        policy = as_policy(value)
+    except (TypeError, ValueError) as error:
+        raise ArenaError(f"{name or 'that'} cannot play: {error}") from error
+    return PolicyPlayer(name or policy.label(), policy)
+
+
+def _is_kaggle_style(function: Callable[..., Any]) -> bool:
+    """A function of the history takes two lists. Anything else must be Kaggle's kind."""
+    if isinstance(function, Policy):
+        return False
+    try:
+        signature = inspect.signature(function)
+        extras = {name: None for name in ("rules", "rng") if name in signature.parameters}
+        signature.bind([], [], **extras)
+    except (TypeError, ValueError):
+        return True
+    code = getattr(function, "__code__", None)
+    words = (*code.co_names, *code.co_consts) if code else ()
+    names = list(signature.parameters)
+    return has_kaggle_names(names) or any(
+        w in words for w in ("lastOpponentAction", "step", "signs") if not extras
+    )
+
+
+def _from_path(text: str) -> Player:
+    file, entry = os.path.expanduser(text), None
+    if not os.path.exists(file):
+        file, _, entry = file.rpartition(":")
+        if not entry or not os.path.exists(file):
+            raise _not_found(text)
+    path = Path(file)
+    if entry and entry.endswith(".py"):
+        return player_from_bundle(path, read_bundle(path, entry), Path(entry).stem)
+    return player_from_bundle(path, read_bundle(path), entry or bot_name(path), entry)
+
+
+def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None = None) -> Player:
+    """The right kind of player for what was read from a path."""
+    if entry in bundle.agents:
+        return KaggleFile(name, bundle, entry)
+    is_lone_file = bundle.main == path.name
+    if entry and not is_lone_file:
+        raise ArenaError(f"{path} has no agent {entry}; only a .py file can give a policy by name")
+    if entry or (is_lone_file and _defines_policies(bundle)):
+        return _from_object(load_from_file(path, entry), name)
+    if bundle.is_script:
+        return PolicyPlayer(name, ContestScript(bundle.source, name), forfeits=True)
+    return KaggleFile(name, bundle)
+
+
+def _defines_policies(bundle: Bundle) -> bool:
+    """Whether a file builds on our policies and makes no Kaggle agent of them."""
+    siblings = {name.partition("/")[0].removesuffix(".py") for name in bundle.files}
+    packages = {name.partition(".")[0] for name in bundle.imports} - siblings
+    return bool(packages & {"policies", "meta"}) and "agent" not in packages and not bundle.agents
+
+
+def bot_name(path: Path) -> str:
+    """A bot's name in tables: its file's, or its folder's if the file is `main.py`."""
+    path = Path(os.path.abspath(path))
+    name = path.parent.name if path.name == "main.py" else path.name
+    suffix = next((s for s in BOT_SUFFIXES if name.lower().endswith(s)), "")
+    return name[: len(name) - len(suffix)].strip() or path.name
+
+
+def _not_found(text: str) -> ArenaError:
+    from arena.pools import POOLS
+
+    if text in POOLS:
+        return ArenaError(f"{text} is a pool, not one player; `rps list` shows the players")
+    folder = os.path.dirname(text)
+    try:
+        files = [os.path.join(folder, name) for name in os.listdir(folder or ".")]
+    except (OSError, ValueError):
+        files = []
+    bots = [file for file in files if file.lower().endswith(BOT_SUFFIXES)]
+    if folder or "." in text:
+        return unknown_name(text, bots, "check the path")
+    return unknown_name(text, [*named_policies(), *POOLS, *bots])

@@ -1,0 +1,44 @@
+"""The players that have names."""
+
+import difflib
+from collections.abc import Iterable
+
+from arena.errors import ArenaError
+from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
+from policies.policy import Policy
+
+LEAGUE_PREFIX = "league:"
+KAGGLE_POLICIES: dict[str, Policy] = {
+    "copy_opponent": CopyOpponent(),
+    "reactionary": Reactionary(),
+    "counter_reactionary": CounterReactionary(),
+    "statistical": Statistical(),
+}
+KAGGLE_BOTS = ("rock", "paper", "scissors", *KAGGLE_POLICIES)
+
+
+def named_policies() -> dict[str, Policy]:
+    """Every base policy, preset and built-in Kaggle bot."""
+    from meta.presets import PRESETS
+    from policies.catalogue import POLICIES
+
+    return {name: entry.policy for name, entry in (POLICIES | PRESETS).items()} | KAGGLE_POLICIES
+
+
+def league_policy(name: str) -> Policy:
+    """The opponent that `league:SEED` stands for."""
+    from arena.league import league_opponent
+
+    seed = name.removeprefix(LEAGUE_PREFIX)
+    if not (seed.isdecimal() and len(seed) < 19):
+        raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in league:7")
+    return league_opponent(int(seed))
+
+
+def unknown_name(
+    name: str, known: Iterable[str], remedy: str = "`rps list` shows the names"
+) -> ArenaError:
+    """The error for a name that is nobody's, with the nearest that is."""
+    nearest = difflib.get_close_matches(name.lower(), list(known), n=1)
+    hint = f"did you mean {nearest[0]}?" if nearest else remedy
+    return ArenaError(f"no player or file is named {name!r:.200}; {hint}")

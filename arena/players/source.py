@@ -1,0 +1,148 @@
+"""Reads Python as people save it, and tells what kind of bot it is, without running it."""
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from arena.errors import ArenaError
+from arena.limits import MEGABYTE
+from arena.players.python2 import from_python2
+
+MAX_SOURCE_BYTES = 20 * MEGABYTE
+MAX_TOKENS = 1_000_000
+MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
+SERVER_FOLDER = "/kaggle_simulations/agent"
+OBSERVATION = re.compile(r"_*(o|ob|obs\w*)")
+CONFIGURATION = re.compile(r"_*(c|cfg|conf|config\w*)")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Python 3 text and its syntax tree, which is empty if the text does not parse."""
+
+    text: str
+    tree: ast.Module
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file in any usual encoding, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    # Code is too odd a language to judge by its look, so the first encoding that fits wins.
+    encodings = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+    fits = from_bytes(data, cp_isolation=encodings, threshold=float("inf"), steps=1)
+    best = min(
+        fits, key=lambda fit: (not fit.bom, "utf_8" not in fit.could_be_from_charset), default=None
+    )
+    if best is None or "\0" in (text := str(best)):
+        raise ArenaError(f"{name} is not text; give a .py file, a notebook, a folder or a .tar.gz")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_source(data: bytes, name: str) -> Source:
+    """A file's code, with notebook magics dropped and Python 2 converted.
+
+    Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
+    """
+    if len(data) > MAX_SOURCE_BYTES:
+        raise ArenaError(
+            f"{name} is over the {MAX_SOURCE_BYTES // MEGABYTE} MB limit for a source file; "
+            "move its data to a file of its own"
+        )
+    text = decode(data, name).replace(SERVER_FOLDER, ".")
+    _check_tokens(text, name)
+    tree = _parse(text)
+    if tree is None:
+        # Each magic keeps its line, so that line numbers in messages are the user's.
+        text = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
+        tree = _parse(text)
+    if tree is None or is_contest_script(tree):
+        converted = from_python2(text)
+        if converted is not None and (new_tree := _parse(converted)):
+            text, tree = converted, new_tree
+    return Source(text, tree or ast.Module([], []))
+
+
+def _check_tokens(text: str, name: str) -> None:
+    """Parsing takes about a thousand times a token's size in memory, so count them first."""
+    if len(text) > MAX_TOKENS:
+        with suppress(tokenize.TokenError, SyntaxError):
+            tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+            if next(islice(tokens, MAX_TOKENS, None), None):
+                raise ArenaError(
+                    f"{name} is over the limit of {MAX_TOKENS:,} tokens of code; "
+                    "move its data to a file of its own"
+                )
+
+
+def _parse(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def has_kaggle_names(parameters: Sequence[str]) -> bool:
+    """Whether a function's parameters are named like `(observation, configuration)`."""
+    patterns = OBSERVATION, CONFIGURATION
+    return any(p.fullmatch(name.lower()) for p, name in zip(patterns, parameters, strict=False))
+
+
+def kaggle_functions(tree: ast.Module) -> list[str]:
+    """The names of the top-level functions that look like Kaggle agents."""
+    return [
+        node.name
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef)
+        and has_kaggle_names([parameter.arg for parameter in node.args.args])
+    ]
+
+
+def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)
+
+
+def is_contest_script(tree: ast.Module) -> bool:
+    """Whether the code sets a global `output`, and is not a Kaggle agent that wraps such code."""
+    names = {(n.id, type(n.ctx)) for n in _module_level(tree) if isinstance(n, ast.Name)}
+    nodes = list(ast.walk(tree))
+    declared = any(isinstance(node, ast.Global) and "output" in node.names for node in nodes)
+    if not declared and ("output", ast.Store) not in names:
+        return False
+    words = {getattr(node, "attr", None) for node in nodes} | strings(tree)
+    if "lastOpponentAction" in words:
+        return False
+    return ("input", ast.Load) in names or not kaggle_functions(tree)
+
+
+def strings(tree: ast.Module) -> set[str]:
+    """The string constants that are short enough to be names or paths."""
+    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {value for value in values if isinstance(value, str) and len(value) < 256}
+
+
+def imported_modules(tree: ast.Module) -> set[str]:
+    """The dotted names that the code imports, anywhere in it."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
+            called = getattr(node.func, "attr", getattr(node.func, "id", ""))
+            if called in ("import_module", "__import__"):
+                names.add(str(node.args[0].value))
+    return names

@@ -1,0 +1,132 @@
+"""Named groups of opponents, and folders of bots."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.players import Player, PlayerSpec, load_player
+from arena.players.bundle import NotABot, read_bundle
+from arena.players.containers import is_clutter
+from arena.players.loading import BOT_SUFFIXES, bot_name, player_from_bundle
+from arena.players.names import KAGGLE_BOTS, LEAGUE_PREFIX, named_policies
+from arena.players.player import printable
+from arena.players.roshambo import roshambo_names
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A group of opponents. `names()` lists them, and loads what that takes only then."""
+
+    summary: str
+    names: Callable[[], Sequence[str]]
+
+
+def _contest() -> list[str]:
+    from policies.catalogue import CONTEST_BOTS
+
+    return list(dict.fromkeys([*CONTEST_BOTS, "anti_geometry"]))
+
+
+def _rivals() -> list[str]:
+    from meta.presets import PRESETS
+    from policies.catalogue import FAMOUS_BOTS
+
+    return [*FAMOUS_BOTS, *PRESETS]
+
+
+def _league(split: str, size: int) -> list[str]:
+    from arena.league import LEAGUE_SEEDS
+
+    return [f"{LEAGUE_PREFIX}{seed}" for seed in LEAGUE_SEEDS[split][:size]]
+
+
+POOLS: dict[str, Pool] = {
+    "kaggle": Pool("Kaggle's seven built-in bots", lambda: KAGGLE_BOTS),
+    "contest": Pool("The seven RPSContest bots, and anti_geometry", _contest),
+    "rivals": Pool("The famous bots and the presets", _rivals),
+    "league": Pool("100 generated opponents, kept for reporting", lambda: _league("test", 100)),
+    "league-train": Pool("200 generated opponents to train on", lambda: _league("train", 200)),
+    "league-validation": Pool(
+        "100 generated opponents for choosing between designs", lambda: _league("validation", 100)
+    ),
+    "roshambo": Pool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
+    "roshambo-train": Pool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
+    "roshambo-test": Pool("21 RoShamBo bots, kept for reporting", lambda: roshambo_names()[1::2]),
+}
+
+
+def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> list[Player]:
+    """The players in pools, in folders of bots and given singly, under unique names.
+
+    Members of a pool or folder that cannot play with `signs` are left out. A name that
+    is already taken gets a number, as in `rock#2`.
+    """
+    players: list[Player] = []
+    for spec in specs if isinstance(specs, Iterable) and not isinstance(specs, str) else [specs]:
+        group = _group(spec)
+        if group is None:
+            players.append(load_player(spec))
+        elif able := [player for player in group if player.supports(signs)]:
+            players += able
+        else:
+            raise ArenaError(f"nobody in {spec} can play with {signs} signs; use 3 signs")
+    return _uniquely_named(players)
+
+
+def _group(spec: PlayerSpec) -> list[Player] | None:
+    if isinstance(spec, str) and spec in POOLS:
+        return [load_player(name) for name in POOLS[spec].names()]
+    if not isinstance(spec, str | os.PathLike) or not os.path.isdir(os.path.expanduser(spec)):
+        return None
+    folder = Path(spec).expanduser()
+    if spec in named_policies() or os.path.isfile(folder / "main.py"):
+        return None
+    return _folder_of_bots(folder)
+
+
+def _folder_of_bots(folder: Path) -> list[Player]:
+    """The bots directly in a folder, without the helper modules that they import."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+    except OSError as error:
+        raise ArenaError(f"cannot read {folder}: {error.strerror}") from error
+    bundles = {}
+    for path in paths:
+        is_bot_file = path.name.lower().endswith(BOT_SUFFIXES) and path.name != "__init__.py"
+        if os.path.isfile(path / "main.py") or (is_bot_file and os.path.isfile(path)):
+            try:
+                bundles[path] = read_bundle(path)
+            except NotABot as error:
+                logging.getLogger(__name__).warning("Skipped: %s", printable(str(error)))
+    imported = {
+        name
+        for path, bundle in bundles.items()
+        if bundle.main == path.name
+        for name in bundle.files
+    }
+    players = [
+        player_from_bundle(path, bundle, bot_name(path))
+        for path, bundle in bundles.items()
+        if path.name not in imported or bundle.agents or bundle.is_script
+    ]
+    if not players:
+        raise ArenaError(f"{folder} holds no bots; put .py files, notebooks or .tar.gz files in it")
+    return players
+
+
+def _uniquely_named(players: list[Player]) -> list[Player]:
+    taken = {player.name for player in players}
+    uses: Counter[str] = Counter()
+    unique = []
+    for player in players:
+        uses[player.name] += 1
+        if uses[player.name] > 1:
+            while (name := f"{player.name}#{uses[player.name]}") in taken:
+                uses[player.name] += 1
+            player = player.renamed(name)
+        unique.append(player)
+    return unique

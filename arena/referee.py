@@ -1,0 +1,146 @@
+"""Plays one match by the rules of Kaggle's `rps` environment."""
+
+import hashlib
+import traceback
+from contextlib import ExitStack
+from pathlib import Path
+from time import perf_counter
+
+from arena.errors import ArenaError
+from arena.isolation.memory import MemoryMeter
+from arena.isolation.scoresheet import NOBODY, Scoresheet
+from arena.isolation.shared_state import process_restored, seat_switch
+from arena.limits import MAX_ROUNDS, Limits
+from arena.match import Forfeit, Match
+from arena.players import Player, PlayerSpec, load_player
+from arena.players.origin import is_library_file
+from arena.players.player import Chair, Foul, Mover, printable
+from policies.policy import PolicyError
+from policies.rules import Rules
+
+
+def seat_seed(seed: int, seat: int) -> int:
+    """The seed of one seat's randomness, which owes nothing to who sits opposite."""
+    digest = hashlib.sha256(f"{int(seed)}/{seat}".encode()).digest()
+    return int.from_bytes(digest[:6])
+
+
+def play_match(
+    first: PlayerSpec,
+    second: PlayerSpec,
+    rules: Rules = Rules(),  # noqa: B008
+    seed: int = 0,
+    *,
+    limits: Limits = Limits(),  # noqa: B008
+) -> Match:
+    """Play one match in this process, where a debugger can follow it.
+
+    A bot's fault is a forfeit, and a policy's fault raises `ArenaError`. As in Kaggle's
+    runner, the clock is read after a move returns, so a bot that hangs or crashes takes
+    this process with it: `run_fixtures` contains those too.
+    """
+    players = load_player(first), load_player(second)
+    check_playable(players, rules)
+    sheet = Scoresheet(bytearray(Scoresheet.size(rules.rounds)))
+    return referee(players, rules, seed, limits, sheet)
+
+
+def check_playable(players: tuple[Player, Player], rules: Rules) -> None:
+    """Refuse a match that is too long, or that one of the players cannot play."""
+    if rules.rounds > MAX_ROUNDS:
+        raise ArenaError(f"a match has at most {MAX_ROUNDS:,} rounds, not {rules.rounds:,}")
+    for player in players:
+        if not player.supports(rules.signs):
+            raise ArenaError(
+                f"{player.name} cannot play with {rules.signs} signs; use 3 signs or another player"
+            )
+
+
+def referee(
+    players: tuple[Player, Player], rules: Rules, seed: int, limits: Limits, sheet: Scoresheet
+) -> Match:
+    """Play a match, keeping the scoresheet up to date at every move."""
+    sheet.begin(limits)
+    for player in players:
+        player.prepare()
+    with process_restored(), ExitStack() as cleanup:
+        chairs = [Chair(rules, seat_seed(seed, seat), limits, cleanup) for seat in (0, 1)]
+        rounds, forfeits = _play_rounds(players, chairs, sheet)
+    sheet.turn[0] = NOBODY
+    return Match((players[0].name, players[1].name), rules, seed, sheet.played(rounds), forfeits)
+
+
+def _play_rounds(
+    players: tuple[Player, Player], chairs: list[Chair], sheet: Scoresheet
+) -> tuple[int, tuple[Forfeit, ...]]:
+    """The number of rounds completed, and the forfeits that ended the match early."""
+    rules, limits = chairs[0].rules, chairs[0].limits
+    switches = [
+        seat_switch(chair.seed, player.forfeits, chair.cleanup)
+        for player, chair in zip(players, chairs, strict=True)
+    ]
+    payoff = rules.payoff.astype(int).tolist()
+    turn, moves, move_seconds = sheet.turn, sheet.moves, limits.move_seconds
+    overage = [limits.overage_seconds] * 2
+    meter = MemoryMeter(limits, sheet)
+    next_reading = perf_counter() + meter.pause
+    movers: dict[int, Mover] = {}
+    forfeits: list[Forfeit] = []
+    first = second = margin = 0
+
+    for step in range(rules.rounds):
+        for seat, mine, theirs, lead in ((0, first, second, margin), (1, second, first, -margin)):
+            turn[0] = index = 2 * step + seat
+            switches[seat]()
+            began = perf_counter()
+            try:
+                if not step:
+                    movers[seat] = players[seat].sit(chairs[seat])
+                moves[index] = movers[seat](step, mine, theirs, lead, overage[seat])
+                now = perf_counter()
+                if now - began > move_seconds:
+                    overage[seat] -= now - began - move_seconds
+                    sheet.overage[seat] = overage[seat]
+                    if overage[seat] < 0:
+                        raise Foul(limits.out_of_time)
+                if now > next_reading:
+                    if meter.exceeded_by(seat):
+                        raise Foul(limits.out_of_memory)
+                    next_reading = now + meter.pause
+            except (KeyboardInterrupt, ArenaError):
+                raise
+            except BaseException as error:
+                reason = limits.out_of_memory if type(error) is MemoryError else describe(error)
+                if not players[seat].forfeits:
+                    raise policy_failure(players[seat].name, step, reason) from error
+                forfeits.append(Forfeit(seat, step, reason))
+                sheet.note_first_forfeit(reason)
+                meter.exceeded_by(seat)
+        if forfeits:
+            return step, tuple(forfeits)
+        first, second = moves[index - 1], moves[index]
+        margin += payoff[first][second]
+    return rules.rounds, ()
+
+
+def policy_failure(name: str, step: int, reason: str) -> ArenaError:
+    """The error that stops a run when a policy is at fault."""
+    return ArenaError(f"the policy {name} failed at step {step}: {reason}")
+
+
+def describe(error: BaseException) -> str:
+    """One line on what a player did wrong, and where in its own code."""
+    if isinstance(error, Foul):
+        cause = f"; it {describe(error.__cause__)}" if error.__cause__ else ""
+        return printable(f"{error}{cause}")
+    if isinstance(error, PolicyError):
+        return printable(str(error))
+    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    own = [place for place in places if not is_library_file(place[0])] or places
+    where = f" ({Path(own[-1][0]).name}, line {own[-1][1]})" if own else ""
+    if isinstance(error, SystemExit):
+        return printable(f"exited{where}")
+    # Unlike `str`, this survives an exception whose own `__str__` fails.
+    lines = traceback.format_exception_only(error)
+    summary = next((line for line in lines if not line.startswith(" ")), lines[-1])
+    return printable(f"raised {summary.strip():.200}{where}")

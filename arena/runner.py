@@ -1,0 +1,127 @@
+"""Plays many matches at once, each in a supervised worker."""
+
+import hashlib
+import pickle
+import queue
+from collections import deque
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from arena.errors import ArenaError
+from arena.isolation.executors import (
+    MAX_JOBS,
+    Executor,
+    cluster_executor,
+    default_jobs,
+    local_executor,
+)
+from arena.isolation.supervisor import Played
+from arena.isolation.worker import Batch, Failure, Job
+from arena.limits import Limits
+from arena.match import Match
+from arena.players import Player
+from arena.referee import check_playable, policy_failure
+from policies.rules import Rules
+
+__all__ = ["Fixture", "Limits", "run_fixtures"]
+
+BATCH_SIZE = 32
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """A match to be played. `first` takes seat 0."""
+
+    first: Player
+    second: Player
+    rules: Rules
+    seed: int
+
+
+def run_fixtures(
+    fixtures: Iterable[Fixture],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    limits: Limits = Limits(),  # noqa: B008
+) -> Generator[tuple[int, Match], None, None]:
+    """Play the fixtures, and yield each one's index and match as they finish.
+
+    They are played by `jobs` worker processes (one a core by default), or on the Dask
+    cluster whose scheduler is at `scheduler`, with the same results. A bot that hangs,
+    crashes or exceeds `limits` forfeits that match alone; a policy's fault raises
+    `ArenaError`. Fixtures are read only a little ahead, so they may be endless. Closing
+    the generator ends the workers.
+    """
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise ArenaError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    place = cluster_executor(scheduler) if scheduler else local_executor(jobs or default_jobs())
+    with place as executor:
+        yield from _dispatch(fixtures, executor, limits)
+
+
+def _dispatch(
+    fixtures: Iterable[Fixture], executor: Executor, limits: Limits
+) -> Generator[tuple[int, Match], None, None]:
+    unread = enumerate(fixtures)
+    waiting: deque[tuple[int, Fixture]] = deque()
+    running: dict[Any, list[tuple[int, Fixture]]] = {}
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    packer = _Packer(limits, executor.batch_seconds)
+    while True:
+        # Two batches a slot keep the workers busy while the caller handles results.
+        while len(running) < (room := 2 * executor.slots()):
+            waiting += islice(unread, max(0, room * BATCH_SIZE - len(waiting)))
+            if not waiting:
+                break
+            # Batches shrink towards the end, so that the workers finish together.
+            taken = [waiting.popleft() for _ in range(min(BATCH_SIZE, len(waiting) // room or 1))]
+            future = executor.submit(packer.batch(taken))
+            running[future] = taken
+            future.add_done_callback(finished.put)
+        if not running:
+            return
+        future = finished.get()
+        taken, results = running.pop(future), future.result()
+        waiting.extendleft(reversed(taken[len(results) :]))
+        for (index, fixture), result in zip(taken, results, strict=False):
+            yield index, _match(fixture, result)
+
+
+class _Packer:
+    """Turns fixtures into batches, pickling each player once."""
+
+    def __init__(self, limits: Limits, seconds: float) -> None:
+        self._limits = limits
+        self._seconds = seconds
+        self._packed: WeakKeyDictionary[Player, tuple[str, bytes]] = WeakKeyDictionary()
+
+    def batch(self, fixtures: list[tuple[int, Fixture]]) -> Batch:
+        jobs, pickles = [], {}
+        for _, fixture in fixtures:
+            check_playable((fixture.first, fixture.second), fixture.rules)
+            first, second = self._pack(fixture.first), self._pack(fixture.second)
+            pickles.update([first, second])
+            jobs.append(Job((first[0], second[0]), fixture.rules, fixture.seed))
+        return Batch(jobs, pickles, self._limits, self._seconds)
+
+    def _pack(self, player: Player) -> tuple[str, bytes]:
+        if player not in self._packed:
+            data = pickle.dumps(player)
+            self._packed[player] = hashlib.sha256(data).hexdigest(), data
+        return self._packed[player]
+
+
+def _match(fixture: Fixture, result: Played | Failure) -> Match:
+    if isinstance(result, Failure):
+        # The cause keeps the worker's traceback for whoever debugs in Python.
+        raise ArenaError(result.message) from RuntimeError(result.details)
+    moves, forfeits = result
+    players = fixture.first, fixture.second
+    for forfeit in forfeits:
+        if not players[forfeit.seat].forfeits:
+            raise policy_failure(players[forfeit.seat].name, forfeit.step, forfeit.reason)
+    return Match((players[0].name, players[1].name), fixture.rules, fixture.seed, moves, forfeits)

@@ -6,7 +6,7 @@ import numpy as np
 
 from meta.bank.counts import Counts
 from meta.bank.leaders import Leaders
-from meta.bank.matches import Matches
+from meta.bank.matches import LatestMatches
 from meta.bank.streams import PLAIN_STREAMS, PLAYER_NAMES, STREAM_NAMES, Streams
 from meta.pool import RowLabel, Source, shifted_rows
 from policies.rules import Distribution, Rules
@@ -50,7 +50,7 @@ class Bank(Source):
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._streams = Streams(rules.signs)
-        self._matches = Matches(self._streams, self.limits, self.window)
+        self._matches = LatestMatches(self._streams, self.limits, self.window)
         contexts = [
             (stream, order, decay)
             for stream, name in enumerate(STREAM_NAMES)

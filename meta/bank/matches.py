@@ -8,7 +8,7 @@ from meta.bank.streams import STREAM_NAMES, Streams
 from policies.rules import Distribution
 
 
-class Matches:
+class LatestMatches:
     """For each stream: what followed the latest match at each length limit, and a vote.
 
     In the vote every earlier round takes part, and a symbol more of match multiplies its

@@ -1,0 +1,1 @@
+SHIPPED_WEIGHTS = ""

@@ -1,0 +1,57 @@
+"""What the trained selector reads: each row's record against both players."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from meta.pool import RowLabel
+from policies.rules import Distribution
+
+RECORD_DECAYS = (0.0, 0.5, 0.8, 0.93, 0.98, 0.995, 1.0)
+RECORD_SIZE = 4 * len(RECORD_DECAYS) + 8
+
+
+class TrackRecords:
+    """Decayed scores of every row, in standard deviations from luck. Three signs only.
+
+    A row comes in as its *votes*: what it would earn against each sign. Those sum to
+    zero, so two numbers score all three of its shifts. Scores against our own moves
+    show which rows an opponent who keeps such scores would now be following.
+    """
+
+    def __init__(self, labels: Sequence[RowLabel]) -> None:
+        count = len(labels)
+        self._decays = np.array(RECORD_DECAYS, np.float32)[:, None]
+        self._totals = np.zeros((len(RECORD_DECAYS), 4, count), np.float32)
+        self._variances = np.zeros((len(RECORD_DECAYS), count), np.float32)
+        self._counters = np.array([label.counter for label in labels], np.float32)
+        self._rounds = 0
+        side = 1 / math.sqrt(3)
+        self._axes = np.array([np.roll([[1, 0, 0], [0, side, -side]], m, 1) for m in range(3)], "f")
+        self._thirds = np.full(3, 1 / 3, np.float32)
+        self._last_axes = np.zeros((4, 3), np.float32)
+        self.last_moves = np.zeros((2, 3), np.float32)
+
+    def read(self, votes: Distribution) -> Distribution:
+        """`RECORD_SIZE` numbers for each row, given this round's votes."""
+        records = np.empty((RECORD_SIZE, len(votes)), np.float32)
+        scores = (self._totals / np.sqrt(self._variances + 0.01)[:, None]).reshape(-1, len(votes))
+        # A perfect row reaches 40 deviations. Compress that, but keep the order.
+        np.divide(scores, np.sqrt(np.sqrt(4 + scores * scores)), out=records[:-8])
+        records[-8:-4] = self._last_axes @ votes.T
+        records[-4] = np.sqrt((votes * votes) @ self._thirds)
+        records[-3] = np.sqrt(self._variances[-1] / (self._rounds + 1))
+        records[-2] = self._counters
+        records[-1] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5
+        return records.T
+
+    def update(self, votes: Distribution, mine: int, theirs: int) -> None:
+        """Score this round's votes."""
+        self._rounds += 1
+        self._last_axes = self._axes.take((theirs, mine), axis=0).reshape(4, 3)
+        self.last_moves = self._last_axes[::2]
+        self._totals *= self._decays[:, None]
+        self._totals += self._last_axes @ votes.T
+        self._variances *= self._decays * self._decays
+        self._variances += (votes * votes) @ self._thirds

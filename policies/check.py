@@ -40,14 +40,19 @@ class _ContractTrial:
         self.rules = rules
 
     def run(self) -> None:
+        python, legacy = random.getstate(), np.random.get_state()
         generators = _global_generators()
         used = self._clone()
         expected = list(self._play(used))
+        # Judge the second match, since a package imported during the first may draw too.
+        random.setstate(python)
+        np.random.set_state(legacy)
+        repeated = list(self._play(self._clone()))
         if _global_generators() != generators:
             raise self._fault(
-                "used the global generator of random or numpy.random", "draw from self.rng"
+                "used the global generator of random or numpy.random", "draw from the match's rng"
             )
-        if list(self._play(self._clone())) != expected:
+        if repeated != expected:
             raise self._fault(
                 "played differently from the same seed",
                 "draw from self.rng alone, and keep no state in the class or in an argument",
@@ -75,13 +80,15 @@ class _ContractTrial:
     def _play(self, policy: Policy, seed: int = 0, predictions: int = 1) -> Iterator[list[float]]:
         """Each round's distribution, in a match where a higher layer often overrules it."""
         rules, table = self.rules, np.random.default_rng([seed, 1])
-        with self._guard("start", "call super().start(rules, rng), then set up its state"):
+        with self._guard("start", "be ready for a match in which there are no moves yet"):
             policy.start(rules, np.random.default_rng(seed))
+        if not hasattr(policy, "rules"):
+            raise self._fault("has no rules after start", "call super().start(rules, rng) first")
         for index in range(rules.rounds):
             for _ in range(predictions):
                 with self._guard(f"predict, in round {index}", "always return a distribution"):
                     chances = checked_distribution(policy.predict(), rules, policy)
-            yield chances.tolist()
+            predicted = chances.tolist()
             mine = sample_move(chances, table)
             if table.random() < 0.3:
                 mine = int(table.integers(rules.signs))
@@ -89,6 +96,7 @@ class _ContractTrial:
             theirs = (index if table.random() < 0.7 else int(table.integers(60))) % rules.signs
             with self._guard(f"update, in round {index}", "accept any two moves, also forced ones"):
                 policy.update(mine, theirs)
+            yield predicted
 
     @contextmanager
     def _guard(self, place: str, remedy: str) -> Iterator[None]:

@@ -1,6 +1,8 @@
 """A scikit-learn forest that forecasts the opponent's next move."""
 
+import random
 from collections import deque
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,17 @@ import numpy as np
 from policies.evidence import require_whole
 from policies.rules import Rules
 from policies.simple import Prepared
+
+
+@cache
+def _forest_class() -> Any:
+    """Import scikit-learn, which takes about a second, for only those who play the forest."""
+    # A package that it imports draws from the global generator.
+    state = random.getstate()
+    from sklearn.ensemble import RandomForestClassifier
+
+    random.setstate(state)
+    return RandomForestClassifier
 
 
 class RandomForest(Prepared):
@@ -23,11 +36,8 @@ class RandomForest(Prepared):
         self.refit = require_whole("refit", refit)
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        # The import takes about a second, which only those who play the forest should pay.
-        from sklearn.ensemble import RandomForestClassifier
-
         super().start(rules, rng)
-        self._model = RandomForestClassifier(self.trees, min_samples_leaf=3, max_features=0.5)
+        self._model = _forest_class()(self.trees, min_samples_leaf=3, max_features=0.5)
         self._one_hot = rules.pure.tolist()
         self._features: list[float] = []
         self._examples: deque[list[float]] = deque(maxlen=self.window)

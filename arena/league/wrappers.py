@@ -114,6 +114,7 @@ class Switching(Policy):
     """
 
     three_signs_only = True
+    _lost: float
 
     def __init__(self, policies: Sequence[Policy], period: int, patience: int) -> None:
         self.policies = policies
@@ -139,4 +140,4 @@ class Switching(Policy):
 
     def _begin_turn(self) -> None:
         self._left = self.period * self.rng.uniform(0.5, 1.5)
-        self._lost: float = 0.0
+        self._lost = 0.0

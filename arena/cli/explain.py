@@ -1,0 +1,53 @@
+"""`rps explain`."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import Whole, html_option, json_option
+from arena.cli.output import print_json, refuse_overwriting
+
+
+@click.command("explain")
+@click.argument("file")
+@click.option("--match", type=Whole(min=1), metavar="ID", help="Which match of a store.")
+@click.option("--signs", type=Whole(3, 5), metavar="N", help="Signs, if a CSV does not show them.")
+@click.option(
+    "--played-by",
+    type=(Whole(0, 1), str),
+    multiple=True,
+    metavar="SEAT POLICY",
+    help="The policy in seat 0 or 1, to see what led it.",
+)
+@json_option
+@html_option
+def command(
+    file: str,
+    match: int | None,
+    signs: int | None,
+    played_by: tuple[tuple[int, str], ...],
+    as_json: bool,
+    html: Path | None,
+) -> None:
+    """Study a Kaggle replay, a CSV of moves or a stored match.
+
+    Shows where the match turned, which policies would have predicted each player, and
+    which known bot each resembles.
+
+    \b
+    rps explain episode.json --html episode.html
+    rps explain results.db --match 12
+    """
+    from arena.display import draw
+    from arena.explain import explain
+
+    refuse_overwriting({"html": html}, [file, *(policy for _, policy in played_by)])
+    explanation = explain(file, match=match, signs=signs, played_by=dict(played_by))
+    if as_json:
+        print_json(explanation.to_dict())
+    else:
+        draw(explanation.sections())
+    if html:
+        from arena.report import write_report
+
+        write_report(explanation, html)

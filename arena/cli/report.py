@@ -1,0 +1,34 @@
+"""`rps report`."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import OutputFile, count_option
+from arena.cli.output import refuse_overwriting
+
+
+@click.command("report")
+@click.argument("store")
+@count_option("--run", None, "Which run of the store; by default the latest.")
+@click.option(
+    "--html",
+    "-o",
+    type=OutputFile(),
+    help="The page to write; by default the store's name with .html.",
+)
+def command(store: str, run: int | None, html: Path | None) -> None:
+    """Write the results kept in STORE as one HTML page.
+
+    \b
+    rps report results.db --html results.html
+    """
+    from arena.report import write_report
+    from arena.stored import load_result
+    from arena.text import printable
+
+    result = load_result(store, run)
+    html = html or Path(store).with_suffix(".html")
+    refuse_overwriting({"html": html}, [store])
+    write_report(result, html)
+    click.echo(printable(f"Wrote {html}"))

@@ -1,0 +1,85 @@
+const { signs, matches } = JSON.parse(document.getElementById("data").textContent);
+const LETTERS = "RPSKL";
+const REACH = 7;
+const $ = (id) => document.getElementById(id);
+const panels = document.querySelectorAll(".viewed");
+let match, panel, margins, timer;
+
+function choose() {
+  match = matches[$("match").selectedIndex];
+  panel = panels[$("match").selectedIndex];
+  for (const each of panels) each.hidden = each !== panel;
+  const [first, second] = match.moves;
+  margins = [0];
+  for (let i = 0; i < first.length; i++) margins.push(margins[i] + match.payoff[first[i]][second[i]]);
+  $("round").max = first.length;
+  pause();
+  show(1);
+}
+
+function show(wanted) {
+  const last = margins.length - 1;
+  const round = Math.min(Math.max(wanted, 1), last);
+  const margin = margins[round];
+  $("round").value = round;
+  $("position").value = `Round ${round} of ${last}, margin ${margin > 0 ? "+" : ""}${margin}`;
+  $("back").disabled = round <= 1;
+  $("next").disabled = round === last;
+  if (round === last) pause();
+  panel.querySelector(".cursor").setAttribute("d", `M${(1000 * round) / (last || 1)} 0V1000`);
+  for (const seat of [0, 1]) showSeat(seat, round);
+  $("leads").textContent = [0, 1].map((seat) => leads(seat, round)).filter(Boolean).join("\n");
+}
+
+function showSeat(seat, round) {
+  const moves = match.moves[seat];
+  const won = (r) => margins[r] - margins[r - 1] === (seat ? -1 : 1);
+  const cells = [];
+  for (let r = round - REACH; r <= round + REACH; r++) {
+    const cell = document.createElement("li");
+    cell.textContent = LETTERS[moves[r - 1]] ?? "";
+    cell.classList.toggle("won", won(r));
+    cell.classList.toggle("now", r === round);
+    cells.push(cell);
+  }
+  $(`strip${seat}`).replaceChildren(...cells);
+  const move = round ? `${signs[moves[round - 1]]}${won(round) ? ", and wins" : ""}` : "no move";
+  $(`move${seat}`).textContent = `${match.players[seat]}: ${move}`;
+}
+
+function leads(seat, round) {
+  const active = Object.entries(match.leads[seat]).flatMap(([layer, spans]) =>
+    spans.filter(([, first, last]) => first <= round && round <= last).map(([name]) => `${layer} ${name}`));
+  return active.length ? `Behind ${match.players[seat]}'s move: ${active.join("; ")}` : "";
+}
+
+function step(by) {
+  show($("round").valueAsNumber + by);
+}
+
+function pause() {
+  timer = clearInterval(timer);
+  $("run").textContent = "Play";
+}
+
+$("match").onchange = choose;
+$("round").oninput = () => step(0);
+$("back").onclick = () => step(-1);
+$("next").onclick = () => step(1);
+$("run").onclick = () => {
+  if (timer) return pause();
+  if ($("next").disabled) show(1);
+  timer = setInterval(() => step(1), 150);
+  $("run").textContent = "Pause";
+};
+for (const svg of document.querySelectorAll(".viewed svg")) {
+  svg.onclick = ({ clientX }) => {
+    const { left, width } = svg.getBoundingClientRect();
+    show(Math.round(((clientX - left) / width) * (margins.length - 1)));
+  };
+}
+document.onkeydown = ({ key, target, altKey, metaKey }) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  if (by && !altKey && !metaKey && !target.matches("input, select, .scroll")) step(by);
+};
+choose();

@@ -13,8 +13,8 @@ from arena.players.bundle import NotABot, read_bundle
 from arena.players.containers import is_clutter
 from arena.players.loading import BOT_SUFFIXES, bot_name, player_from_bundle
 from arena.players.names import KAGGLE_BOTS, LEAGUE_PREFIX, named_policies
-from arena.players.player import printable
-from arena.players.roshambo import roshambo_names
+from arena.players.roshambo import RoShamBoBot, roshambo_names
+from arena.text import printable
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ POOLS: dict[str, Pool] = {
 def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> list[Player]:
     """The players in pools, in folders of bots and given singly, under unique names.
 
-    Members of a pool or folder that cannot play with `signs` are left out. A name that
-    is already taken gets a number, as in `rock#2`.
+    Members of a pool or folder that cannot play with `signs` are left out. A player
+    given twice counts once. Another player's name gets a number, as in `agent#2`.
     """
     players: list[Player] = []
     for spec in specs if isinstance(specs, Iterable) and not isinstance(specs, str) else [specs]:
@@ -75,6 +75,16 @@ def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> 
         else:
             raise ArenaError(f"nobody in {spec} can play with {signs} signs; use 3 signs")
     return _uniquely_named(players)
+
+
+def is_test_opponent(player: Player) -> bool:
+    """Whether a player is kept for reporting results, so that nothing may be tuned on it."""
+    from arena.league import LEAGUE_SEEDS
+
+    if isinstance(player, RoShamBoBot):
+        return player.name in POOLS["roshambo-test"].names()
+    seed = player.name.removeprefix(LEAGUE_PREFIX)
+    return seed != player.name and seed.isdecimal() and int(seed) in LEAGUE_SEEDS["test"]
 
 
 def _group(spec: PlayerSpec) -> list[Player] | None:
@@ -119,6 +129,10 @@ def _folder_of_bots(folder: Path) -> list[Player]:
 
 
 def _uniquely_named(players: list[Player]) -> list[Player]:
+    # Pools overlap. Only namesakes are compared, since a fingerprint takes time.
+    namesakes = Counter(player.name for player in players)
+    distinct = {(p.name, namesakes[p.name] > 1 and p.fingerprint): p for p in players}
+    players = list(distinct.values())
     taken = {player.name for player in players}
     uses: Counter[str] = Counter()
     unique = []

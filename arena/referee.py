@@ -1,8 +1,10 @@
 """Plays one match by the rules of Kaggle's `rps` environment."""
 
+import contextvars
 import hashlib
 import traceback
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -14,7 +16,8 @@ from arena.limits import MAX_ROUNDS, Limits
 from arena.match import Forfeit, Match
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.origin import is_library_file
-from arena.players.player import Chair, Foul, Mover, printable
+from arena.players.player import Chair, Foul, Mover
+from arena.text import printable
 from policies.policy import PolicyError
 from policies.rules import Rules
 
@@ -95,7 +98,7 @@ def _play_rounds(
             began = perf_counter()
             try:
                 if not step:
-                    movers[seat] = players[seat].sit(chairs[seat])
+                    movers[seat] = _seated(players[seat], chairs[seat])
                 moves[index] = movers[seat](step, mine, theirs, lead, overage[seat])
                 now = perf_counter()
                 if now - began > move_seconds:
@@ -123,6 +126,12 @@ def _play_rounds(
     return rules.rounds, ()
 
 
+def _seated(player: Player, chair: Chair) -> Mover:
+    """A mover with a context of its own, which is where NumPy keeps `seterr` and the like."""
+    run = contextvars.copy_context().run
+    return partial(run, run(player.sit, chair))
+
+
 def policy_failure(name: str, step: int, reason: str) -> ArenaError:
     """The error that stops a run when a policy is at fault."""
     return ArenaError(f"the policy {name} failed at step {step}: {reason}")
@@ -136,7 +145,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, PolicyError):
         return printable(str(error))
     places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
-    own = [place for place in places if not is_library_file(place[0])] or places
+    own = [place for place in places if not is_library_file(place[0])] or places[1:]
     where = f" ({Path(own[-1][0]).name}, line {own[-1][1]})" if own else ""
     if isinstance(error, SystemExit):
         return printable(f"exited{where}")

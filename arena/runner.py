@@ -5,19 +5,15 @@ import pickle
 import queue
 from collections import deque
 from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from arena.errors import ArenaError
-from arena.isolation.executors import (
-    MAX_JOBS,
-    Executor,
-    cluster_executor,
-    default_jobs,
-    local_executor,
-)
+from arena.isolation.cluster import ClusterExecutor
+from arena.isolation.executor import Executor, LocalExecutor, default_jobs
 from arena.isolation.supervisor import Played
 from arena.isolation.worker import Batch, Failure, Job
 from arena.limits import Limits
@@ -29,6 +25,7 @@ from policies.rules import Rules
 __all__ = ["Fixture", "Limits", "run_fixtures"]
 
 BATCH_SIZE = 32
+MAX_JOBS = 1024
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,8 @@ def run_fixtures(
     """
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise ArenaError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")
-    place = cluster_executor(scheduler) if scheduler else local_executor(jobs or default_jobs())
-    with place as executor:
+    executor = ClusterExecutor(scheduler) if scheduler else LocalExecutor(jobs or default_jobs())
+    with closing(executor):
         yield from _dispatch(fixtures, executor, limits)
 
 
@@ -85,7 +82,7 @@ def _dispatch(
         if not running:
             return
         future = finished.get()
-        taken, results = running.pop(future), future.result()
+        taken, results = running.pop(future), executor.results(future)
         waiting.extendleft(reversed(taken[len(results) :]))
         for (index, fixture), result in zip(taken, results, strict=False):
             yield index, _match(fixture, result)
@@ -100,7 +97,8 @@ class _Packer:
         self._packed: WeakKeyDictionary[Player, tuple[str, bytes]] = WeakKeyDictionary()
 
     def batch(self, fixtures: list[tuple[int, Fixture]]) -> Batch:
-        jobs, pickles = [], {}
+        jobs: list[Job] = []
+        pickles: dict[str, bytes] = {}
         for _, fixture in fixtures:
             check_playable((fixture.first, fixture.second), fixture.rules)
             first, second = self._pack(fixture.first), self._pack(fixture.second)

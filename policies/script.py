@@ -28,7 +28,7 @@ def private_random_functions(seed: int) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _compiled_script(source: str) -> CodeType:
-    return compile(source, "script", "exec", dont_inherit=True)
+    return compile(source, "converted script", "exec", dont_inherit=True)
 
 
 class ContestScript(Policy):

@@ -8,7 +8,7 @@ import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,9 @@ import numpy as np
 from policies.script import private_random_functions
 
 STREAMS = ("stdin", "stdout", "stderr")
+# These swap what `np.random.seed`, `np.random.choice` and the rest draw from.
+bind_numpy = vars(np.random)["set_bit_generator"]
+current_numpy = vars(np.random)["get_bit_generator"]
 
 
 class NoInput(io.RawIOBase):
@@ -31,25 +34,49 @@ class NoInput(io.RawIOBase):
 @contextmanager
 def process_restored() -> Iterator[None]:
     """Undo, after a match, the settings that bots are known to change."""
-    root = logging.getLogger()
     streams = {name: getattr(sys, name) for name in STREAMS}
     with ExitStack() as undo:
         undo.enter_context(warnings.catch_warnings())
         undo.enter_context(np.errstate(**np.geterr()))
         undo.callback(vars(sys).update, streams, path=sys.path)
         undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
-        undo.callback(logging.disable, root.manager.disable)
-        undo.callback(vars(root).update, handlers=root.handlers, level=root.level)
+        undo.enter_context(_logging_restored())
+        undo.callback(os.chdir, os.getcwd())
         undo.callback(np.random.set_state, np.random.get_state(legacy=False))
-        undo.callback(np.random.set_bit_generator, np.random.get_bit_generator())
+        undo.callback(bind_numpy, current_numpy())
         for module in (random, builtins, np.random.bit_generator):
             undo.callback(_restore, vars(module), dict(vars(module)))
         sys.path = list(sys.path)
-        root.handlers = []
         # NumPy seeds a bare `default_rng()` through this name. Drawing from the seat's
         # generator instead makes such a bot repeatable.
         vars(np.random.bit_generator)["randbits"] = lambda bits: random.getrandbits(bits)
         yield
+
+
+@contextmanager
+def _logging_restored() -> Iterator[None]:
+    """Without this, a bot that adds a handler would log once more in each later match."""
+    root = logging.getLogger()
+
+    def loggers() -> list[logging.Logger]:
+        everything = root, *root.manager.loggerDict.values()
+        return [logger for logger in everything if isinstance(logger, logging.Logger)]
+
+    level, disabled = root.level, root.manager.disable
+    handlers = {logger: list(logger.handlers) for logger in loggers()}
+    root.handlers = []
+    try:
+        yield
+    finally:
+        for logger in loggers():
+            added = [h for h in logger.handlers if h not in handlers.get(logger, ())]
+            for handler in added:
+                if isinstance(handler, logging.StreamHandler):
+                    logger.removeHandler(handler)
+                    with suppress(OSError, ValueError):
+                        handler.close()
+        root.handlers, root.level = handlers[root], level
+        logging.disable(disabled)
 
 
 def _restore(namespace: dict[str, Any], saved: dict[str, Any]) -> None:
@@ -70,7 +97,6 @@ def seat_switch(seed: int, silent: bool, cleanup: ExitStack) -> Callable[[], Non
         sink = cleanup.enter_context(open(os.devnull, "w", encoding="utf-8", errors="ignore"))  # noqa: SIM115
         streams = {"stdin": io.TextIOWrapper(NoInput(), "utf-8"), "stdout": sink, "stderr": sink}
     bind_random, bind_streams = vars(random).update, vars(sys).update
-    bind_numpy = np.random.set_bit_generator
 
     def switch() -> None:
         bind_random(functions)

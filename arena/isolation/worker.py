@@ -21,6 +21,7 @@ from arena.referee import referee
 from policies.rules import Rules
 
 PR_SET_PDEATHSIG = 1
+IDLE_SECONDS = 300
 
 
 class Job(NamedTuple):
@@ -70,7 +71,10 @@ def serve(sheet_path: str) -> None:
 
     answer(True)
     while True:
-        batch = batches.get()
+        try:
+            batch = batches.get(timeout=IDLE_SECONDS)
+        except queue.Empty:
+            os._exit(0)  # On a cluster, nobody tells a worker that its run was killed.
         try:
             players.update({key: _unpickled(data) for key, data in batch.pickles.items()})
             answer(_play(batch, players, sheet, answer))

@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from arena.errors import ArenaError
 from arena.players import containers
 from arena.players.containers import Files
-from arena.players.origin import OUR_PACKAGES, library_folders
+from arena.players.origin import OUR_PACKAGES, is_our_file, library_folders
 from arena.players.source import (
-    Source,
+    check_source_size,
     imported_modules,
     is_contest_script,
     kaggle_functions,
@@ -30,7 +30,11 @@ class NotABot(ArenaError):
 
 @dataclass(frozen=True)
 class Bundle:
-    """The main file's name and Python 3 source, and the other files beside it."""
+    """The main file's name and Python 3 source, and the other files beside it.
+
+    `agents` are the main file's functions that look like Kaggle agents. A bot that
+    `uses_files` has siblings or names a file, and so needs a folder to play in.
+    """
 
     main: str
     source: str
@@ -94,36 +98,35 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
         files
     ):
         raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
-    sources: dict[str, Source] = {}
+    source = read_source(files[main], str(path))
+    converted = {main: b""}
     imports: set[str] = set()
     texts: set[str] = set()
-    waiting = [main]
-    while waiting:
-        if (name := waiting.pop()) in sources:
-            continue
-        source = sources[name] = read_source(
-            files[name], str(path) if name == path.name else f"{name} in {path}"
-        )
-        modules, constants = imported_modules(source.tree), strings(source.tree)
+    trees = [source.tree]
+    waiting: set[str] = set()
+    while trees:
+        modules, constants = imported_modules(trees[0]), strings(trees.pop())
         imports |= modules
         texts |= constants
         tops = {module.partition(".")[0] for module in modules}
         tops = {top for top in tops if top.isidentifier() and not is_installed(top)}
         if beside:
             _add_neighbours(files, beside, tops, constants, path)
-        waiting += [n for n in files if n.endswith(".py") and n[:-3].partition("/")[0] in tops]
-    files = files | {name: _saved(source.text) for name, source in sources.items()}
-    del files[main]
-    tree = sources[main].tree
-    uses_files = bool(files) or any(map(FILE_NAME.search, texts))
+        waiting |= {n for n in files if n.endswith(".py") and n[:-3].partition("/")[0] in tops}
+        check_source_size(sum(len(files[name]) for name in waiting | {main}), str(path))
+        if name := min(waiting - converted.keys(), default=None):
+            sibling = read_source(files[name], f"{name} in {path}")
+            converted[name] = _saved(sibling.text)
+            trees.append(sibling.tree)
+    others = {name: data for name, data in (files | converted).items() if name != main}
     return Bundle(
-        main,
-        sources[main].text,
-        files,
-        frozenset(imports),
-        tuple(kaggle_functions(tree)),
-        is_contest_script(tree),
-        uses_files,
+        main=main,
+        source=source.text,
+        files=others,
+        imports=frozenset(imports),
+        agents=tuple(kaggle_functions(source.tree)),
+        is_script=is_contest_script(source.tree),
+        uses_files=bool(others) or any(map(FILE_NAME.search, texts)),
     )
 
 
@@ -143,7 +146,9 @@ def _add_neighbours(
     found += [folder / text for text in named]
     size = sum(map(len, files.values()))
     for file in filter(os.path.isfile, sorted(found)):
-        if (name := file.relative_to(folder).as_posix()) not in files:
+        if (name := file.relative_to(folder).as_posix()) not in files and not is_our_file(
+            str(file)
+        ):
             size += file.stat().st_size
             containers.check_size(size, len(files) + 1, bot)
             files[name] = file.read_bytes()

@@ -17,6 +17,8 @@ from arena.players.source import decode
 
 MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
+MAX_PATH = 255
+MAX_NOTEBOOK_ITEMS = 5_000_000
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.*)\n?")
 
 Files = dict[str, bytes]
@@ -69,8 +71,17 @@ def read_folder(folder: Path) -> Files:
 
 def is_contained(name: str) -> bool:
     """Whether a path stays inside its folder, on any system."""
+    if len(name) > MAX_PATH or "\0" in name:
+        return False
     path = PureWindowsPath(name)
-    return bool(path.parts) and not path.anchor and ".." not in path.parts and name.isprintable()
+    return bool(path.parts) and not path.anchor and ".." not in path.parts
+
+
+def write_files(files: Files, folder: Path) -> None:
+    """Write files, with the folders that they need."""
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
 def is_archive(data: bytes) -> bool:
@@ -91,14 +102,14 @@ def read_archive(data: bytes, name: str) -> Files:
             for count, member in enumerate(archive, 1):
                 size += member.size
                 check_size(size, count, name)
-                path = PurePosixPath(member.name)
                 if member.isdir():
                     continue
                 if not member.isfile() or not is_contained(member.name):
                     raise ArenaError(
-                        f"{name} holds {member.name!r:.80}, which is a link or lies outside the "
-                        "archive; pack only regular files, by relative paths"
+                        f"{name} holds {member.name!r:.80}, which is no regular file inside the "
+                        "archive; pack no links, and use short relative paths"
                     )
+                path = PurePosixPath(member.name)
                 if not any(map(is_clutter, path.parts)) and (file := archive.extractfile(member)):
                     files[path.as_posix()] = file.read()
     except ArenaError:
@@ -117,6 +128,8 @@ def is_notebook(data: bytes, path: Path) -> bool:
 def read_notebook(data: bytes, name: str) -> Files:
     """The files that a notebook's `%%writefile` cells write, the last written last."""
     written: dict[str, list[str]] = {}
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_NOTEBOOK_ITEMS:
+        raise ArenaError(f"{name} holds too much data; clear its outputs and save it again")
     text = decode(data, name)
     try:
         for cell in json.loads(text)["cells"]:

@@ -80,6 +80,11 @@ class KaggleFunction(Player):
     def identity(self) -> Any:
         return pickle.loads(self._frozen)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # A library that the worker lacks is then an error, and not the bot's forfeit.
+        pickle.loads(self._frozen)
+
     def sit(self, chair: Chair) -> Mover:
         return kaggle_mover(pickle.loads(self._frozen), chair)
 

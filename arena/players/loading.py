@@ -9,11 +9,12 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.bundle import Bundle, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
-from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies, unknown_name
+from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import load_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import has_kaggle_names
+from arena.text import nearest
 from policies.policy import Policy, as_policy
 from policies.script import ContestScript
 
@@ -43,7 +44,8 @@ def load_player(spec: PlayerSpec) -> Player:
         return _from_object(spec)
     if spec.startswith(PREFIX):
         if spec not in roshambo_names():
-            raise unknown_name(spec, roshambo_names())
+            hint = nearest(spec, roshambo_names(), "the pool roshambo")
+            raise ArenaError(f"no RoShamBo bot is named {spec!r:.80}; {hint}")
         return RoShamBoBot(spec)
     if spec.startswith(LEAGUE_PREFIX):
         return PolicyPlayer(spec, league_policy(spec))
@@ -64,7 +66,7 @@ def load_policy(spec: PlayerSpec) -> Policy:
 
 
 def _from_object(value: Any, name: str | None = None) -> Player:
-    if callable(value) and not inspect.isclass(value) and _is_kaggle_style(value):
+    if _is_kaggle_style(value):
         return KaggleFunction(name or getattr(value, "__name__", type(value).__name__), value)
     try:
         policy = as_policy(value)
@@ -73,22 +75,20 @@ def _from_object(value: Any, name: str | None = None) -> Player:
     return PolicyPlayer(name or policy.label(), policy)
 
 
-def _is_kaggle_style(function: Callable[..., Any]) -> bool:
-    """A function of the history takes two lists. Anything else must be Kaggle's kind."""
-    if isinstance(function, Policy):
+def _is_kaggle_style(function: Any) -> bool:
+    """Tell `f(observation, configuration)` from `f(mine, theirs)`, by the names that it uses."""
+    if not callable(function) or inspect.isclass(function) or isinstance(function, Policy):
         return False
     try:
-        signature = inspect.signature(function)
-        extras = {name: None for name in ("rules", "rng") if name in signature.parameters}
-        signature.bind([], [], **extras)
+        names = list(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         return True
+    if {"mine", "theirs", "rules", "rng"} & set(names):
+        return False
     code = getattr(function, "__code__", None)
     words = (*code.co_names, *code.co_consts) if code else ()
-    names = list(signature.parameters)
-    return has_kaggle_names(names) or any(
-        w in words for w in ("lastOpponentAction", "step", "signs") if not extras
-    )
+    reads_observation = "lastOpponentAction" in words or "step" in words
+    return len(names) < 2 or has_kaggle_names(names) or reads_observation
 
 
 def _from_path(text: str) -> Player:
@@ -144,5 +144,7 @@ def _not_found(text: str) -> ArenaError:
         files = []
     bots = [file for file in files if file.lower().endswith(BOT_SUFFIXES)]
     if folder or "." in text:
-        return unknown_name(text, bots, "check the path")
-    return unknown_name(text, [*named_policies(), *POOLS, *bots])
+        hint = nearest(text, bots, "that the path is right")
+        return ArenaError(f"there is no file {text!r:.300}; {hint}")
+    hint = nearest(text, [*named_policies(), *POOLS, *bots], "`rps list`")
+    return ArenaError(f"no player or file is named {text!r:.80}; {hint}")

@@ -1,8 +1,5 @@
 """The players that have names."""
 
-import difflib
-from collections.abc import Iterable
-
 from arena.errors import ArenaError
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
 from policies.policy import Policy
@@ -33,12 +30,3 @@ def league_policy(name: str) -> Policy:
     if not (seed.isdecimal() and len(seed) < 19):
         raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in league:7")
     return league_opponent(int(seed))
-
-
-def unknown_name(
-    name: str, known: Iterable[str], remedy: str = "`rps list` shows the names"
-) -> ArenaError:
-    """The error for a name that is nobody's, with the nearest that is."""
-    nearest = difflib.get_close_matches(name.lower(), list(known), n=1)
-    hint = f"did you mean {nearest[0]}?" if nearest else remedy
-    return ArenaError(f"no player or file is named {name!r:.200}; {hint}")

@@ -12,6 +12,7 @@ from typing import Any, Self
 from arena.limits import Limits
 from arena.players.fingerprint import fingerprint
 from arena.players.freezing import freeze
+from arena.text import printable
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
@@ -32,11 +33,6 @@ class Chair:
     seed: int
     limits: Limits
     cleanup: ExitStack
-
-
-def printable(text: str) -> str:
-    """Text as one line with no control characters, safe for a terminal and a database."""
-    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
 
 
 class Player(ABC):

@@ -1,7 +1,6 @@
 """Runs a user's module to take a policy from it, for `file.py:name`."""
 
 import contextlib
-import difflib
 import hashlib
 import inspect
 import linecache
@@ -14,8 +13,8 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.containers import read_file
 from arena.players.origin import is_users_module
-from arena.players.player import printable
 from arena.players.source import read_source
+from arena.text import nearest, printable
 from policies.policy import Policy
 
 _siblings: set[str] = set()
@@ -71,9 +70,6 @@ def load_from_file(path: Path, name: str | None) -> Any:
             raise ArenaError(f"name the policy in {path} as {path}:NAME{choices}")
         name = found[0]
     if name not in members:
-        nearest = difflib.get_close_matches(name, own, n=1)
-        hint = (
-            f"did you mean {nearest[0]}?" if nearest else f"it has: {', '.join(own) or 'nothing'}"
-        )
+        hint = nearest(name, own, f"its names: {', '.join(own) or 'none'}")
         raise ArenaError(f"{path} defines no {name}; {hint}")
     return members[name]

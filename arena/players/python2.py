@@ -7,7 +7,7 @@ import warnings
 from functools import cache
 from typing import Any
 
-MAX_CHARACTERS = 500_000
+from arena.errors import ArenaError
 
 # The script runs every round, and so do these definitions: keep them cheap.
 HELPERS = {
@@ -34,7 +34,13 @@ FIXERS = (
 
 @cache
 def _converter() -> Any:
-    from fissix.refactor import RefactoringTool
+    try:
+        from fissix.refactor import RefactoringTool
+    except OSError as error:
+        raise ArenaError(
+            f"the Python 2 converter cannot write its cache ({error}); "
+            "set XDG_CACHE_HOME to a writable folder"
+        ) from error
 
     tool = RefactoringTool([f"fissix.fixes.fix_{name}" for name in FIXERS.split()])
     tool.logger = tool.driver.logger = logging.Logger("fissix", logging.CRITICAL)
@@ -63,13 +69,12 @@ class _ClassicDivision(ast.NodeTransformer):
 
 def from_python2(text: str) -> str | None:
     """The same program in Python 3, or `None` if it is not Python 2."""
-    if len(text) > MAX_CHARACTERS:
-        return None
+    converter = _converter()
     # To Python 2, a tab reaches the next multiple of eight.
     text = re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(8), text, flags=re.M)
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(str(_converter().refactor_string(text + "\n", "script")))
+            tree = ast.parse(str(converter.refactor_string(text + "\n", "script")))
         if any(isinstance(node, ast.JoinedStr | ast.NamedExpr) for node in ast.walk(tree)):
             return None
         futures = [
@@ -78,12 +83,13 @@ def from_python2(text: str) -> str | None:
         tree.body = [node for node in tree.body if node not in futures]
         if not any(alias.name == "division" for node in futures for alias in node.names):
             tree = _ClassicDivision().visit(tree)
-        converted = ast.unparse(tree)
+        converted = ast.unparse(tree).replace("string.maketrans(", "str.maketrans(")
     except Exception:
         # The converter has errors of several kinds for text that it cannot read.
         return None
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    own |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     used = {node.id for node in names} - own
     return (
         "".join(code.lstrip() for name, code in HELPERS.items() if name in used) + converted + "\n"

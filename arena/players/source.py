@@ -16,6 +16,7 @@ from arena.players.python2 import from_python2
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000
+MAX_PYTHON2 = 250_000
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
 SERVER_FOLDER = "/kaggle_simulations/agent"
 OBSERVATION = re.compile(r"_*(o|ob|obs\w*)")
@@ -45,32 +46,42 @@ def decode(data: bytes, name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def check_source_size(size: int, name: str) -> None:
+    """Refuse more code than can be read quickly."""
+    if size > MAX_SOURCE_BYTES:
+        raise ArenaError(
+            f"{name} is over the limit of {MAX_SOURCE_BYTES // MEGABYTE} MB of code; "
+            "move its data to a file of its own"
+        )
+
+
 def read_source(data: bytes, name: str) -> Source:
     """A file's code, with notebook magics dropped and Python 2 converted.
 
     Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
     """
-    if len(data) > MAX_SOURCE_BYTES:
-        raise ArenaError(
-            f"{name} is over the {MAX_SOURCE_BYTES // MEGABYTE} MB limit for a source file; "
-            "move its data to a file of its own"
-        )
+    check_source_size(len(data), name)
     text = decode(data, name).replace(SERVER_FOLDER, ".")
     _check_tokens(text, name)
-    tree = _parse(text)
-    if tree is None:
-        # Each magic keeps its line, so that line numbers in messages are the user's.
-        text = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
-        tree = _parse(text)
-    if tree is None or is_contest_script(tree):
-        converted = from_python2(text)
-        if converted is not None and (new_tree := _parse(converted)):
-            text, tree = converted, new_tree
-    return Source(text, tree or ast.Module([], []))
+    # Each magic keeps its line, so that line numbers in messages are the user's.
+    plain = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
+    for candidate in dict.fromkeys((text, plain)):
+        tree = _parse(candidate)
+        if tree is None or is_contest_script(tree):
+            if tree and len(candidate) > MAX_PYTHON2:
+                raise ArenaError(
+                    f"{name} is over the limit of {MAX_PYTHON2:,} characters for a script"
+                )
+            converted = from_python2(candidate) if len(candidate) <= MAX_PYTHON2 else None
+            if converted and (converted_tree := _parse(converted)):
+                return Source(converted, converted_tree)
+        if tree:
+            return Source(candidate, tree)
+    return Source(plain, ast.Module([], []))
 
 
 def _check_tokens(text: str, name: str) -> None:
-    """Parsing takes about a thousand times a token's size in memory, so count them first."""
+    """Parsing takes hundreds of bytes a token, so count them first."""
     if len(text) > MAX_TOKENS:
         with suppress(tokenize.TokenError, SyntaxError):
             tokens = tokenize.generate_tokens(io.StringIO(text).readline)

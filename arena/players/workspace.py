@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from arena.errors import ArenaError
 from arena.players.bundle import Bundle, is_installed
+from arena.players.containers import write_files
 
 Result = TypeVar("Result")
 
@@ -26,21 +27,19 @@ class Workspace:
 
     def __init__(self, bundle: Bundle, cleanup: ExitStack) -> None:
         try:
-            self._folder = cleanup.enter_context(
+            folder = cleanup.enter_context(
                 tempfile.TemporaryDirectory(
                     prefix=folder_prefix(os.getpid()), ignore_cleanup_errors=True
                 )
             )
-            for name, data in (bundle.files | {bundle.main: bundle.source.encode()}).items():
-                path = Path(self._folder, name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(data)
+            self._folder = os.path.realpath(folder)
+            write_files(bundle.files | {bundle.main: bundle.source.encode()}, Path(self._folder))
         except OSError as error:
             raise ArenaError(
                 f"cannot write a bot's files to the temporary folder ({error.strerror}); "
                 "free some space, or set TMPDIR"
             ) from error
-        cleanup.callback(self._forget_folder)
+        cleanup.callback(_forget_finders, lambda entry: entry.startswith(self._folder))
         tops = {
             name.partition("/")[0].removesuffix(".py")
             for name in bundle.files
@@ -71,6 +70,8 @@ class Workspace:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Find a sibling, and note every module that comes from the bot's folder."""
+        # A relative entry of the path, such as "./lib", is another folder for each seat.
+        _forget_finders(lambda entry: not os.path.isabs(entry))
         spec = PathFinder.find_spec(name, [self._folder] if name in self._siblings else path)
         places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
         if not any(os.path.abspath(p).startswith(self._folder) for p in places if p):
@@ -86,7 +87,7 @@ class Workspace:
         sys.modules.update(incoming)
         return outgoing
 
-    def _forget_folder(self) -> None:
-        for path in list(sys.path_importer_cache):
-            if path.startswith(self._folder) or not os.path.isabs(path):
-                del sys.path_importer_cache[path]
+
+def _forget_finders(unwanted: Callable[[str], bool]) -> None:
+    for entry in list(filter(unwanted, sys.path_importer_cache)):
+        del sys.path_importer_cache[entry]

@@ -1,0 +1,91 @@
+"""Plays batches on a Dask cluster, each of whose threads supervises a worker process."""
+
+import pickle
+import uuid
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from arena.errors import ArenaError, import_extra
+from arena.isolation.executor import Crew
+from arena.isolation.supervisor import Played
+from arena.isolation.worker import Batch, Failure
+from arena.players.fingerprint import our_code
+from arena.text import printable
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 120
+RECOUNT_SECONDS = 5
+
+_crews: dict[str, Crew] = {}
+"""On a cluster's machine, the workers of each run."""
+
+
+def _play(run: str, code: bytes, batch: bytes) -> list[Played | Failure]:
+    # Other code would give other results under the same fingerprints.
+    if code != our_code(__name__):
+        return [Failure("the cluster has another version of rps-ensemble; install this one there")]
+    return _crews.setdefault(run, Crew()).play(pickle.loads(batch))
+
+
+def _dismiss(run: str) -> None:
+    # The dismissed crew stays, to turn away the run's batches that are still on their way.
+    _crews.setdefault(run, Crew()).dismiss()
+
+
+class ClusterExecutor:
+    """Players travel with each batch, so the machines need no common disk."""
+
+    batch_seconds = 1.0
+
+    def __init__(self, address: str) -> None:
+        distributed = import_extra("distributed", "cluster")
+        self._address = printable(address)
+        self._run = uuid.uuid4().hex
+        self._slots, self._next_count = 0, 0.0
+        try:
+            self._client = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise ArenaError(
+                f"no Dask scheduler answers at {self._address}; check the address"
+            ) from error
+
+    def slots(self) -> int:
+        if monotonic() > self._next_count:
+            try:
+                self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+                self._slots = max(1, sum(self._client.nthreads().values()))
+            except Exception as error:
+                raise self._lost(error) from error
+            self._next_count = monotonic() + RECOUNT_SECONDS
+        return self._slots
+
+    def submit(self, batch: Batch) -> Any:
+        # As bytes, so that Dask does not search the batch for tasks of its own.
+        arguments = self._run, our_code(__name__), pickle.dumps(batch)
+        try:
+            return self._client.submit(_play, *arguments, pure=False)
+        except Exception as error:
+            raise self._lost(error) from error
+
+    def results(self, future: Any) -> list[Played | Failure]:
+        try:
+            return future.result()
+        except ArenaError:
+            raise
+        except Exception as error:
+            raise self._lost(error) from error
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(Exception):
+                self._client.run(_dismiss, self._run, on_error="ignore")
+        self._client.close()
+
+    def _lost(self, error: BaseException) -> ArenaError:
+        return ArenaError(
+            f"the cluster at {self._address} failed ({error!r:.150}); check that its scheduler "
+            "and workers are running, and that each has rps-ensemble installed"
+        )

@@ -1,6 +1,7 @@
 """Which of two players does better against the same opponents, on the same seeds."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,17 +9,16 @@ from typing import Any
 from arena.display import Paragraph, Section, Table, headline, note
 from arena.evaluation import Evaluation
 from arena.intervals import Interval, Sample
+from arena.limits import Limits
 from arena.plan import Plan
-from arena.players import load_player
+from arena.players import PlayerSpec, load_player
 from arena.pools import load_opponents
-from arena.record import RECORD_HEADER
+from arena.record import TALLY_HEADER
 from arena.result import Result
 from arena.run import Run, StorePath, make_plan
-from arena.runner import Limits
-from arena.sequential import SequentialTest, Verdict
+from arena.sequential import WITHIN, SequentialTest, Verdict
 from arena.text import counted
 
-WITHIN = {"score": 0.05, "margin": 10.0}
 MOST_PAIRS = 3000
 GAPS_SHOWN = 8
 
@@ -50,7 +50,7 @@ class Comparison(Result):
         return float(self._differences.mean())
 
     @property
-    def interval(self) -> Interval | None:
+    def interval(self) -> Interval:
         """Where the true difference lies, allowing for the early stop."""
         return self._test.interval(self._differences)
 
@@ -75,7 +75,7 @@ class Comparison(Result):
         return {
             "verdict": self.verdict,
             "difference": self.difference,
-            "interval": self.interval and list(self.interval),
+            "interval": list(self.interval),
             **{option: self.plan.options[option] for option in ("metric", "within", "alpha")},
             "pairs": self._differences.size,
             "players": [{"name": e.player, **e.record.to_dict()} for e in self.evaluations],
@@ -92,14 +92,15 @@ class Comparison(Result):
             "equivalent": f"No difference beyond {test.within:g} between {first} and {second}.",
             "inconclusive": f"Inconclusive: {first} and {second} need more games.",
         }[self.verdict]
-        spread = "too few pairs for an interval"
-        if self.interval:
-            spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
-        rows = [[each.player, *each.record.cells()] for each in self.evaluations]
+        spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
+        rows = [
+            [each.player, *each.record.tally(), f"{each.mean_margin:+z.1f}"]
+            for each in self.evaluations
+        ]
         sections: list[Section] = [
             headline(answer),
             Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
-            Table(["player", *RECORD_HEADER], rows),
+            Table(["player", *TALLY_HEADER, "margin"], rows),
         ]
         widest = sorted((gap for gap in self._gaps() if gap[1]), key=lambda gap: -abs(gap[1]))
         if widest and test.opponents > 1:
@@ -109,10 +110,10 @@ class Comparison(Result):
             *sections,
             *self._forfeit_sections(),
             note(
-                f"{counted(pairs, 'pair')} of matches: {self._settings_text()}, of at most "
-                f"{test.most_games:,}, against {counted(test.opponents, 'opponent')}, seed "
-                f"{self.plan.seed}. The answer is for these opponents on fresh seeds. The test "
-                f"gives a false one at most {100 * test.alpha:g}% of the time."
+                f"{counted(pairs, 'pair')} of matches: {self._settings_text()} against "
+                f"{counted(test.opponents, 'opponent')} (of at most {test.most_games:,} games), "
+                f"seed {self.plan.seed}. The answer is for these opponents on fresh seeds. The "
+                f"test gives a false one at most {100 * test.alpha:g}% of the time."
             ),
         ]
 
@@ -122,13 +123,18 @@ class Comparison(Result):
 
 
 def _test_of(plan: Plan) -> SequentialTest:
-    return SequentialTest(**plan.options, opponents=len(plan.opponents), most_games=plan.games)
+    return SequentialTest(
+        **plan.options,
+        opponents=len(plan.opponents),
+        most_games=plan.games,
+        rounds=plan.rules.rounds,
+    )
 
 
 def compare(
-    first: Any,
-    second: Any,
-    against: Any = "kaggle",
+    first: PlayerSpec,
+    second: PlayerSpec,
+    against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
     *,
     metric: str = "score",
     within: float | None = None,
@@ -149,12 +155,14 @@ def compare(
     10 of margin) counts as none. `alpha` bounds the chance of a false verdict. `games` is the most
     for each opponent, by default enough for 3,000 pairs. The rest is as in `evaluate`.
     """
-    players, opponents = [load_player(first), load_player(second)], load_opponents(against)
+    players, opponents = [load_player(first), load_player(second)], load_opponents(against, signs)
+    if players[0].name == players[1].name:
+        players[1] = players[1].renamed(f"{players[1].name}#2")
     plan = make_plan(
         "comparison",
         players,
         opponents,
-        games=math.ceil(MOST_PAIRS / len(opponents)) if games is None else games,
+        games=math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
         seed=seed,
         rounds=rounds,
         signs=signs,

@@ -97,8 +97,10 @@ def as_html(sections: Sequence[Section]) -> str:
 
 
 def _rich_table(table: Table) -> rich.table.Table:
+    # A table of words alone fills the line, so that several of them line up.
+    prose = table.labels == len(table.header)
     drawn = rich.table.Table(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, expand=prose
     )
     for index, title in enumerate(table.header):
         is_label = index < table.labels
@@ -107,6 +109,7 @@ def _rich_table(table: Table) -> rich.table.Table:
             justify="left" if is_label else "right",
             no_wrap=not is_label,
             overflow="fold",
+            ratio=1 if prose and index == table.labels - 1 else None,
         )
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))

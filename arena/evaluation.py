@@ -1,19 +1,22 @@
 """One player, measured against a pool of opponents."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 from arena.display import Paragraph, Section, Table, headline, note
 from arena.intervals import Interval
-from arena.players import load_player
+from arena.limits import Limits
+from arena.players import PlayerSpec, load_player
 from arena.pools import load_opponents
-from arena.record import RECORD_HEADER, Record
+from arena.record import TALLY_HEADER, Record
 from arena.result import Result
 from arena.run import Run, StorePath, make_plan
-from arena.runner import Limits
 from arena.text import counted
+
+FEW_MATCHES = 100
 
 
 class Evaluation(Result):
@@ -91,18 +94,20 @@ class Evaluation(Result):
         ]
         if several:
             ranked = sorted(self.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin))
-            rows = [[name, *against.cells()] for name, against in ranked]
-            sections.append(Table(["opponent", *RECORD_HEADER], rows))
+            rows = [[name, *each.cells()] for name, each in ranked]
+            sections.append(Table(["opponent", *TALLY_HEADER, "95% interval", "margin"], rows))
         if several and all(name.startswith("roshambo:") for name in names):
             sections += self._roshambo_sections()
         scope = "these opponents" if several else "this opponent"
+        rough = 1 < len(self.matches) < FEW_MATCHES
+        caveat = ", and the margin's is rough with so few matches" * rough
         return [
             *sections,
             *self._forfeit_sections(),
             note(
                 f"{self._settings_text()}{' each' * several}, seed {self.plan.seed}. "
                 f"A margin under {self.plan.rules.threshold} is a draw, which scores half. "
-                f"Intervals are for {scope} on fresh seeds.{self._worst_match()}"
+                f"Intervals are for {scope} on fresh seeds{caveat}.{self._worst_match()}"
             ),
         ]
 
@@ -136,8 +141,8 @@ def _estimate(label: str, value: float, interval: Interval | None, form: str) ->
 
 
 def evaluate(
-    player: Any,
-    against: Any = "kaggle",
+    player: PlayerSpec,
+    against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
     *,
     games: int = 10,
     seed: int = 0,
@@ -156,7 +161,7 @@ def evaluate(
     defaults to all cores, and on the Dask cluster at the address `scheduler`. Matches already in
     the file `store` are not played again. `progress` shows a bar, if stderr is a terminal.
     """
-    players, opponents = [load_player(player)], load_opponents(against)
+    players, opponents = [load_player(player)], load_opponents(against, signs)
     plan = make_plan(
         "evaluation",
         players,

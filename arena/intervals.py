@@ -43,18 +43,26 @@ def bounded_interval(
 
 
 def _lower_end(sample: Sample, tail: float) -> float:
-    """A quantile of the beta distribution with the moments of the sample plus one zero."""
+    """A quantile of the Bayesian bootstrap of the sample's noise and one unlucky match.
+
+    The values are first reduced to two with the same mean, variance and skew. The bootstrap of
+    two values is a beta distribution, so nothing needs to be drawn.
+    """
     from scipy.special import betaincinv
 
-    columns, n = _columns(sample), sample.size
-    noise = (n - 1) * columns.var(axis=0, ddof=1).mean() if n > 1 else 0.0
-    surprise = columns.mean(axis=0).max()  # The zero falls where it is least expected.
-    mean = sample.mean() - surprise / (n + 1)
-    if mean <= 0:
+    columns = _columns(sample)
+    games, means = len(columns), columns.mean(axis=0)
+    # Each column's own mean hides some of its noise; the pooled mean would hide less.
+    noise = (columns - means) * math.sqrt((games - 1 / len(means)) / max(games - 1, 1))
+    values = np.append(noise, -means.max())  # A zero, where it is least expected.
+    centre, spread = values.mean(), values.std()
+    if spread == 0:
         return 0.0
-    variance = (noise + surprise**2 * n / (n + 1)) / ((n + 1) * (n + 2))
-    size = max(mean * (1 - mean) / variance - 1, n + 1)
-    return float(betaincinv(mean * size, (1 - mean) * size, tail))
+    skew = (((values - centre) / spread) ** 3).mean()
+    upper = (1 - skew / math.sqrt(skew**2 + 4)) / 2  # The higher value's share.
+    share = betaincinv(upper * values.size, (1 - upper) * values.size, tail)
+    shift = centre + spread * (share - upper) / math.sqrt(upper * (1 - upper))
+    return max(0.0, float(means.mean() + shift))
 
 
 def student_interval(sample: Sample, confidence: float = CONFIDENCE) -> Interval | None:

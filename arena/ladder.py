@@ -65,7 +65,8 @@ class Ladder(Shown):
             Table(header, rows),
             note(
                 f"{self.seasons} seasons of {self.episodes} episodes a submission, drawn from the "
-                "tournament's results, so the spread of ranks is the ladder's luck alone. "
+                "tournament's results as if those were exact. The spread is the ladder's luck "
+                "alone; with few games, trust the ratings' intervals instead. "
                 f'"{best.capitalize()}" is for a player who alone submits that many times.'
             ),
         ]

@@ -3,16 +3,16 @@
 import hashlib
 import itertools
 import json
-from collections import Counter
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from arena.errors import ArenaError
+from arena.limits import MAX_ROUNDS
 from policies.rules import Rules
 
-MAX_ROUNDS = 100_000
 MAX_MATCHES = 1_000_000
 MAX_TOTAL_ROUNDS = 1_000_000_000
 
@@ -48,7 +48,11 @@ class Plan:
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        matches = self.games * len(self.pairings)
+        size = len(self.players)
+        pairs = math.comb(size, 2) if self.kind == "tournament" else size * len(self.opponents)
+        matches = self.games * pairs
+        if not pairs:
+            raise ArenaError("a run needs at least two players; name an opponent")
         if self.games < 1:
             raise ArenaError(f"games must be at least 1, not {self.games}")
         if self.rules.rounds > MAX_ROUNDS:
@@ -92,20 +96,8 @@ class Plan:
     def from_json(cls, text: str) -> Self:
         """The inverse of `to_json`."""
         fields = json.loads(text)
+        if fields["kind"] not in get_args(Kind):
+            raise ValueError(f"no run is a {fields['kind']!r}")
         for side in ("players", "opponents"):
             fields[side] = tuple(Entrant(*entrant) for entrant in fields[side])
         return cls(**fields | {"rules": Rules(**fields["rules"])})
-
-
-def told_apart(entrants: list[Entrant]) -> tuple[Entrant, ...]:
-    """The entrants, with a number after each repeated name. Their order does not decide it."""
-    taken = {entrant.name for entrant in entrants}
-    seen: Counter[str] = Counter()
-    renamed = list(entrants)
-    for index, (name, fingerprint) in sorted(enumerate(entrants), key=lambda item: item[1]):
-        seen[name] += 1
-        if seen[name] > 1:
-            while f"{name} ({seen[name]})" in taken:
-                seen[name] += 1
-            renamed[index] = Entrant(f"{name} ({seen[name]})", fingerprint)
-    return tuple(renamed)

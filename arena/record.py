@@ -14,7 +14,7 @@ Outcomes = NDArray[np.void]
 """One seat's results in some matches, with the fields of `OUTCOME`."""
 
 OUTCOME = np.dtype([("score", float), ("margin", float), ("forfeit", bool), ("gifted", bool)])
-RECORD_HEADER = ("won", "drawn", "lost", "score", "95% interval", "margin")
+TALLY_HEADER = ("won", "drawn", "lost", "score")
 
 
 def outcomes(matches: Sequence[Match], seat: int = 0) -> Outcomes:
@@ -63,8 +63,10 @@ class Record:
         """The fields, as JSON holds them."""
         return {k: list(v) if isinstance(v, Interval) else v for k, v in asdict(self).items()}
 
+    def tally(self) -> list[str]:
+        """A table's cells under `TALLY_HEADER`."""
+        return [f"{self.wins:,}", f"{self.draws:,}", f"{self.losses:,}", f"{self.score:.3f}"]
+
     def cells(self) -> list[str]:
-        """A table's row, under `RECORD_HEADER`."""
-        counts = [f"{count:,}" for count in (self.wins, self.draws, self.losses)]
-        score = [f"{self.score:.3f}", self.score_interval.text(".3f")]
-        return [*counts, *score, f"{self.mean_margin:+z.1f}"]
+        """The tally, the score's interval and the mean margin."""
+        return [*self.tally(), self.score_interval.text(".3f"), f"{self.mean_margin:+z.1f}"]

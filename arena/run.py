@@ -3,19 +3,20 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from arena.errors import ArenaError
+from arena.limits import Limits
 from arena.match import Match
-from arena.plan import Entrant, Kind, Plan, Slot, told_apart
+from arena.plan import Entrant, Kind, Plan, Slot
 from arena.players import Player
-from arena.runner import Fixture, Limits, run_fixtures
+from arena.referee import check_playable
+from arena.runner import Fixture, run_fixtures
 from arena.store import Store
-from arena.text import printable
 from policies.rules import Rules
 
 StorePath = str | os.PathLike[str] | None
@@ -41,21 +42,25 @@ def make_plan(
         rules = Rules(int(signs), int(rounds))
     except ValueError as error:
         raise ArenaError(str(error)) from error
-    return Plan(
+    limits = limits or Limits()
+    plan = Plan(
         kind,
-        told_apart([_entrant(player) for player in players]),
-        # Pools overlap, and an opponent named twice still counts once.
-        told_apart(list(dict.fromkeys(map(_entrant, opponents)))),
+        tuple(Entrant(player.name, player.fingerprint) for player in players),
+        tuple(Entrant(player.name, player.fingerprint) for player in opponents),
         int(games),
         int(seed),
         rules,
-        asdict(limits or Limits()),
+        # Stores compare these as text, where 1 is not 1.0.
+        {
+            "move_seconds": float(limits.move_seconds),
+            "overage_seconds": float(limits.overage_seconds),
+            "memory_mb": int(limits.memory_mb),
+        },
         options,
     )
-
-
-def _entrant(player: Player) -> Entrant:
-    return Entrant(printable(player.name), player.fingerprint)
+    for player in (*players, *opponents):
+        check_playable((player, player), rules)
+    return plan
 
 
 class Run:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.errors import ArenaError
-from arena.intervals import Interval, Sample, bounded_interval, student_interval
+from arena.intervals import Interval, Sample, bounded_interval
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 GROWTH = 1.5
-FEWEST_PAIRS = {"score": 12, "margin": 40}
-"""Sooner, scores can hardly decide, and the mean of skewed margins is far from normal."""
+FEWEST_PAIRS = 12
+WITHIN = {"score": 0.05, "margin": 10.0}
+"""The metrics, and the difference in each that counts as none by default."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class SequentialTest:
     alpha: float
     opponents: int
     most_games: int
+    rounds: int
 
     def __post_init__(self) -> None:
-        if self.metric not in FEWEST_PAIRS:
+        if self.metric not in WITHIN:
             raise ArenaError(f"metric must be 'score' or 'margin', not {self.metric!r}")
         if not 0 < self.within < (1 if self.metric == "score" else math.inf):
             raise ArenaError(f"within must be above 0, and under 1 for scores, not {self.within}")
@@ -39,26 +41,26 @@ class SequentialTest:
     @property
     def looks(self) -> list[int]:
         """The numbers of games after which the test may stop."""
-        fewest = max(2, FEWEST_PAIRS[self.metric] / self.opponents)
+        fewest = max(2, FEWEST_PAIRS / self.opponents)
         looks = [self.most_games]
         while (earlier := int(looks[-1] / GROWTH)) >= fewest:
             looks.append(earlier)
         return looks[::-1]
 
-    def interval(self, differences: Sample) -> Interval | None:
-        """Where the true mean difference lies, allowing for every look."""
-        confidence = 1 - self.alpha / len(self.looks)
-        if self.metric == "score":
-            return bounded_interval(differences, (-1, 1), confidence)
-        if differences.size < FEWEST_PAIRS["margin"]:
-            return None
-        return student_interval(differences, confidence)
+    def interval(self, differences: Sample) -> Interval:
+        """Where the true mean difference lies, allowing for every look and one unseen upset.
+
+        Student's interval would not do for margins: when one player has rare routs, it stops
+        before the first of them, and errs twice as often as it claims.
+        """
+        upset = 1 if self.metric == "score" else max(self.rounds, float(abs(differences).max()))
+        return bounded_interval(differences, (-upset, upset), 1 - self.alpha / len(self.looks))
 
     def verdict(self, differences: Sample) -> Verdict:
         """What those differences show. It stays "inconclusive" between looks."""
-        interval = self.interval(differences)
-        if interval is None or len(differences) not in self.looks:
+        if len(differences) not in self.looks:
             return "inconclusive"
+        interval = self.interval(differences)
         if interval.low > 0:
             return "better"
         if interval.high < 0:

@@ -173,8 +173,6 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except ArenaError:
-            raise
         except (sqlite3.Error, ValueError, TypeError, LookupError, RecursionError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             trouble = TROUBLE.get(code, f"is damaged ({error}); restore it, or name a new file")

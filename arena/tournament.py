@@ -1,6 +1,7 @@
 """A round robin, with a cross table and ratings."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from arena.display import Section, Table, headline, note
-from arena.errors import ArenaError
 from arena.intervals import Interval
 from arena.ladder import Ladder, simulate_ladder
+from arena.limits import Limits
+from arena.players import PlayerSpec
 from arena.pools import load_opponents
-from arena.record import Outcomes, Record
+from arena.record import TALLY_HEADER, Outcomes, Record
 from arena.result import Result
 from arena.run import Run, StorePath, make_plan
-from arena.runner import Limits
 from arena.text import counted
 
 CROSS_TABLE_WIDTH = 76
@@ -104,10 +105,10 @@ class Tournament(Result):
         }
 
     def sections(self) -> list[Section]:
-        header = ["", "player", "won", "drawn", "lost", "score", "rating", "95% interval", "margin"]
+        header = ["", "player", *TALLY_HEADER, "rating", "95% interval", "margin"]
         rows = []
         for standing in self.standings:
-            *tally, _, margin = standing.record.cells()
+            tally, margin = standing.record.tally(), f"{standing.record.mean_margin:+z.1f}"
             rating = f"{standing.rating:+z.0f}", standing.rating_interval.text("+z.0f")
             rows.append([str(standing.rank), standing.name, *tally, *rating, margin])
         return [
@@ -143,7 +144,7 @@ class Tournament(Result):
 
 
 def tournament(
-    players: Any,
+    players: Iterable[PlayerSpec],
     *,
     games: int = 10,
     seed: int = 0,
@@ -159,12 +160,10 @@ def tournament(
 
     The options are as in `evaluate`.
     """
-    field = load_opponents(players)
+    field = load_opponents(players, signs)
     plan = make_plan(
         "tournament", field, [], games=games, seed=seed, rounds=rounds, signs=signs, limits=limits
     )
-    if not plan.pairings:
-        raise ArenaError("a tournament needs at least two different players; name another")
     run = Run(plan, field, jobs=jobs, scheduler=scheduler, store=store, progress=progress)
     run.play(plan.games)
     return Tournament(plan, run.matches, run.match_ids)

@@ -2,9 +2,16 @@
 
 import importlib
 import importlib.util
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+
+from arena.errors import ArenaError
+from arena.text import nearest, printable
 
 COMMANDS = {
     "list": "Name every policy, preset and pool.",
@@ -32,39 +39,46 @@ class Commands(click.Group):
         module = f"{__name__}.{cmd_name}"
         if cmd_name in COMMANDS and importlib.util.find_spec(module):
             return importlib.import_module(module).command
-        from arena.text import nearest
-
         ctx.fail(f"there is no command {cmd_name!r}; {nearest(cmd_name, COMMANDS, 'rps --help')}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([*COMMANDS.items()])
 
-    def invoke(self, ctx: click.Context) -> Any:
-        from arena.errors import ArenaError
-        from policies.policy import PolicyError
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _in_one_line():
+            return super().parse_args(ctx, args or ["--help"])
 
-        try:
+    def invoke(self, ctx: click.Context) -> Any:
+        with _in_one_line():
             return super().invoke(ctx)
-        except click.UsageError as error:
-            raise _failure(error.format_message(), status=2) from error
-        except (ArenaError, PolicyError) as error:
-            raise _failure(str(error)) from error
-        except BrokenPipeError:
-            raise  # As in `rps list | head`, which click ends quietly.
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise _failure(f"{where}{error.strerror or error}") from error
-        except MemoryError as error:
-            raise _failure("out of memory; ask for fewer games, rounds or jobs") from error
-        except KeyboardInterrupt as error:
-            notes = getattr(error, "__notes__", [])
-            raise _failure("; ".join(["interrupted", *notes]), status=130) from error
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        raise _failure(error.format_message(), status=2) from error
+    except BrokenPipeError:
+        raise  # As in `rps list | head`, which click ends quietly.
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise _failure(f"{where}{error.strerror or error}") from error
+    except ValueError as error:
+        from policies.policy import PolicyError  # Only now, since it brings NumPy.
+
+        if not isinstance(error, ArenaError | PolicyError):
+            raise
+        raise _failure(str(error)) from error
+    except MemoryError as error:
+        raise _failure("out of memory; ask for fewer games, rounds or jobs") from error
+    except KeyboardInterrupt as error:
+        notes = getattr(error, "__notes__", [])
+        raise _failure("; ".join(["interrupted", *notes]), status=130) from error
 
 
 def _failure(message: str, status: int = 1) -> click.ClickException:
-    from arena.text import printable
-
     failure = click.ClickException(printable(" ".join(message.splitlines())))
     failure.exit_code = status  # type: ignore[misc]
     return failure
@@ -77,3 +91,6 @@ def main() -> None:
 
     A player is a name from `rps list`, a bot's file or folder, or FILE.py:NAME.
     """
+    # A console with an older encoding shows an odd name as escapes, rather than losing the answer.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

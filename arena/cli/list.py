@@ -1,5 +1,7 @@
 """`rps list`."""
 
+import inspect
+
 import click
 
 from arena.cli.options import json_option
@@ -11,6 +13,7 @@ from arena.cli.output import print_json
 def command(as_json: bool) -> None:
     """Name every policy, preset and pool, with a line on each."""
     from arena.display import Table, draw, note
+    from arena.players.names import KAGGLE_POLICIES
     from arena.pools import POOLS
     from meta.presets import DEFAULT, PRESETS
     from policies.catalogue import POLICIES
@@ -18,6 +21,10 @@ def command(as_json: bool) -> None:
     groups = {
         "presets": {name: entry.summary for name, entry in PRESETS.items()},
         "policies": {name: entry.summary for name, entry in POLICIES.items()},
+        "bots": {
+            name: (inspect.getdoc(bot) or "").partition("\n")[0]
+            for name, bot in KAGGLE_POLICIES.items()
+        },
         "pools": {name: pool.summary for name, pool in POOLS.items()},
     }
     if as_json:
@@ -25,7 +32,22 @@ def command(as_json: bool) -> None:
         return
     width = max(len(name) for group in groups.values() for name in group)
     tables = [
-        Table([title.ljust(width), ""], [*group.items()], labels=2)
+        Table(
+            [title.ljust(width), ""],
+            [(name, _line(text)) for name, text in group.items()],
+            labels=2,
+        )
         for title, group in groups.items()
     ]
-    draw([*tables, note(f"The default preset is {DEFAULT}.")])
+    draw(
+        [
+            *tables,
+            note(
+                f"The default preset is {DEFAULT}. roshambo:NAME and league:SEED are players too."
+            ),
+        ]
+    )
+
+
+def _line(summary: str) -> str:
+    return summary[:1].upper() + summary[1:].removesuffix(".")

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,28 @@ import click
 Decorator = Callable[[Any], Any]
 
 
-class Whole(click.IntRange):
+class Number(click.ParamType):
+    """A finite number within bounds. Unlike click's ranges, it keeps formulas out of the help."""
+
+    name = "number"
+    parse: type[float] | type[int] = float
+
+    def __init__(self, min: float, max: float = math.inf) -> None:
+        self.min, self.max = min, max
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        with suppress(ValueError):
+            if self.min <= (number := self.parse(value)) <= self.max and number != math.inf:
+                return number
+        upper = "up" if self.max == math.inf else f"to {self.max}"
+        self.fail(f"{value!r} is not a {self.name} from {self.min} {upper}.", param, ctx)
+
+
+class Whole(Number):
     """A whole number within bounds."""
 
     name = "whole number"
-
-
-class Number(click.FloatRange):
-    """A finite number within bounds."""
-
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        if not math.isfinite(number):
-            self.fail(f"{value!r} is not a finite number.", param, ctx)
-        return number
+    parse = int
 
 
 class OutputFile(click.Path):
@@ -75,7 +82,7 @@ def stacked(*options: Decorator) -> Decorator:
 def count_option(name: str, default: int | None, text: str) -> Decorator:
     """An option for a number from 1 up."""
     return click.option(
-        name, type=Whole(min=1), default=default, show_default=True, metavar="N", help=text
+        name, type=Whole(min=1), metavar="N", default=default, show_default=True, help=text
     )
 
 
@@ -97,9 +104,7 @@ seed_option = click.option(
 jobs_option = count_option("--jobs", None, "Worker processes; by default one a core.")
 rules_options = stacked(
     count_option("--rounds", 999, "Rounds in a match."),
-    click.option(
-        "--signs", type=Whole(3, 5), default=3, show_default=True, metavar="N", help="Signs."
-    ),
+    count_option("--signs", 3, "3, 4 or 5 (with Spock and lizard)."),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 html_option = click.option("--html", type=OutputFile(), help="Write a report as one page.")
@@ -114,17 +119,11 @@ run_options = stacked(
         type=click.Path(dir_okay=False, path_type=Path),
         help="Keep every match here, and play only those missing.",
     ),
+    click.option("--move-seconds", type=Number(min=0), help="Time for a move; by default 1."),
     click.option(
-        "--move-seconds",
-        type=Number(min=0, min_open=True),
-        help="Time for a move; by default Kaggle's 1.",
+        "--overage-seconds", type=Number(min=0), help="The bank for slow moves; by default 60."
     ),
-    click.option(
-        "--overage-seconds",
-        type=Number(min=0),
-        help="The bank for slower moves; by default Kaggle's 60.",
-    ),
-    count_option("--memory-mb", None, "The memory that a match may use."),
+    count_option("--memory-mb", None, "Memory for a bot; by default 2048."),
     json_option,
     click.option("--csv", type=OutputFile(), help="Write a row for each match."),
 )
@@ -133,7 +132,7 @@ run_options = stacked(
 
 def run_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `evaluate` and its like, from a command's options."""
-    from arena.runner import Limits
+    from arena.limits import Limits
 
     limits = {name: options[name] for name in ("move_seconds", "overage_seconds", "memory_mb")}
     names = "games", "seed", "rounds", "signs", "jobs", "scheduler", "store"

@@ -3,14 +3,11 @@
 import json
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from arena.errors import ArenaError
-
-if TYPE_CHECKING:
-    from arena.result import Result
 
 
 def print_json(data: Any) -> None:
@@ -29,7 +26,7 @@ def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
             used.add(os.path.realpath(path))
 
 
-def deliver(result: "Result", options: dict[str, Any], **extras: Any) -> None:
+def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
     """Print a result and any extras, then write the files, whose failure must not hide it."""
     from arena.display import draw
 

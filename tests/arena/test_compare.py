@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from arena.compare import compare
+from arena.errors import ArenaError
+from arena.evaluation import evaluate
+
+QUICK = {"rounds": 30, "jobs": 1}
+
+
+@pytest.mark.parametrize("metric", ["score", "margin"])
+def test_a_clear_difference_stops_early_either_way_round(metric):
+    better = compare("paper", "scissors", "rock", metric=metric, **QUICK)
+    worse = compare("scissors", "paper", "rock", metric=metric, **QUICK)
+    assert (better.verdict, worse.verdict) == ("better", "worse")
+    assert better.difference == -worse.difference == {"score": 1, "margin": 60}[metric]
+    assert better.games < 20
+    assert repr(better).startswith("paper is better than scissors.")
+
+
+def test_a_player_is_equivalent_to_itself_match_for_match():
+    result = compare("random", "random", ["rock", "random"], within=0.2, **QUICK)
+    first, second = result.evaluations
+    assert result.verdict == "equivalent"
+    assert [match.moves for match in first.matches] == [match.moves for match in second.matches]
+    assert "No difference beyond 0.2 between random and random#2" in repr(result)
+
+
+def test_too_few_games_are_inconclusive():
+    result = compare("paper", "scissors", "rock", games=2, **QUICK)
+    assert result.verdict == "inconclusive"
+    assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
+
+
+def test_its_matches_are_those_of_evaluate():
+    result = compare("random", "frequency", "kaggle", games=2, **QUICK)
+    assert result.evaluations[1].matches == evaluate("frequency", games=2, **QUICK).matches
+
+
+@pytest.mark.parametrize("options", [{"metric": "elo"}, {"within": 5}, {"alpha": 0.95}])
+def test_a_meaningless_test_is_refused(options):
+    with pytest.raises(ArenaError, match=next(iter(options))):
+        compare("rock", "paper", "rock", **options)

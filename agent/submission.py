@@ -1,0 +1,91 @@
+"""Writing a policy as one Python file."""
+
+import os
+import secrets
+import shutil
+import textwrap
+from pathlib import Path
+
+from agent.bundle import banner, import_lines, joined, module_paths, with_needs
+from agent.capture import Capture
+from policies.policy import PolicyLike, as_policy
+
+_HEADER = '''\
+"""A Rock-Paper-Scissors agent for Kaggle, exported by rps-ensemble.
+
+The last section builds the policy. Kaggle calls the last callable that a file
+defines, so add nothing after `agent`.
+"""'''
+
+
+def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -> Path:
+    """Write the policy as a Kaggle submission. A failure leaves an existing file whole.
+
+    Raises `ExportError`, naming the culprit, if some of it cannot be exported.
+    """
+    write_whole(Path(path), export_source(policy))
+    return Path(path)
+
+
+def export_source(policy: PolicyLike) -> str:
+    """The text of the policy's Kaggle submission."""
+    capture = Capture(as_policy(policy))
+    blocks = capture.blocks()
+    wanted = [*(module for module, _ in capture.imports), *capture.modules, "agent.runtime"]
+    wanted += ["agent.namespaces"] * bool(blocks)
+    modules = with_needs(name for name in wanted if name in module_paths())
+    sections = [f"{_HEADER}\n\n{joined(modules)}"]
+    if blocks:
+        # Importing a module imports the packages around it too.
+        paths = [name.split(".") for name in capture.modules]
+        bundled = {".".join(path[: end + 1]) for path in paths for end in range(len(path))}
+        sections.append(f"{banner('your code')}\n{_user_code(blocks, sorted(bundled))}")
+    ending = f"policy = {capture.expression}\nagent = make_agent(policy)"
+    return "\n\n\n".join([*sections, f"{banner('the agent')}\n{ending}\n"])
+
+
+def policy_source(policy: PolicyLike) -> str:
+    """The text of a short module that builds `policy` from the installed packages."""
+    capture = Capture(as_policy(policy))
+    blocks = capture.blocks()
+    sections = [import_lines(capture.imports)]
+    taken = {"policy", *(name for _, name in capture.imports)}
+    if len(blocks) == 1 and not taken & capture.user_names():
+        sections = ["from __future__ import annotations", *sections, f"{blocks[0][1]}\n"]
+        capture = Capture(as_policy(policy), qualified=False)
+    elif blocks:
+        sections += ["from agent.namespaces import UserCode", _user_code(blocks, [])]
+    return "\n\n".join([*filter(None, sections), f"policy = {capture.expression}\n"])
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace the file in one step, so that it is never half written."""
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.is_file():
+            shutil.copymode(target, draft)
+        elif target.exists():
+            raise OSError(f"{path} is not a regular file")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _user_code(blocks: list[tuple[str, str]], bundled: list[str]) -> str:
+    listed = textwrap.fill(repr(bundled), 70, subsequent_indent="    ", break_long_words=False)
+    runs = [f"{name} = user_code.run({name!r}, {_quoted(source)})" for name, source in blocks]
+    return "\n\n".join([f"user_code = UserCode(globals(), {listed})", *runs])
+
+
+def _quoted(source: str) -> str:
+    """The source as a string literal that still reads like source."""
+    for quotes in ("'''", '"""'):
+        if quotes not in source:
+            return f"r{quotes}\n{source}\n{quotes}"
+    escaped = source.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+    return f"'''\n{escaped}\n'''"

@@ -1,0 +1,163 @@
+"""What each layer and policy family of an ensemble contributes."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from arena.display import Paragraph, Section, Shown, Table, headline, note
+from arena.errors import ArenaError
+from arena.evaluation import Evaluation, evaluate
+from arena.paired import DIFFERENCE_HEADER, Difference
+from arena.parts import Place, children, part_names, replaced, walk
+from arena.players import load_policy
+from arena.pools import load_opponents
+from arena.text import counted
+from meta.ensemble import Ensemble
+from meta.pool import Source, Variants
+from meta.selector import Selector
+from meta.selectors import TopRows
+from policies.part import Part
+from policies.policy import Policy, PolicyLike, as_policy
+from policies.transforms import Wrapper
+
+BEST_ROW = TopRows(weights=(1.0,))
+"""Stands in for a removed selector, since an ensemble needs one."""
+TRANSFORMS = ("counter", "strict", "incremented")
+
+
+def ablations(policy: PolicyLike) -> dict[str, Policy]:
+    """The policy without each of its layers, transforms and policy families, by name.
+
+    A family is the base policies of one module, or one class or function of the user's.
+    """
+    whole = as_policy(policy)
+    found = dict(_without_layers(whole))
+    for transform in TRANSFORMS:
+        variant = whole
+        for place, value in walk(whole):
+            if isinstance(value, Source) and children(value).get(transform) is True:
+                variant = replaced(variant, (*place, transform), False)
+        if variant is not whole:
+            found[f"{transform} rows"] = variant
+    for family in dict.fromkeys(filter(None, (_family(item) for _, item in _listed(whole)))):
+        if (variant := _without_family(whole, family)) is not None:
+            found[family] = variant
+    return found
+
+
+def _without_layers(whole: Policy) -> Iterator[tuple[str, Policy]]:
+    names = part_names(whole)
+    for place, part in walk(whole):
+        # What stands in a list is a member, and leaves with its family.
+        if not isinstance(part, Policy | Selector) or any(isinstance(key, int) for key in place):
+            continue
+        kind = Policy if isinstance(part, Policy) else Selector
+        held = [value for value in children(part).values() if isinstance(value, kind)]
+        if isinstance(part, Wrapper):
+            held = [as_policy(part.policy)]
+        lists = [value for value in children(part).values() if isinstance(value, list | tuple)]
+        choices = [item for items in lists for item in items if isinstance(item, Selector)]
+        if len(held) == 1:
+            yield names[place], replaced(whole, place, held[0])
+        elif choices and kind is Selector:
+            middle = choices[(len(choices) - 1) // 2]
+            yield f"{names[place]} ({middle.label()} alone)", replaced(whole, place, middle)
+        if isinstance(part, Ensemble) and repr(part.selector) != repr(BEST_ROW):
+            owner = "" if names[place] == "Ensemble" else f" of {names[place]}"
+            variant = replaced(whole, (*place, "selector"), BEST_ROW)
+            yield f"selector{owner} (best row alone)", variant
+
+
+def _listed(whole: Policy) -> list[tuple[Place, Any]]:
+    return [(place, value) for place, value in walk(whole) if place and isinstance(place[-1], int)]
+
+
+def _family(member: Any) -> str | None:
+    while isinstance(member, Wrapper):
+        member = member.policy
+    if isinstance(member, Variants) or not (isinstance(member, Part) or callable(member)):
+        return None
+    kind = member if inspect.isclass(member) else type(member)
+    if isinstance(member, Policy) and kind.__module__ in ("policies.policy", "policies.script"):
+        return member.label()
+    if kind.__module__.startswith("policies."):
+        return f"{kind.__module__.rpartition('.')[2]} policies"
+    return getattr(member, "__name__", kind.__name__)
+
+
+def _without_family(whole: Policy, family: str) -> Any:
+    """None if that would leave a selector or layer with nothing to choose from."""
+    variant = whole
+    # Later places first, so that earlier ones stay where they are.
+    for place, member in reversed(_listed(whole)):
+        if _family(member) == family:
+            values = dict(walk(variant))
+            items, index = values[place[:-1]], int(place[-1])
+            in_pool = isinstance(values.get(place[:-2]), Ensemble | Source)
+            if len(items) == 1 and not in_pool:
+                return None
+            variant = replaced(variant, place[:-1], items[:index] + items[index + 1 :])
+    return variant
+
+
+@dataclass(frozen=True, repr=False)
+class Ablation(Shown):
+    """A policy's results, and its results without each part."""
+
+    whole: Evaluation
+    without: dict[str, Evaluation]
+    failed: dict[str, str]
+    """The parts that it cannot play without, and the error of each."""
+
+    @property
+    def contributions(self) -> dict[str, Difference]:
+        """The whole policy's results less its results without each part, greatest first."""
+        found = {name: Difference.between(self.whole, e) for name, e in self.without.items()}
+        return dict(sorted(found.items(), key=lambda item: (-item[1].score, -item[1].margin)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        parts = [{"name": name, **gap.to_dict()} for name, gap in self.contributions.items()]
+        return {"whole": self.whole.to_dict(), "contributions": parts, "failed": self.failed}
+
+    def sections(self) -> list[Section]:
+        whole = self.whole
+        rows = [[name, *gap.cells()] for name, gap in self.contributions.items()]
+        troubles = [f"It cannot play without {name}: {why}" for name, why in self.failed.items()]
+        for name, each in {"": whole, **self.without}.items():
+            if count := each.record.forfeits:
+                subject = f"Without {name} it" if name else "The whole policy"
+                troubles.append(f"{subject} forfeited {counted(count, 'match')}.")
+        return [
+            headline(
+                f"What each part adds to {whole.player}, which scores {whole.score:.3f} "
+                f"with a mean margin of {whole.mean_margin:+z.1f}"
+            ),
+            Table(["part", *DIFFERENCE_HEADER], rows),
+            *([Paragraph(troubles)] if troubles else []),
+            note(
+                f"Each row is the whole policy less the policy without that part, over "
+                f"{counted(len(whole.matches), 'pair')} of matches on the same seeds. Each 95% "
+                "interval stands alone, so one in twenty misses by luck. Parts that cover for "
+                "each other can each show nothing."
+            ),
+        ]
+
+
+def ablate(policy: Any, against: Any = "kaggle", **options: Any) -> Ablation:
+    """Evaluate a policy, and each of its `ablations` on the same opponents and seeds.
+
+    The policy may be a name or `file.py:name`. The `options` are those of `evaluate`.
+    """
+    variants = ablations(load_policy(policy))
+    opponents = load_opponents(against, options.get("signs", 3))
+    if not variants:
+        raise ArenaError(f"{policy} has no layers or pool to remove; give an ensemble")
+    whole, without, failed = evaluate(policy, opponents, **options), {}, {}
+    for name, variant in variants.items():
+        try:
+            without[name] = evaluate(variant, opponents, **options)
+        except ArenaError as error:
+            failed[name] = str(error)
+    return Ablation(whole, without, failed)

@@ -1,0 +1,140 @@
+"""Running a submission's trial in a process of its own, and reading the result."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from arena.check import diagnosis, trial
+from arena.check.verdict import Check, Failure
+from arena.errors import ArenaError
+from arena.players.containers import is_archive, read_archive, read_file
+from arena.text import counted
+from policies.rules import Rules
+
+MAX_ROUNDS = 999
+"""Kaggle's environment rejects a margin beyond 999, so longer matches can fail for no fault."""
+STDERR_LINES = 20
+Event = dict[str, Any]
+
+
+def check_submission(
+    path: str | os.PathLike[str], *, rounds: int = 999, signs: int = 3, overage: float = 60
+) -> Check:
+    """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` with a `main.py`.
+
+    It plays itself, rock and a random player, away from its folder and from our packages.
+    `overage` is the bank of seconds for moves that take over one; a hang takes that long to show.
+    """
+    original = Path(path)
+    try:
+        Rules(signs, rounds)
+    except ValueError as error:
+        raise ArenaError(str(error)) from error
+    if rounds > MAX_ROUNDS or not 0 <= overage <= 3600:
+        raise ArenaError(f"a check takes at most {MAX_ROUNDS} rounds, and 0 to 3600 s of overage")
+    if original.is_dir():
+        raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz")
+    if not original.is_file():
+        raise ArenaError(f"there is no file {path}; `rps build` writes a submission")
+    content = read_file(original)
+    files = read_archive(content, str(path)) if is_archive(content) else {"main.py": content}
+    check = Check(str(path))
+    with tempfile.TemporaryDirectory(prefix="rps-check-", ignore_cleanup_errors=True) as scratch:
+        main = Path(scratch).resolve() / "submission" / "main.py"
+        for name, data in files.items():
+            (main.parent / name).parent.mkdir(parents=True, exist_ok=True)
+            (main.parent / name).write_bytes(data)
+        if not main.is_file():
+            check.failure = Failure(
+                "it has no main.py at its top", "pack main.py outside any folder"
+            )
+        elif found := diagnosis.unreadable(main.read_bytes()):
+            check.failure = Failure(*found)
+        else:
+            _try_out(check, main, {"rounds": rounds, "signs": signs, "overage": overage})
+    return check
+
+
+def _try_out(check: Check, main: Path, settings: dict[str, Any]) -> None:
+    source = main.read_text(encoding="utf-8")
+    own = {path.stem for path in main.parent.iterdir()}
+    journal, desk = main.parent.with_name("journal"), main.parent.with_name("desk")
+    desk.mkdir()
+    process = subprocess.run(
+        [sys.executable, "-P", trial.__file__, str(main), json.dumps(settings), str(journal)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=desk,
+        # Otherwise importing kaggle-environments fetches a price list from the internet.
+        env=os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"},
+    )
+    lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
+    events = [json.loads(line) for line in lines]
+    if not any(event["event"] == "step" for event in events):
+        raise ArenaError(
+            "the trial could not start; see whether `import kaggle_environments` works"
+        )
+    callables, fault = _read(events, check)
+    wrong_entry = diagnosis.wrong_entry(callables or [])
+    for name in check.imports:
+        if name not in {*sys.stdlib_module_names, *own, "numpy", "sklearn", "kaggle_environments"}:
+            check.warnings.append(f"it imports {name}; make sure that Kaggle's servers have it")
+    if fault["event"] == "accepted":
+        check.warnings += [wrong_entry[0]] if wrong_entry else []
+        return
+    if callables == []:
+        found = diagnosis.no_entry(source, Path(check.file))
+    elif wrong_entry and fault["step"] == 0:
+        found = wrong_entry
+    elif fault["event"] == "raised":
+        found = diagnosis.raised(fault, source, Path(check.file), loaded=callables is not None)
+    elif fault["event"] == "illegal":
+        found = diagnosis.illegal(fault, settings["signs"])
+    elif fault["event"] == "rejected":
+        found = "kaggle-environments ended the match", "run it there with debug=True to see why"
+    else:
+        hang = journal.with_suffix(".hang").read_text(errors="replace")
+        found = diagnosis.stopped(hang, main, settings["overage"], process.returncode)
+    check.failure = Failure(*found, fault["step"], fault["opponent"])
+
+
+def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
+    """Fill in the facts. Returns the file's callables, if it loaded, and the deciding event."""
+    callables, deciding, said, nones = None, {"event": "stopped"}, dict[str, None](), []
+    step, opponent = 0, ""
+    for event in events:
+        match event["event"]:
+            case "environment":
+                check.environment = event["version"]
+            case "import":
+                check.imports = sorted([*check.imports, event["name"]])
+            case "match":
+                opponent = event["opponent"]
+            case "finished":
+                check.matches.append(opponent)
+            case "step":
+                step = event["step"]
+            case "loaded":
+                callables = event["callables"]
+                check.entry_point = callables[-1] if callables else None
+            case "move":
+                if event["seconds"] >= (check.slowest_move or 0):
+                    check.slowest_move, check.slowest_step = event["seconds"], step
+                if check.overage_left is None or event["bank"] < check.overage_left:
+                    check.overage_left = event["bank"]
+                said |= dict.fromkeys(filter(str.strip, event["stderr"].splitlines()))
+                nones += [step] * event["none"]
+            case _:
+                deciding = event
+                break
+    check.stderr = list(said)[:STDERR_LINES]
+    if len(said) > STDERR_LINES:
+        check.stderr.append(f"and {counted(len(said) - STDERR_LINES, 'more line')}")
+    if nones:
+        check.warnings.append(f"it returned None, first at step {nones[0]}, which plays rock")
+    return callables, deciding | {"step": step, "opponent": opponent}

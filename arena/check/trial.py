@@ -1,0 +1,207 @@
+"""Plays a submission as Kaggle would, and writes what happens to a journal of JSON lines.
+
+This is a script, run in a process where our packages cannot be imported:
+`trial.py MAIN_FILE SETTINGS_JSON JOURNAL`.
+"""
+
+import builtins
+import contextlib
+import faulthandler
+import importlib.machinery
+import io
+import json
+import os
+import random
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any, TextIO
+
+OUR_PACKAGES = ("agent", "arena", "meta", "policies")
+MOVE_SECONDS = 1
+MATCHES = (("itself", (0, 1)), ("rock", (0,)), ("random", (1,)))
+"""Each opponent, and the seats that the submission takes."""
+
+Agent = Callable[[Any, Any], Any]
+
+
+class OnlyFromSubmission:
+    """An import hook that hides our packages, but not the submission's files of those names."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name not in OUR_PACKAGES:
+            return None
+        if spec := importlib.machinery.PathFinder.find_spec(name, [self.folder]):
+            return spec
+        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+class Fields(dict[str, Any]):
+    """An observation or configuration, read by key or by attribute."""
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(fields)
+        vars(self).update(fields)
+
+
+class Journal:
+    """The events so far, on disk in case the process dies."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+
+    def write(self, event: str, **details: Any) -> None:
+        print(json.dumps({"event": event, **details}), file=self.file, flush=True)
+
+
+class WatchedSeat:
+    """The submission in one seat of one match, loaded and timed by Kaggle's rules."""
+
+    def __init__(self, path: str, bank: float, journal: Journal, dump: TextIO) -> None:
+        self.path, self.bank, self.journal, self.dump = path, bank, journal, dump
+        self.entry: Any = None
+        self.failed = False
+
+    def __call__(self, observation: Any, configuration: Any) -> Any:
+        observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
+        signs, allowed = configuration.signs, MOVE_SECONDS + self.bank
+        self.journal.write("step", step=observation.step)
+        # This watchdog needs no help from the interpreter, so it ends any kind of hang.
+        faulthandler.dump_traceback_later(allowed, exit=True, file=self.dump)
+        began = time.perf_counter()
+        with contextlib.redirect_stderr(io.StringIO()) as stderr:
+            try:
+                self.entry = self.entry or self._load()
+                configuration["__raw_path__"] = self.path
+                count = getattr(getattr(self.entry, "__code__", None), "co_argcount", 2)
+                move = self.entry(*[observation, configuration][:count])
+            except BaseException as error:
+                move = -1
+                self._fail("raised", **self._describe(error))
+        seconds = time.perf_counter() - began
+        faulthandler.cancel_dump_traceback_later()
+        self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
+        said = stderr.getvalue()[:2000]
+        self.journal.write("move", seconds=seconds, bank=self.bank, stderr=said, none=move is None)
+        whole = isinstance(move, int) and not isinstance(move, bool)
+        if not (self.failed or move is None or (whole and 0 <= move < signs)):
+            kind = type(move)
+            self._fail("illegal", move=f"{move!s:.60}", type=kind.__name__, module=kind.__module__)
+        return move
+
+    def _load(self) -> Any:
+        with open(self.path, encoding="utf-8") as file:
+            code = compile(file.read(), self.path, "exec")
+        names: dict[str, Any] = {}
+        sys.path.append(os.path.dirname(self.path))
+        exec(code, names)
+        sys.path.pop()
+        callables = [name for name, value in names.items() if callable(value)]
+        self.journal.write("loaded", callables=callables)
+        return names[callables[-1]]
+
+    def _fail(self, event: str, **details: Any) -> None:
+        self.failed = True
+        self.journal.write(event, **details)
+
+    def _describe(self, error: BaseException) -> dict[str, Any]:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == self.path]
+        if isinstance(error, SyntaxError) and error.filename == self.path:
+            lines = [error.lineno]
+        return {
+            "type": type(error).__name__,
+            "message": str(getattr(error, "msg", None) or error).partition("\n")[0][:300],
+            "line": lines[-1] if lines else None,
+            "name": str(getattr(error, "name", None) or ""),
+        }
+
+
+def record_imports(folder: str, journal: Journal) -> None:
+    """Note each module that the submission's own code imports."""
+    original, seen = builtins.__import__, set()
+
+    def noting(name: str, *args: Any, **kwargs: Any) -> Any:
+        caller = sys._getframe(1).f_code
+        module = original(name, *args, **kwargs)
+        package = name.partition(".")[0]
+        # Compiled code imports on its caller's behalf, under names that the caller never wrote.
+        own = caller.co_filename.startswith(folder) and name in caller.co_names
+        if own and package and package not in seen:
+            seen.add(package)
+            journal.write("import", name=package)
+        return module
+
+    builtins.__import__ = noting
+
+
+def play_in_kaggle(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
+    """Play in the real environment. Says which seats finished."""
+    from kaggle_environments import make
+
+    return [seat.status == "DONE" for seat in make("rps", configuration).run(agents)[-1]]
+
+
+def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
+    """The same without the package, giving the agents the same observations."""
+    settings = {"tieRewardThreshold": 20, "actTimeout": MOVE_SECONDS, "agentTimeout": 60}
+    settings |= {"runTimeout": 1200, **configuration}
+    seen: list[dict[str, int]] = [{"reward": 0}, {"reward": 0}]
+    for step in range(configuration["episodeSteps"] - 1):
+        moves = [
+            agent(Fields(step=step, remainingOverageTime=60, **view), Fields(**settings))
+            for agent, view in zip(agents, seen, strict=True)
+        ]
+        finished = [not getattr(agent, "failed", False) for agent in agents]
+        if not all(finished):
+            return finished
+        first, second = (move or 0 for move in moves)
+        gap = first - second
+        margin = seen[0]["reward"] + ((gap > 0) - (gap < 0)) * (1 if gap % 2 else -1)
+        seen = [
+            {"reward": margin, "lastOpponentAction": second},
+            {"reward": -margin, "lastOpponentAction": first},
+        ]
+    return [True, True]
+
+
+def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> None:
+    folder = os.path.dirname(path)
+    sys.meta_path.insert(0, OnlyFromSubmission(folder))
+    try:
+        import kaggle_environments
+
+        play, version = play_in_kaggle, str(kaggle_environments.__version__)
+    except ImportError:
+        play, version = play_alone, None
+    journal.write("environment", version=version)
+    record_imports(folder, journal)
+    rng = random.Random(0)
+    opponents: dict[str, Agent] = {
+        "rock": lambda observation, configuration: 0,
+        "random": lambda observation, configuration: rng.randrange(configuration.signs),
+    }
+    configuration = {"signs": settings["signs"], "episodeSteps": settings["rounds"] + 1}
+    for opponent, seats in MATCHES:
+        journal.write("match", opponent=opponent)
+        agents = [
+            WatchedSeat(path, settings["overage"], journal, dump)
+            if seat in seats
+            else opponents[opponent]
+            for seat in (0, 1)
+        ]
+        if not all(play(agents, configuration)):
+            journal.write("rejected")
+            return
+        journal.write("finished")
+    journal.write("accepted")
+
+
+if __name__ == "__main__":
+    with open(sys.argv[3], "w") as events, open(sys.argv[3] + ".hang", "w") as hang:
+        main(sys.argv[1], json.loads(sys.argv[2]), Journal(events), hang)
+    os._exit(0)  # Do not wait for threads that the submission left running.

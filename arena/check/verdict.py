@@ -1,0 +1,89 @@
+"""What a check found."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from arena.display import Paragraph, Section, Shown, headline, note
+from arena.text import counted
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why Kaggle would not accept the file. `step` is None if it was never run."""
+
+    cause: str
+    remedy: str
+    step: int | None = None
+    opponent: str | None = None
+
+
+@dataclass(repr=False)
+class Check(Shown):
+    """The verdict on a submission. Times are in seconds."""
+
+    file: str
+    failure: Failure | None = None
+    environment: str | None = None
+    """The version of kaggle-environments that played, if it is installed."""
+    entry_point: str | None = None
+    imports: list[str] = field(default_factory=list)
+    matches: list[str] = field(default_factory=list)
+    """The opponents against which it finished a match."""
+    slowest_move: float | None = None
+    slowest_step: int | None = None
+    overage_left: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    stderr: list[str] = field(default_factory=list)
+
+    @property
+    def accepted(self) -> bool:
+        """Whether Kaggle would accept the file."""
+        return self.failure is None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings, as `--json` prints them."""
+        return {"accepted": self.accepted, **asdict(self)}
+
+    def sections(self) -> list[Section]:
+        sections: list[Section] = [
+            headline(f"Kaggle would {'accept' if self.accepted else 'not accept'} {self.file}.")
+        ]
+        groups = [
+            self._failure_lines(),
+            self._fact_lines(),
+            [f"Warning: {warning}" for warning in self.warnings],
+            ["It wrote to stderr:", *(f"  {line}" for line in self.stderr)] * bool(self.stderr),
+        ]
+        sections += [Paragraph(lines) for lines in groups if lines]
+        if self.environment:
+            sections.append(note(f"Played in kaggle-environments {self.environment}."))
+        elif self.failure is None or self.failure.step is not None:
+            sections.append(
+                note(
+                    "kaggle-environments is not installed, so a copy of its rules stood in. "
+                    "The extra 'kaggle' installs it."
+                )
+            )
+        return sections
+
+    def _failure_lines(self) -> list[str]:
+        if not (failure := self.failure):
+            return []
+        when = f"Fails at step {failure.step}, against {failure.opponent}."
+        lines = [f"Cause:  {failure.cause}", f"Remedy: {failure.remedy}"]
+        return lines if failure.step is None else [when, *lines]
+
+    def _fact_lines(self) -> list[str]:
+        if not self.entry_point:
+            return []
+        facts = {"Entry point": self.entry_point, "Imports": ", ".join(self.imports) or "none"}
+        if self.matches:
+            played = counted(len(self.matches), "match")
+            facts["Finished"] = f"{played}, against {', '.join(self.matches)}"
+        if self.accepted and self.slowest_move is not None:
+            loading = ", loading included" * (self.slowest_step == 0)
+            facts["Slowest move"] = (
+                f"{1000 * self.slowest_move:,.1f} ms of 1,000, at step {self.slowest_step}{loading}"
+            )
+            facts["Time to spare"] = f"{self.overage_left:.1f} s of overage"
+        return [f"{label:<14} {fact}" for label, fact in facts.items()]

@@ -1,0 +1,30 @@
+"""`rps check`."""
+
+import click
+
+from arena.cli.options import Number, json_option, rules_options
+from arena.cli.output import print_json
+
+
+@click.command("check")
+@click.argument("file", default="submission.py")
+@rules_options
+@click.option(
+    "--overage-seconds",
+    type=Number(min=0),
+    default=60,
+    show_default=True,
+    help="The bank for moves that take over a second. A hang takes this long to show.",
+)
+@json_option
+def command(file: str, rounds: int, signs: int, overage_seconds: float, as_json: bool) -> None:
+    """Say whether Kaggle would accept FILE, by default submission.py. Exits with 1 if not."""
+    from arena.check import check_submission
+    from arena.display import draw
+
+    check = check_submission(file, rounds=rounds, signs=signs, overage=overage_seconds)
+    if as_json:
+        print_json(check.to_dict())
+    else:
+        draw(check.sections())
+    raise SystemExit(0 if check.accepted else 1)

@@ -1,0 +1,125 @@
+"""What a search found, and whether it held up."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.display import Paragraph, Section, Shown, Table, headline, note
+from arena.evaluation import Evaluation
+from arena.paired import DIFFERENCE_HEADER, Difference
+from arena.text import counted
+from arena.tuning.parameters import Value
+from policies.policy import Policy
+
+
+@dataclass(frozen=True)
+class Finalist:
+    """One of the best trials, with its gains over the original policy."""
+
+    trial: int
+    values: dict[str, Value]
+    policy: Policy
+    training_gain: float
+    validation: Difference
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning(Shown):
+    """A finished search. `finalists` go from best to worst in validation."""
+
+    original: Policy
+    original_values: dict[str, Value]
+    metric: str
+    trials: int
+    failures: tuple[str, ...]
+    finalists: tuple[Finalist, ...]
+    baseline: Evaluation
+    """The original's results in validation."""
+    held_out: bool
+    """Whether the search met none of the validation opponents."""
+
+    @property
+    def winner(self) -> Finalist | None:
+        """The best finalist whose gain is beyond noise, if there is one."""
+        for finalist in self.finalists:
+            interval = getattr(finalist.validation, f"{self.metric}_interval")
+            if interval and interval.low > 0:
+                return finalist
+        return None
+
+    @property
+    def policy(self) -> Policy:
+        """The winner's policy, or the original if the gain was noise."""
+        return self.winner.policy if self.winner else self.original
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `policy` as a Python file that `rps build` takes."""
+        from agent.submission import policy_source, write_whole
+
+        outcome = "The winner of" if self.winner else "The original policy, unbeaten in"
+        heading = f'"""{outcome} a search of {counted(self.trials, "trial")} by `rps tune`."""'
+        write_whole(Path(path), f"{heading}\n\n{policy_source(self.policy)}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        return {
+            "improved": self.winner is not None,
+            "metric": self.metric,
+            "values": self.winner.values if self.winner else self.original_values,
+            "original_values": self.original_values,
+            "trials": self.trials,
+            "failed_trials": len(self.failures),
+            "held_out": self.held_out,
+            "finalists": [
+                {
+                    "trial": finalist.trial,
+                    "values": finalist.values,
+                    "training_gain": finalist.training_gain,
+                    "validation_gain": finalist.validation.to_dict(),
+                }
+                for finalist in self.finalists
+            ],
+        }
+
+    def sections(self) -> list[Section]:
+        form = "+z.3f" if self.metric == "score" else "+z.1f"
+        rows = [
+            [str(f.trial), format(f.training_gain, form), *f.validation.cells()]
+            for f in self.finalists
+        ]
+        sections: list[Section] = [
+            headline(self._verdict(form)),
+            Table(["trial", f"{self.metric} in search", *DIFFERENCE_HEADER], rows),
+        ]
+        if self.winner:
+            rows = [
+                [name, str(self.original_values[name]), str(value)]
+                for name, value in self.winner.values.items()
+            ]
+            sections.append(Table(["parameter", "was", "now"], rows))
+        if self.failures:
+            failed = counted(len(self.failures), "trial")
+            sections.append(Paragraph([f"{failed} failed, the first with: {self.failures[0]}"]))
+        whom = "opponents that the search never met" if self.held_out else "opponents of the search"
+        return [
+            *sections,
+            note(
+                f"Figures are gains over the original. The best of {counted(self.trials, 'trial')} "
+                f"played {counted(len(self.baseline.matches), 'match')} each on fresh seeds, "
+                f"against {whom}. Their intervals hold together at 95%."
+            ),
+        ]
+
+    def _verdict(self, form: str) -> str:
+        if self.winner:
+            gain = getattr(self.winner.validation, self.metric)
+            return (
+                f"The gain is real: trial {self.winner.trial} adds {gain:{form}} of {self.metric}."
+            )
+        if all(finalist.training_gain <= 0 for finalist in self.finalists):
+            return "The search found nothing better, so the original stays."
+        return (
+            "The gain was noise, or too small for this many games to show: "
+            "no finalist clearly beat the original, so the original stays."
+        )

@@ -1,0 +1,83 @@
+import ast
+import builtins
+import sys
+from dataclasses import replace
+
+import pytest
+
+from agent import ExportError, export, export_source
+from agent.bundle import module_paths, read_module, refuse_collisions, with_needs
+from meta.presets import PRESETS
+from policies.catalogue import POLICIES
+from policies.forest import RandomForest
+from policies.simple import Copy
+
+
+def imported(source):
+    nodes = list(ast.walk(ast.parse(source)))
+    paths = [a.name for node in nodes if isinstance(node, ast.Import) for a in node.names]
+    paths += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return {path.partition(".")[0] for path in paths} - sys.stdlib_module_names
+
+
+def test_top_level_names_never_collide():
+    modules = with_needs(module_paths())
+    refuse_collisions(modules)
+    assert not {name for module in modules for name in module.names} & set(vars(builtins))
+
+
+@pytest.mark.parametrize("change", [{"names": {"Rules"}}, {"imports": [("typing", "Rules")]}])
+def test_a_collision_is_refused(change):
+    rules = read_module("policies.rules")
+    other = replace(replace(rules, name="other", names=set(), imports=[]), **change)
+    with pytest.raises(ExportError, match="the name Rules"):
+        refuse_collisions([rules, other])
+
+
+def test_only_the_needed_modules_are_exported():
+    source = export_source(Copy())
+    assert "class Copy(" in source
+    assert "class Ensemble(" not in source
+    assert "class UserCode" not in source
+
+
+def test_only_the_forest_imports_more_than_numpy():
+    for name in module_paths():
+        allowed = {"numpy", "sklearn"} if name == "policies.forest" else {"numpy"}
+        assert imported(module_paths()[name].read_text()) <= allowed | {"policies", "meta"}, name
+    assert imported(export_source(Copy())) == {"numpy"}
+    assert imported(export_source(RandomForest())) == {"numpy", "sklearn"}
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_an_exported_preset_plays_the_same_moves(name, tmp_path, packaged_moves, exported_moves):
+    path = export(PRESETS[name].policy, tmp_path / "submission.py")
+    assert exported_moves(path) == packaged_moves(PRESETS[name].policy)
+
+
+def test_the_same_moves_with_five_signs(tmp_path, packaged_moves, exported_moves):
+    path = export(PRESETS["classic"].policy, tmp_path / "submission.py")
+    assert exported_moves(path, signs=5) == packaged_moves(PRESETS["classic"].policy, signs=5)
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_every_policy_exports_with_agent_last(name, capsys):
+    names = {}
+    exec(export_source(POLICIES[name].policy), names)
+    assert [key for key, value in names.items() if callable(value)][-1] == "agent"
+    for step in range(5):
+        assert names["agent"]({"step": step, "lastOpponentAction": 1}, {}) in range(3)
+    assert not capsys.readouterr().err
+
+
+def test_a_failed_export_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    path = tmp_path / "submission.py"
+    path.write_text("old")
+
+    def full_disk(descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        export(Copy(), path)
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("submission.py", "old")]

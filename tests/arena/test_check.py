@@ -1,0 +1,181 @@
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from arena.check import check_submission
+from arena.cli import main
+
+BOTS = Path(__file__).parents[1] / "data" / "bots"
+PAPER = "def agent(observation, configuration):\n    return 1\n"
+
+
+@pytest.fixture
+def without_kaggle(tmp_path, monkeypatch):
+    """As if the extra were not installed, which also saves two seconds a check."""
+    (tmp_path / "hidden").mkdir()
+    (tmp_path / "hidden" / "kaggle_environments.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "hidden"))
+
+
+@pytest.fixture
+def check(tmp_path, without_kaggle):
+    def check(source, **options):
+        path = tmp_path / "bot.py"
+        path.write_bytes(source.encode() if isinstance(source, str) else source)
+        return check_submission(path, **{"rounds": 50} | options)
+
+    return check
+
+
+SAMPLES = {
+    "writefile_magic": (0, "line 1 is the notebook magic `%%writefile"),
+    "old_numpy": (0, "np.float"),
+    "contest_python2": (0, "not a Kaggle agent"),
+    "helper_last": (0, "call `answer`, not `agent`"),
+    "numpy_move": (31, "NumPy integer"),
+    "hangs": (40, "out of time"),
+}
+
+
+@pytest.mark.parametrize("bot", SAMPLES)
+def test_the_sample_bots_fail_for_their_reasons(bot, without_kaggle):
+    failure = check_submission(BOTS / f"{bot}.py", overage=2 if bot == "hangs" else 60).failure
+    assert failure.step == SAMPLES[bot][0]
+    assert SAMPLES[bot][1] in failure.cause
+
+
+def test_the_real_environment_plays_when_it_is_installed():
+    check = check_submission(BOTS / "numpy_move.py")
+    assert check.environment
+    assert check.failure.step == 31
+
+
+FAULTS = [
+    (b"\xef\xbb\xbf" + PAPER.encode(), "byte-order mark"),
+    (PAPER.encode("utf-16"), "byte-order mark"),
+    (b"# caf\xe9\n" + PAPER.encode(), "line 1 is not UTF-8"),
+    ("", "defines no function"),
+    (PAPER + "def broken(:\n", "SyntaxError on line 3"),
+    ("print(__file__)\n" + PAPER, "does not define __file__"),
+    (PAPER + "from math import floor\n", "call `floor`"),
+    ("def agent(*args):\n    return args[0].step % 3", "IndexError on line 2"),
+    ("def agent(a, b, c):\n    return 1", "parameters (observation, configuration)"),
+    ("def agent(obs):\n    return obs.lastOpponentAction", "step 0 has no"),
+    ("def agent():\n    return True", "the bool True"),
+    ("def agent():\n    return 1.0", "the float 1.0"),
+    ("def agent(obs):\n    return obs.step", "the int 3"),
+    ("def agent(obs):\n    return 1 // (obs.reward < 20)", "ZeroDivisionError"),
+]
+ALLOWED = [PAPER.replace("\n", "\r\n"), "def agent():\n    pass", PAPER + "last = lambda obs: 2"]
+
+
+@pytest.mark.parametrize(("source", "words"), FAULTS)
+def test_a_fault_gets_its_cause_and_remedy(check, source, words):
+    failure = check(source).failure
+    assert words in f"{failure.cause} {failure.remedy}"
+
+
+def test_it_is_as_strict_as_kaggles_own_loader_and_no_stricter(check, tmp_path, monkeypatch):
+    monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    monkeypatch.setattr(sys, "path", list(sys.path))  # Kaggle's loader leaks entries.
+    from kaggle_environments import make
+
+    for source in [*ALLOWED, *(source for source, _ in FAULTS)]:
+        accepted = check(source).accepted
+        steps = make("rps", {"episodeSteps": 51}).run([str(tmp_path / "bot.py"), "rock"])
+        assert accepted == (steps[-1][0].status == "DONE") == (source in ALLOWED), source
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("from policies.rules import Rules\n" + PAPER, "rps build"),
+        ("from agent import agent\n", "rps build"),
+        ("import helper\n" + PAPER, "pack both"),
+        ("open('helper.py')\n" + PAPER, "only what you submit"),
+        ("import os\ndef agent():\n    os._exit(0)", "ended the Python process"),
+        ("def agent():\n    raise SystemExit", "SystemExit on line 2"),
+        ("def agent():\n    return int(input())", "EOFError"),
+        ('{"cells": []}', "notebook"),
+    ],
+)
+def test_the_file_runs_alone(check, tmp_path, monkeypatch, source, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "helper.py").write_text("")
+    failure = check(source).failure
+    assert words in f"{failure.cause} {failure.remedy}"
+
+
+def test_an_accepted_file_is_described(check):
+    result = check(
+        "import sys, time, click\n"
+        "def play(obs):\n"
+        "    if obs.step == 7:\n"
+        "        print('[red]\\x1b careful', file=sys.stderr)\n"
+        "        time.sleep(1.1 * (obs.reward > 0))\n"
+        "    return 1 if obs.step else None\n"
+    )
+    assert result.accepted
+    assert (result.entry_point, result.imports) == ("play", ["click", "sys", "time"])
+    assert result.matches == ["itself", "rock", "random"]
+    assert result.slowest_move > 1
+    assert result.overage_left < 60
+    for words in ("[red]\\x1b careful", "imports click", "returned None", "is not installed"):
+        assert words in repr(result)
+
+
+def test_an_archive_gets_its_own_siblings(tmp_path, without_kaggle):
+    (tmp_path / "main.py").write_text("from agent import agent\n")
+    (tmp_path / "agent.py").write_text(PAPER)
+    for names, accepted in [(["main.py", "agent.py"], True), (["agent.py"], False)]:
+        with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
+            for name in names:
+                archive.add(tmp_path / name, name)
+        assert check_submission(tmp_path / "bot.tar.gz", rounds=5).accepted == accepted
+
+
+def test_the_exit_status_and_json(without_kaggle):
+    result = CliRunner().invoke(main, ["check", str(BOTS / "numpy_move.py"), "--json"])
+    assert result.exit_code == 1
+    assert json.loads(result.stdout)["failure"]["step"] == 31
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "missing.py"], "no file missing.py"),
+        (["check", "."], "is a folder"),
+        (["build", "clasic"], "classic"),
+        (["build", "mine.py:policy", "-o", "mine.py"], "would overwrite"),
+        (["build", "mine.py:policy"], "cannot export click"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    files = {"mine.py": "import click\npolicy = lambda mine, theirs: click.x", "submission.py": "0"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 1
+    assert words in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert {name: Path(name).read_text() for name in files} == files
+
+
+def test_a_contest_script_is_built_and_checked_beside_a_users_agent(tmp_path, without_kaggle):
+    (tmp_path / "agent.py").write_text(PAPER)
+
+    def rps(*arguments):
+        command = [os.path.join(os.path.dirname(sys.executable), "rps"), *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+
+    rps("build", BOTS / "contest_python2.py")
+    report = json.loads(rps("check", "--json"))
+    assert (report["entry_point"], report["stderr"]) == ("agent", [])
+    assert b"would accept agent.py" in rps("check", "agent.py")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.display import Paragraph, Section, Shown
+from arena.errors import ArenaError
 from arena.match import Forfeit, Match
 from arena.plan import Plan
 from arena.record import Outcomes, outcomes
@@ -67,8 +68,13 @@ class Result(Shown):
         frame = self.to_frame()
         for column in ("player", "opponent"):
             frame[column] = ["'" * bool(NOT_TEXT.fullmatch(name)) + name for name in frame[column]]
-        # Excel needs the byte-order mark to read UTF-8.
-        Path(path).write_bytes(frame.to_csv(index=False).encode("utf-8-sig"))
+        try:
+            # Excel needs the byte-order mark to read UTF-8.
+            Path(path).write_bytes(frame.to_csv(index=False).encode("utf-8-sig"))
+        except OSError as error:
+            raise ArenaError(
+                f"cannot write {path}: {error.strerror}; choose another file"
+            ) from error
 
     def _outcomes(self, seat: int = 0) -> Outcomes:
         """A row for each game, and a column for each pairing."""

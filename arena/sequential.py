@@ -51,7 +51,7 @@ class SequentialTest:
         """Where the true mean difference lies, allowing for every look and one unseen upset.
 
         Student's interval would not do for margins: when one player has rare routs, it stops
-        before the first of them, and errs twice as often as it claims.
+        before the first of them, and errs more often than it claims.
         """
         upset = 1 if self.metric == "score" else max(self.rounds, float(abs(differences).max()))
         return bounded_interval(differences, (-upset, upset), 1 - self.alpha / len(self.looks))

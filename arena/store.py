@@ -66,7 +66,7 @@ class Store:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self._unsaved: list[tuple[Any, ...]] = []
         self._saved_at = time.monotonic()
         is_new = self._is_new()

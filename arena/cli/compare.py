@@ -60,7 +60,7 @@ def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **opt
     if ablate == (b is not None):
         raise click.UsageError("name two players and then --against, or one and --ablate")
     refuse_overwriting(options, [a, b or a, *against])
-    if ablate:
+    if b is None:
         _ablate(a, against, options)
         return
     from arena.compare import compare

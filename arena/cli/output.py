@@ -30,13 +30,15 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
     """Print a result and any extras, then write the files, whose failure must not hide it."""
     from arena.display import draw
 
-    if options["as_json"]:
-        print_json(result.to_dict() | {key: extra.to_dict() for key, extra in extras.items()})
-    else:
-        draw([section for shown in (result, *extras.values()) for section in shown.sections()])
-    if options["csv"]:
-        result.to_csv(options["csv"])
-    if options.get("html"):
-        from arena.report import write_report
+    try:
+        if options["as_json"]:
+            print_json(result.to_dict() | {key: extra.to_dict() for key, extra in extras.items()})
+        else:
+            draw([section for shown in (result, *extras.values()) for section in shown.sections()])
+    finally:  # Also when `| head` has closed the pipe.
+        if options["csv"]:
+            result.to_csv(options["csv"])
+        if options.get("html"):
+            from arena.report import write_report
 
-        write_report(result, options["html"])
+            write_report(result, options["html"])

@@ -3,10 +3,12 @@
 import contextvars
 import hashlib
 import traceback
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.isolation.memory import MemoryMeter
@@ -67,21 +69,29 @@ def referee(
     for player in players:
         player.prepare()
     with process_restored(), ExitStack() as cleanup:
-        chairs = [Chair(rules, seat_seed(seed, seat), limits, cleanup) for seat in (0, 1)]
-        rounds, forfeits = _play_rounds(players, chairs, sheet)
+        chairs, switches = [], []
+        for seat, player in enumerate(players):
+            chair = Chair(rules, seat_seed(seed, seat), limits, cleanup.enter_context(ExitStack()))
+            chairs.append(chair)
+            switches.append(seat_switch(chair.seed, player.forfeits, chair.cleanup))
+        rounds, forfeits = _play_rounds(players, chairs, switches, sheet)
+        for seat in (1, 0):
+            # Freeing a bot's objects can run its code, so that counts as its turn too.
+            sheet.turn[0] = sheet.turn[0] // 2 * 2 + seat
+            switches[seat]()
+            chairs[seat].cleanup.close()
     sheet.turn[0] = NOBODY
     return Match((players[0].name, players[1].name), rules, seed, sheet.played(rounds), forfeits)
 
 
 def _play_rounds(
-    players: tuple[Player, Player], chairs: list[Chair], sheet: Scoresheet
+    players: tuple[Player, Player],
+    chairs: list[Chair],
+    switches: list[Callable[[], None]],
+    sheet: Scoresheet,
 ) -> tuple[int, tuple[Forfeit, ...]]:
     """The number of rounds completed, and the forfeits that ended the match early."""
     rules, limits = chairs[0].rules, chairs[0].limits
-    switches = [
-        seat_switch(chair.seed, player.forfeits, chair.cleanup)
-        for player, chair in zip(players, chairs, strict=True)
-    ]
     payoff = rules.payoff.astype(int).tolist()
     turn, moves, move_seconds = sheet.turn, sheet.moves, limits.move_seconds
     overage = [limits.overage_seconds] * 2
@@ -103,7 +113,7 @@ def _play_rounds(
                 now = perf_counter()
                 if now - began > move_seconds:
                     overage[seat] -= now - began - move_seconds
-                    sheet.overage[seat] = overage[seat]
+                    sheet.overage[seat] = max(overage[seat], 0)
                     if overage[seat] < 0:
                         raise Foul(limits.out_of_time)
                 if now > next_reading:
@@ -128,7 +138,7 @@ def _play_rounds(
 
 def _seated(player: Player, chair: Chair) -> Mover:
     """A mover with a context of its own, which is where NumPy keeps `seterr` and the like."""
-    run = contextvars.copy_context().run
+    run: Callable[..., Any] = contextvars.copy_context().run
     return partial(run, run(player.sit, chair))
 
 

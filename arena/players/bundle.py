@@ -13,7 +13,7 @@ from arena.players import containers
 from arena.players.containers import Files
 from arena.players.origin import OUR_PACKAGES, is_our_file, library_folders
 from arena.players.source import (
-    check_source_size,
+    check_code_size,
     imported_modules,
     is_contest_script,
     kaggle_functions,
@@ -86,6 +86,7 @@ def _submission(files: Files, path: Path) -> str:
     if not names:
         raise NotABot(f"{path} has no cell that writes a bot; begin one with %%writefile main.py")
     usual = [name for name in names if name in ("main.py", "submission.py")]
+    check_code_size(sum(len(files[name]) for name in names), 0, str(path))
     agents = (n for n in reversed(names) if kaggle_functions(read_source(files[n], n).tree))
     return usual[-1] if usual else next(agents, names[-1])
 
@@ -102,7 +103,7 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
     converted = {main: b""}
     imports: set[str] = set()
     texts: set[str] = set()
-    trees = [source.tree]
+    trees, tokens = [source.tree], source.tokens
     waiting: set[str] = set()
     while trees:
         modules, constants = imported_modules(trees[0]), strings(trees.pop())
@@ -113,11 +114,12 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
         if beside:
             _add_neighbours(files, beside, tops, constants, path)
         waiting |= {n for n in files if n.endswith(".py") and n[:-3].partition("/")[0] in tops}
-        check_source_size(sum(len(files[name]) for name in waiting | {main}), str(path))
+        check_code_size(sum(len(files[name]) for name in waiting | {main}), tokens, str(path))
         if name := min(waiting - converted.keys(), default=None):
             sibling = read_source(files[name], f"{name} in {path}")
             converted[name] = _saved(sibling.text)
             trees.append(sibling.tree)
+            tokens += sibling.tokens
     others = {name: data for name, data in (files | converted).items() if name != main}
     return Bundle(
         main=main,
@@ -131,7 +133,7 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
 
 
 def _saved(text: str) -> bytes:
-    """Text as UTF-8, without a declaration of the encoding that it had before."""
+    """Text as UTF-8, without the declaration of its former encoding."""
     return re.sub(r"(?m)^([ \t]*#.*?)coding[:=]", r"\1", text, count=1).encode()
 
 
@@ -146,9 +148,8 @@ def _add_neighbours(
     found += [folder / text for text in named]
     size = sum(map(len, files.values()))
     for file in filter(os.path.isfile, sorted(found)):
-        if (name := file.relative_to(folder).as_posix()) not in files and not is_our_file(
-            str(file)
-        ):
+        name = file.relative_to(folder).as_posix()
+        if name not in files and not is_our_file(str(file)):
             size += file.stat().st_size
             containers.check_size(size, len(files) + 1, bot)
             files[name] = file.read_bytes()

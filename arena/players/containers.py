@@ -19,7 +19,7 @@ MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
 MAX_PATH = 255
 MAX_NOTEBOOK_ITEMS = 5_000_000
-WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.*)\n?")
+WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.{1,1000})(?:\n|$)")
 
 Files = dict[str, bytes]
 """Contents by relative path, written with forward slashes."""

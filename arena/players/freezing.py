@@ -6,6 +6,7 @@ import io
 import random
 import sys
 from contextlib import ExitStack
+from functools import cached_property, lru_cache
 from typing import Any
 
 import cloudpickle
@@ -28,6 +29,10 @@ def _look_up(module: str, name: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 class _Freezer(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, undo: ExitStack) -> None:
         super().__init__(file)
@@ -37,6 +42,11 @@ class _Freezer(cloudpickle.Pickler):
         # Looked up when thawed, it belongs to the seat's generator and not to a copy of ours.
         if place := global_generator_function(value):
             return _look_up, place
+        # cloudpickle would send the first by name, and fail on the lock in the second.
+        if hasattr(type(value), "cache_info") and is_users_module(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, cached_property):
+            return cached_property, (value.func,), {"attrname": value.attrname}
         if inspect.ismodule(value):
             self._send_by_value(value.__name__)
         elif inspect.isclass(value) or inspect.isfunction(value):

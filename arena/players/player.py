@@ -112,7 +112,7 @@ class PolicyPlayer(Player):
 
     def __getstate__(self) -> dict[str, Any]:
         frozen = self._frozen or freeze(self.policy.clone(), self.name)
-        return vars(self) | {"policy": None, "_frozen": frozen}
+        return vars(self) | {"policy": None, "_frozen": frozen, "fingerprint": self.fingerprint}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, policy=pickle.loads(state["_frozen"]))

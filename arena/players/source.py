@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 from arena.errors import ArenaError
 from arena.limits import MEGABYTE
@@ -16,8 +15,9 @@ from arena.players.python2 import from_python2
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000
-MAX_PYTHON2 = 250_000
+MAX_PYTHON2_TOKENS = 50_000
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
+F_STRING = re.compile("r?f", re.I)
 SERVER_FOLDER = "/kaggle_simulations/agent"
 OBSERVATION = re.compile(r"_*(o|ob|obs\w*)")
 CONFIGURATION = re.compile(r"_*(c|cfg|conf|config\w*)")
@@ -29,6 +29,7 @@ class Source:
 
     text: str
     tree: ast.Module
+    tokens: int
 
 
 def decode(data: bytes, name: str) -> str:
@@ -46,12 +47,12 @@ def decode(data: bytes, name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def check_source_size(size: int, name: str) -> None:
-    """Refuse more code than can be read quickly."""
-    if size > MAX_SOURCE_BYTES:
+def check_code_size(size: int, tokens: int, name: str) -> None:
+    """Refuse more code than can be parsed quickly, which takes hundreds of bytes a token."""
+    if size > MAX_SOURCE_BYTES or tokens > MAX_TOKENS:
         raise ArenaError(
-            f"{name} is over the limit of {MAX_SOURCE_BYTES // MEGABYTE} MB of code; "
-            "move its data to a file of its own"
+            f"{name} is over the limit of {MAX_SOURCE_BYTES // MEGABYTE} MB of code and "
+            f"{MAX_TOKENS:,} tokens; move its data to a file of its own"
         )
 
 
@@ -60,36 +61,41 @@ def read_source(data: bytes, name: str) -> Source:
 
     Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
     """
-    check_source_size(len(data), name)
+    check_code_size(len(data), 0, name)
     text = decode(data, name).replace(SERVER_FOLDER, ".")
-    _check_tokens(text, name)
     # Each magic keeps its line, so that line numbers in messages are the user's.
     plain = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
     for candidate in dict.fromkeys((text, plain)):
+        tokens = _count_tokens(candidate)
+        check_code_size(len(data), tokens, name)
         tree = _parse(candidate)
         if tree is None or is_contest_script(tree):
-            if tree and len(candidate) > MAX_PYTHON2:
+            if tokens <= MAX_PYTHON2_TOKENS:
+                converted = from_python2(candidate)
+                if converted and (converted_tree := _parse(converted)):
+                    return Source(converted, converted_tree, tokens)
+            elif tree:
                 raise ArenaError(
-                    f"{name} is over the limit of {MAX_PYTHON2:,} characters for a script"
+                    f"{name} is over the limit of {MAX_PYTHON2_TOKENS:,} tokens for an RPSContest "
+                    "script; shorten it, or make it a Kaggle agent"
                 )
-            converted = from_python2(candidate) if len(candidate) <= MAX_PYTHON2 else None
-            if converted and (converted_tree := _parse(converted)):
-                return Source(converted, converted_tree)
         if tree:
-            return Source(candidate, tree)
-    return Source(plain, ast.Module([], []))
+            return Source(candidate, tree, tokens)
+    return Source(plain, ast.Module([], []), tokens)
 
 
-def _check_tokens(text: str, name: str) -> None:
-    """Parsing takes hundreds of bytes a token, so count them first."""
-    if len(text) > MAX_TOKENS:
-        with suppress(tokenize.TokenError, SyntaxError):
-            tokens = tokenize.generate_tokens(io.StringIO(text).readline)
-            if next(islice(tokens, MAX_TOKENS, None), None):
-                raise ArenaError(
-                    f"{name} is over the limit of {MAX_TOKENS:,} tokens of code; "
-                    "move its data to a file of its own"
-                )
+def _count_tokens(text: str) -> int:
+    """The number of tokens, counted only until it is over the limit."""
+    count = 0
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            count += 1
+            # To Python 3.11 an f-string is one token, which it scans again for each field.
+            if token.type == tokenize.STRING and F_STRING.match(token.string):
+                count += token.string.count("{") * (1 + len(token.string) // 10_000)
+            if count > MAX_TOKENS:
+                break
+    return count
 
 
 def _parse(text: str) -> ast.Module | None:

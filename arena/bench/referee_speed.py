@@ -1,0 +1,93 @@
+"""How fast the referee is beside Kaggle's runner, and how its cost grows."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from arena.errors import import_extra
+from arena.players import Player, load_player
+from arena.referee import play_match
+from arena.runner import Fixture, run_fixtures
+from policies.rules import Rules
+
+TRIVIAL_BOT = "def agent(observation, configuration):\n    return {move}\n"
+# Each size gets a new process, since a process remembers only its highest use of memory.
+EVALUATION = """
+import json, resource, sys, time
+from arena.evaluation import evaluate
+first, second, games, rounds = sys.argv[1:]
+began = time.perf_counter()
+evaluate(first, second, games=int(games), rounds=int(rounds), seed=0)
+seconds = time.perf_counter() - began
+users = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+print(json.dumps([seconds, sum(resource.getrusage(user).ru_maxrss for user in users)]))
+"""
+
+
+def referee_speed(scale: float = 1.0) -> dict[str, float]:
+    """Ratios measured between two trivial Kaggle files. It takes about two minutes.
+
+    - `in_process`, `isolated`: matches a second on one core, over those of Kaggle's runner.
+    - `two_cores`: matches a second with two jobs, over those with one.
+    - `matches_time`, `matches_memory`: the cost of evaluating 100,000 short matches over
+      that of 10,000. Linear growth gives at most 10.
+    - `rounds_time`, `rounds_memory`: the same for 10,000 rounds a match over 1,000.
+
+    `scale` multiplies every number of matches.
+    """
+
+    def matches(count: int) -> int:
+        return max(2, round(count * scale))
+
+    with tempfile.TemporaryDirectory() as folder:
+        files = [str(Path(folder, f"bot{move}.py")) for move in (0, 1)]
+        for move, file in enumerate(files):
+            Path(file).write_text(TRIVIAL_BOT.format(move=move))
+        first, second = map(load_player, files)
+        make = import_extra("kaggle_environments", "kaggle").make
+        kaggle = _seconds_each(lambda: make("rps").run(files), matches(5))
+        in_process = _seconds_each(lambda: play_match(first, second), matches(200))
+        # Taking turns spreads a busy spell of the machine over both sides of the ratio.
+        trials = [
+            [_isolated(first, second, matches(600) * jobs, jobs) for jobs in (1, 2)]
+            for _ in range(3)
+        ]
+        few, many = (_cost(files, matches(games), 10) for games in (10_000, 100_000))
+        short, long = (_cost(files, matches(400), rounds) for rounds in (1000, 10_000))
+    return {
+        "in_process": kaggle / in_process,
+        "isolated": kaggle / median(one for one, _ in trials),
+        "two_cores": median(one / two for one, two in trials),
+        "matches_time": many[0] / few[0],
+        "matches_memory": many[1] / few[1],
+        "rounds_time": long[0] / short[0],
+        "rounds_memory": long[1] / short[1],
+    }
+
+
+def _seconds_each(play: Callable[[], object], count: int) -> float:
+    play()
+    began = perf_counter()
+    for _ in range(count):
+        play()
+    return (perf_counter() - began) / count
+
+
+def _isolated(first: Player, second: Player, count: int, jobs: int) -> float:
+    """Seconds a match through the runner, starting and ending the workers included."""
+    began = perf_counter()
+    fixtures = (Fixture(first, second, Rules(), seed) for seed in range(count))
+    deque(run_fixtures(fixtures, jobs=jobs), maxlen=0)
+    return (perf_counter() - began) / count
+
+
+def _cost(files: list[str], games: int, rounds: int) -> list[float]:
+    """The time and the peak memory of one evaluation."""
+    command = [sys.executable, "-c", EVALUATION, *files, str(games), str(rounds)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -28,10 +28,15 @@ LOADING_SECONDS = 300
 BLOAT = 512 * MEGABYTE
 THREAD_SETTINGS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
 # The caller's search path comes last, so that a user's `agent.py` or `random.py` hides nothing.
-BOOTSTRAP = (
-    "import sys; sheet, *paths = sys.argv[1:]; sys.path += [p for p in paths if p not in sys.path];"
-    "from arena.isolation.worker import serve; serve(sheet)"
-)
+BOOTSTRAP = """
+import sys
+sheet, root, *paths = sys.argv[1:]
+if root not in sys.path:
+    sys.path.insert(0, root)
+sys.path += [path for path in paths if path not in sys.path]
+from arena.isolation.worker import serve
+serve(sheet)
+"""
 
 
 class WorkerProcess:

@@ -62,6 +62,8 @@ def read_bundle(path: Path, main: str | None = None) -> Bundle:
                 raise NotABot(f"{path} has no {main or 'main.py'}; name one bot inside it")
             return _bundle(main or "main.py", containers.read_folder(path), path)
         data = containers.read_file(path)
+        if not data:
+            raise NotABot(f"{path} is empty; save the bot again")
         if containers.is_archive(data):
             files = _unwrapped(containers.read_archive(data, str(path)))
             return _bundle(main or "main.py", files, path)
@@ -85,10 +87,15 @@ def _submission(files: Files, path: Path) -> str:
     names = [name for name in files if name.endswith(".py")]
     if not names:
         raise NotABot(f"{path} has no cell that writes a bot; begin one with %%writefile main.py")
-    usual = [name for name in names if name in ("main.py", "submission.py")]
-    check_code_size(sum(len(files[name]) for name in names), 0, str(path))
-    agents = (n for n in reversed(names) if kaggle_functions(read_source(files[n], n).tree))
-    return usual[-1] if usual else next(agents, names[-1])
+    if usual := [name for name in names if name in ("main.py", "submission.py")]:
+        return usual[-1]
+    tokens = 0
+    for name in reversed(names):
+        source = read_source(files[name], f"{name} in {path}", tokens)
+        if kaggle_functions(source.tree):
+            return name
+        tokens += source.tokens
+    return names[-1]
 
 
 def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> Bundle:
@@ -114,9 +121,9 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
         if beside:
             _add_neighbours(files, beside, tops, constants, path)
         waiting |= {n for n in files if n.endswith(".py") and n[:-3].partition("/")[0] in tops}
-        check_code_size(sum(len(files[name]) for name in waiting | {main}), tokens, str(path))
+        check_code_size(sum(len(files[name]) for name in waiting | {main}), 0, str(path))
         if name := min(waiting - converted.keys(), default=None):
-            sibling = read_source(files[name], f"{name} in {path}")
+            sibling = read_source(files[name], f"{name} in {path}", tokens)
             converted[name] = _saved(sibling.text)
             trees.append(sibling.tree)
             tokens += sibling.tokens

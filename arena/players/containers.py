@@ -159,5 +159,5 @@ def read_notebook(data: bytes, name: str) -> Files:
         StopIteration,
     ) as error:
         raise ArenaError(
-            f"{name} is not a readable notebook ({error!r:.80}); save it again from Jupyter"
+            f"{name} is not a readable notebook ({error!s:.80}); save it again from Jupyter"
         ) from error

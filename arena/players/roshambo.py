@@ -1,12 +1,13 @@
 """OpenSpiel's bots from the International RoShamBo Programming Competition."""
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import cache
 from types import ModuleType
 from typing import Any
 
-from arena.errors import import_extra
+from arena.errors import ArenaError, import_extra
 from arena.players.player import Chair, Mover, Player
 
 PREFIX = "roshambo:"
@@ -15,6 +16,8 @@ FEWEST_THROWS = 1000
 
 
 def _pyspiel() -> ModuleType:
+    if sys.platform == "win32":
+        raise ArenaError("the RoShamBo bots cannot be seeded on Windows; use WSL")
     return import_extra("pyspiel", "roshambo")
 
 

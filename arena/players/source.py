@@ -56,10 +56,11 @@ def check_code_size(size: int, tokens: int, name: str) -> None:
         )
 
 
-def read_source(data: bytes, name: str) -> Source:
+def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> Source:
     """A file's code, with notebook magics dropped and Python 2 converted.
 
     Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
+    The limit on tokens is for a whole bot, whose other files hold `tokens_so_far`.
     """
     check_code_size(len(data), 0, name)
     text = decode(data, name).replace(SERVER_FOLDER, ".")
@@ -67,7 +68,7 @@ def read_source(data: bytes, name: str) -> Source:
     plain = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
     for candidate in dict.fromkeys((text, plain)):
         tokens = _count_tokens(candidate)
-        check_code_size(len(data), tokens, name)
+        check_code_size(len(data), tokens_so_far + tokens, name)
         tree = _parse(candidate)
         if tree is None or is_contest_script(tree):
             if tokens <= MAX_PYTHON2_TOKENS:

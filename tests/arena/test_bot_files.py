@@ -228,6 +228,7 @@ REFUSED = {
     "no main": (lambda: packed({"bot.py": PAPER}), "has no main.py"),
     "cut short": (lambda: packed(WITH_HELPER)[:-30], "damaged archive"),
     "archive in archive": (lambda: gzip.compress(packed(WITH_HELPER)), "damaged archive"),
+    "empty": (bytes, "is empty"),
     "binary": (lambda: bytes(range(256)), "not text"),
     "long source": (lambda: b"#" * (MAX_SOURCE_BYTES + 1), "20 MB of code"),
     "long script": (lambda: b"output = 'R'\n" * 13_000, "tokens for an RPSContest script"),

@@ -232,7 +232,7 @@ def test_copying_a_policy_leaves_the_users_class_alone():
 def test_a_script_can_be_countered_in_an_ensemble_and_exported(tmp_path):
     script = tmp_path / "script.py"
     script.write_text("n = n * 7 / 2 % 101 + len(input) if input else 5\noutput = 'RPS'[n % 3]")
-    ensemble = Ensemble([Variants([load_policy(script)])], TopRows(0.9))
+    ensemble = Ensemble([Variants([load_policy(script)])], TopRows(0.9, weights=[1.0]))
     export(ensemble, tmp_path / "submission.py")
     match = play_match(ensemble, script, Rules(rounds=100))
     assert match.margin > 80

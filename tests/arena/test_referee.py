@@ -4,10 +4,12 @@ import logging
 import random
 import sys
 import textwrap
+from random import choice
 
 import numpy as np
 import pytest
 from kaggle_environments import make
+from numpy.random import randint
 
 from arena.errors import ArenaError
 from arena.limits import MAX_ROUNDS, Limits
@@ -194,6 +196,17 @@ def test_randomness_depends_on_the_seed_and_the_seat_alone(save, kind):
     both = play_match(bot, bot, rules, 5).moves
     assert both[1] == alone != both[0]
     assert play_match("rock", bot, rules, 6).moves[1] != alone
+
+
+def test_a_functions_imported_generators_follow_the_seed():
+    def gambler(obs, conf):
+        return (choice([0, 1, 2]) + int(randint(3))) % 3
+
+    first, again, other = (
+        play_match(gambler, gambler, Rules(rounds=40), s).moves for s in (1, 1, 2)
+    )
+    assert first == again
+    assert len({*first, *other}) == 4
 
 
 def test_a_bot_that_seeds_itself_gets_the_usual_stream(save):

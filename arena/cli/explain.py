@@ -43,11 +43,13 @@ def command(
 
     refuse_overwriting({"html": html}, [file, *(policy for _, policy in played_by)])
     explanation = explain(file, match=match, signs=signs, played_by=dict(played_by))
-    if as_json:
-        print_json(explanation.to_dict())
-    else:
-        draw(explanation.sections())
-    if html:
-        from arena.report import write_report
+    try:
+        if as_json:
+            print_json(explanation.to_dict())
+        else:
+            draw(explanation.sections())
+    finally:  # Also after `| head` has closed the pipe.
+        if html:
+            from arena.report import write_report
 
-        write_report(explanation, html)
+            write_report(explanation, html)

@@ -27,10 +27,11 @@ class Habit:
 
     def __str__(self) -> str:
         rate = self.times / self.occasions
-        return (
-            f"{self.description} {'only ' if rate < self.chance else ''}{rate:.0%} of the time "
-            f"({self.times} of {self.occasions}; chance is {self.chance:.0%})"
-        )
+        evidence = f"({self.times} of {self.occasions}; chance is {self.chance:.0%})"
+        if self.times in (0, self.occasions):
+            return f"{'always' if self.times else 'never'} {self.description} {evidence}"
+        only = "only " if rate < self.chance else ""
+        return f"{self.description} {only}{rate:.0%} of the time {evidence}"
 
 
 def habits(match: Match, seat: int) -> tuple[Habit, ...]:
@@ -49,9 +50,10 @@ def habits(match: Match, seat: int) -> tuple[Habit, ...]:
             candidates.append(Habit(description, times, occasions, chance, p_value))
         found.append(min(candidates, key=lambda habit: (habit.p_value, -habit.times)))
     clear = sorted((h for h in found if h.p_value < SIGNIFICANCE), key=lambda h: h.p_value)
-    # A habit that covers nearly every round explains all the others.
-    ruling = [habit for habit in clear if habit.times >= 0.9 * match.rounds]
-    return tuple(ruling[:1] or clear[:MAX_HABITS])
+    # A habit that covers nearly every round explains the others, and a favourite sign most simply.
+    if ruling := [habit for habit in clear if habit.times >= 0.9 * match.rounds]:
+        return (max(ruling, key=lambda habit: (habit is found[0], habit.times)),)
+    return tuple(clear[:MAX_HABITS])
 
 
 def _situations(match: Match, seat: int) -> Iterator[list[tuple[str, Flags, float]]]:
@@ -71,7 +73,7 @@ def _situations(match: Match, seat: int) -> Iterator[list[tuple[str, Flags, floa
 
     yield reactions("{} the opponent's last move", rules.payoff[mine[1:], theirs[:-1]])
     to_mine = rules.payoff[mine[1:], mine[:-1]]
-    yield reactions("{} the sign just used", to_mine)
+    yield reactions("{} their own last move", to_mine)
     before = rules.payoff[mine[:-1], theirs[:-1]]
-    for result, word in ((1, "won"), (0, "drawn"), (-1, "lost")):
-        yield reactions(f"{{}} a sign that had just {word}", to_mine[before == result])
+    for result, word in ((1, "win"), (0, "draw"), (-1, "loss")):
+        yield reactions(f"{{}} their own move after a {word}", to_mine[before == result])

@@ -92,7 +92,7 @@ def profile(player: "Profile", seat: int) -> list[Section]:
         (p.row, f"{p.hit_rate:.1%}", "<0.001" if p.p_value < 0.001 else f"{p.p_value:.3f}")
         for p in found.predictors[:SHOWN]
     ]:
-        sections.append(Table(("predictor", "foresaw", f"p, of {found.rows_tried} tried"), rows))
+        sections.append(Table(("predictor", "foresaw", f"p ({found.rows_tried} tried)"), rows))
     return sections + (_leaders(player.leaders) if player.leaders else [])
 
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PolicySpec = str | PolicyLike
+# The forest alone takes several times as long as the rest of the catalogue.
+PREDICTORS = tuple(name for name in POLICIES if name != "random_forest")
 
 
 def explain(
@@ -32,13 +34,13 @@ def explain(
     match: int | None = None,
     signs: int | None = None,
     played_by: Mapping[int, PolicySpec] | None = None,
-    predictors: Iterable[PolicySpec] | None = None,
+    predictors: Iterable[PolicySpec] = PREDICTORS,
 ) -> Explanation:
     """Explain a `Match`, a Kaggle replay, a CSV of moves, or the match of a store with id `match`.
 
     `signs` is for a CSV, which cannot state it. `played_by` maps a seat to the policy that
     played it, to see which rows and selectors led; in our own matches, presets are known by
-    name. `predictors` are the policies to try on each player, by default the whole catalogue.
+    name. `predictors` are the policies to try on each player.
     """
     if isinstance(source, Match):
         recording = Recording(source)
@@ -47,9 +49,7 @@ def explain(
     played = recording.match
     leaders = _leaders(played, played_by or {})
     played = replace(played, players=(plain(played.players[0]), plain(played.players[1])))
-    found = predictability(
-        played, dict(map(_named, POLICIES if predictors is None else predictors))
-    )
+    found = predictability(played, dict(map(_named, predictors)))
     players = tuple(
         Profile(name, recording.missed[seat], found[seat], habits(played, seat), leaders.get(seat))
         for seat, name in enumerate(played.players)
@@ -61,7 +61,7 @@ def explain(
 
 
 def survey(
-    folder: str | os.PathLike[str], *, predictors: Iterable[PolicySpec] | None = None
+    folder: str | os.PathLike[str], *, predictors: Iterable[PolicySpec] = PREDICTORS
 ) -> "pd.DataFrame":
     """How predictable the players in a folder of replays or CSVs were: a row for each."""
     import pandas as pd
@@ -70,7 +70,7 @@ def survey(
     paths = sorted(path for pattern in patterns for path in Path(folder).glob(pattern))
     if not paths:
         raise ArenaError(f"{folder} holds no .csv, .json or .gz file; give a folder of matches")
-    predictors = None if predictors is None else list(predictors)
+    predictors = list(predictors)
     rows = []
     for path in paths:
         explanation = explain(path, predictors=predictors)

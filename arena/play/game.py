@@ -83,7 +83,7 @@ class Game:
         if not self.history:
             return ["Nothing: no round was played."]
         you = explain(self.match).players[0]
-        lines = [f"You {habit}." for habit in you.habits] or [
+        lines = [f"You {habit}.".replace("their own", "your own") for habit in you.habits] or [
             f"No simple habit of yours stands out in {counted(len(self.history), 'round')}."
         ]
         lines.append(story.prediction(you.predictability))

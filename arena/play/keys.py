@@ -2,8 +2,10 @@
 
 import os
 import re
+import signal
 import sys
 from collections.abc import Generator
+from contextlib import suppress
 
 import click
 
@@ -48,6 +50,8 @@ def _typed() -> Generator[str, None, None]:
     terminal = sys.stdin.fileno()
     settings = termios.tcgetattr(terminal)
     tty.setcbreak(terminal, termios.TCSANOW)
+    # A closed window ends the game as Ctrl-C does, so that it is still saved.
+    on_hang_up = signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         while typed := os.read(terminal, 1024).decode(errors="replace"):
             for key in KEY.findall(typed):
@@ -55,4 +59,6 @@ def _typed() -> Generator[str, None, None]:
                     return
                 yield key.lower()
     finally:
-        termios.tcsetattr(terminal, termios.TCSADRAIN, settings)
+        signal.signal(signal.SIGHUP, on_hang_up)
+        with suppress(termios.error):
+            termios.tcsetattr(terminal, termios.TCSADRAIN, settings)

@@ -27,7 +27,11 @@ class Lobby:
     def options(self, request: dict[str, Any]) -> dict[str, Any]:
         """What the page offers, and what it starts with."""
         opponents = [
-            {"name": name, "summary": summary, "signs": list(filter(policy.supports, SIGN_COUNTS))}
+            {
+                "name": name,
+                "summary": summary,
+                "signs": [n for n in SIGN_COUNTS if policy.supports(n)],
+            }
             for name, (policy, summary) in OPPONENTS.items()
         ]
         return {
@@ -49,7 +53,8 @@ class Lobby:
         game = self._games[key] = Game(policy, rules, name=str(name), seed=self._seed)
         if len(self._games) > MAX_GAMES:
             del self._games[next(iter(self._games))]
-        return {"game": key, "rounds": rules.rounds, "commitment": game.commitment}
+        settings = {"rounds": rules.rounds, "payoff": rules.payoff.tolist()}
+        return {"game": key, "commitment": game.commitment, **settings}
 
     def move(self, request: dict[str, Any]) -> dict[str, Any]:
         """Play a round."""

@@ -17,7 +17,8 @@ from arena.readers.table import read_table
 from arena.store import Store
 from arena.text import printable
 
-MAX_BYTES = 128 * 2**20
+MAX_BYTES = 64 * 2**20
+JSON_START = re.compile(r'\s*(\{|\[\s*[\[{"])')
 
 
 def read_recording(
@@ -38,7 +39,7 @@ def read_recording(
                 text = _decode(
                     gzip.GzipFile(fileobj=file) if head.startswith(b"\x1f\x8b") else file
                 )
-                is_json = re.match(r'\s*(\{|\[\s*[\[{"])', text)
+                is_json = JSON_START.match(text) or '"steps":' in text
                 return read_replay(text) if is_json else read_table(text, signs)
         if match is None:
             raise ArenaError("it is a store of many matches; choose one by its id, with --match")

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from arena.errors import ArenaError
+from arena.limits import MAX_ROUNDS
 from arena.match import Match
 from arena.readers.cells import MISSED, Move, Row, as_move, split_rows
 from arena.readers.recording import Recording, plain, player_names
@@ -21,13 +22,17 @@ def read_table(text: str, signs: int | None = None) -> Recording:
     # A title fills one cell, so it is no header.
     names = _pair(header, columns) if all(_pair(header, columns)[1:]) else ["", ""]
     rounds = _rounds(rows[start:], columns)
+    if len(rounds) > MAX_ROUNDS:
+        raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
 
     notes = []
     if start > bool(names[1]):
         notes.append(f"The rounds start on line {rows[start].line}, below a title.")
     if sum(map(bool, rows[start].cells)) > 2:
         notes.append(f"The moves are those of columns {columns[0] + 1} and {columns[1] + 1}.")
-    if signs is None and (signs := _signs({m for _, pair in rounds for m in pair if m})) != 3:
+    if signs is None:
+        signs = _signs({move for _, pair in rounds for move in pair if move})
+    if signs != 3:
         notes.append(f"Read as a game of {signs} signs.")
     _check_signs(rounds, signs)
 
@@ -81,34 +86,40 @@ def _first_round(rows: list[Row], columns: list[int]) -> int:
         cells = _pair(row.cells, columns)
         return any(cells) and all(cell in MISSED or as_move(cell) for cell in cells)
 
-    def spellings(some: list[Row]) -> set[str]:
-        cells = (cell for row in some for cell in _pair(row.cells, columns))
-        return {move.spelling for move in map(as_move, cells) if move}
-
     start = next((index for index, row in enumerate(rows) if is_round(row)), 0)
-    later = spellings(rows[start + 1 :])
     if start == 0:
-        # Players may be called "1" and "2", or "R" and "S", above moves spelled another way.
-        renamed = len(rows) > 5 and len(later) == 1 and not spellings(rows[:1]) & later
-        # pandas heads its index with a blank, and unnamed columns with 0 and 1.
-        indexed = rows[0].cells == ["", "0", "1"] and len(rows) > 1 and rows[1].cells[0] == "0"
-        return int((renamed and len(spellings(rows[:1])) == 1) or indexed)
+        return int(_is_header_of_moves(rows, columns))
 
-    # A damaged first round must not pass for a header or a title.
-    used = later | spellings(rows[start : start + 1])
+    # A damaged round must not pass for a header or a title.
+    used = _spellings(rows[start:], columns)
     for index, row in enumerate(rows[:start]):
-        if any(cell.lower() in _ROUND_HEADINGS for cell in row.cells):
+        if len(row.cells) > 2 and any(cell.lower() in _ROUND_HEADINGS for cell in row.cells):
             return index + 1
         cells = _pair(row.cells, columns)
-        below_header = index > 0 and all(_pair(rows[index - 1].cells, columns))
-        garbled = "digit" in used and below_header and all(cell.isdigit() for cell in cells)
-        if garbled or (spellings([row]) & used and all(cells)):
-            bad = next(cell for cell in cells if not as_move(cell) and cell not in MISSED)
+        damaged = "-" in cells or (all(cells) and bool(_spellings([row], columns) & used))
+        if 0 < index == start - 1 and all(_pair(rows[index - 1].cells, columns)):
+            damaged |= not all(cells) or ("digit" in used and "".join(cells).isdigit())
+        if damaged and (bad := [c for c in cells if not as_move(c) and c not in MISSED]):
             raise ArenaError(
-                f"line {row.line}: {_quote(bad)} is no move; {_SPELLINGS}, "
+                f"line {row.line}: {_quote(bad[0])} is no move; {_SPELLINGS}, "
                 "or if this is the header, name no player after a move"
             )
     return start
+
+
+def _is_header_of_moves(rows: list[Row], columns: list[int]) -> bool:
+    """Whether a first row that looks like a round names the players."""
+    # pandas heads its index with a blank, and unnamed columns with 0 and 1.
+    if [row.cells[0] for row in rows[:2]] == ["", "0"] and rows[0].cells[1:] == ["0", "1"]:
+        return True
+    # Players may be called 1 and 2, or R and S, above moves that are all spelled another way.
+    first, later = _spellings(rows[:1], columns), _spellings(rows[1:], columns)
+    return len(rows) > 5 and len(first) == len(later) == 1 and first != later
+
+
+def _spellings(rows: list[Row], columns: list[int]) -> set[str]:
+    cells = (cell for row in rows for cell in _pair(row.cells, columns))
+    return {move.spelling for move in map(as_move, cells) if move}
 
 
 def _rounds(rows: list[Row], columns: list[int]) -> list[tuple[int, list[Move | None]]]:

@@ -24,8 +24,8 @@ class Curve:
 
     @property
     def ends(self) -> tuple[int, int]:
-        """The lowest and highest margin on the scale, at least a draw's band apart."""
-        values, least = np.concatenate([self.main, *self.others]), max(self.band, 1)
+        """The lowest and highest margin on the scale, with room around a draw's band."""
+        values, least = np.concatenate([self.main, *self.others]), max(self.band * 3 // 2, 1)
         return min(round(values.min()), -least), max(round(values.max()), least)
 
     def x(self, played: int) -> int:

@@ -72,6 +72,8 @@ async function start() {
   $("moves").replaceChildren(...options.names.slice(0, game.signs).map((name, move) => {
     const button = element("button", name);
     button.prepend(element("span", HANDS[move]));
+    const beaten = options.names.filter((_, other) => game.payoff[move][other] > 0);
+    if (game.signs > 3) button.append(element("small", `beats ${beaten.join(", ")}`, "faint"));
     button.append(element("kbd", KEYS[move]));
     button.setAttribute("aria-label", name);
     button.setAttribute("aria-keyshortcuts", KEYS[move]);

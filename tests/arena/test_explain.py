@@ -1,0 +1,170 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from arena.cli import main
+from arena.errors import ArenaError
+from arena.evaluation import evaluate
+from arena.explain import explain, predictors, survey
+from arena.explain.phases import lead_taken, phases
+from arena.match import Forfeit, Match
+from arena.referee import play_match
+from meta.ensemble import Ensemble
+from meta.fallback import RandomFallback
+from meta.pool import Variants
+from meta.selectors import TopRows
+from policies.catalogue import POLICIES
+from policies.rules import Rules
+from policies.transforms import Counter, Incremented
+
+CHEAP = [POLICIES[name].policy for name in ("rock", "copy", "frequency", "transition_matrix")]
+SMALL = RandomFallback(Ensemble([Variants(CHEAP)], TopRows()))
+RECORDED = Path(__file__).parents[1] / "data" / "recorded_games.jsonl"
+
+
+def match_of(first, second, signs=3):
+    moves = bytes(list(first)), bytes(list(second))
+    return Match(("Ann", "Bo"), Rules(signs, max(len(first), 1)), None, moves)
+
+
+def rps(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+@pytest.mark.parametrize("bot", ["dllu1", "meta_fix", "bayes14"])
+def test_an_original_bot_is_recognised_from_its_recorded_moves(bot):
+    games = map(json.loads, RECORDED.read_text().splitlines())
+    game = next(game for game in games if game["bot"] == bot)
+    sides = (["RPS".index(move) for move in game[side][:300]] for side in ("opponent", "moves"))
+    found = explain(match_of(*sides)).players[1].predictability
+    assert bot in (found.resembles.policy, *found.also_fit)
+    assert len(found.also_fit) < 8
+
+
+def test_bots_that_a_match_cannot_tell_apart_are_all_named():
+    explanation = explain(play_match("dllu1", "rock", Rules(rounds=100)))
+    found = explanation.players[0].predictability
+    assert {"beat_last", "paper"} <= {found.resembles.policy, *found.also_fit}
+    assert "cannot tell" in repr(explanation)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_the_best_row_really_beats_that_player(seat):
+    rival = Incremented(POLICIES["last_match"].policy, 2)
+    match = play_match(*[rival, "random"][:: -1 if seat else 1], Rules(rounds=300))
+    best = explain(match).players[seat].predictability.predictors[0]
+    assert best.row == "Counter(last_match) +2"
+    row = Incremented(Counter(POLICIES[best.policy].policy), best.shift)
+    assert play_match(row, rival, Rules(rounds=300), seed=1).margin > 250
+
+
+@pytest.mark.parametrize("signs", [3, 4, 5])
+def test_a_cycle_is_predicted_from_the_other_seat(signs):
+    noise = np.random.default_rng(0).integers(signs, size=200).tolist()
+    match = match_of([n % signs for n in range(200)], noise, signs)
+    found = explain(match, predictors=["transition_matrix"]).players[0].predictability
+    assert found.predictors[0].significant
+    assert found.holdout_rate > (0.99 if signs != 4 else 0.5)
+
+
+def test_random_players_are_seldom_called_predictable():
+    rng = np.random.default_rng(0)
+    matches = [match_of(*rng.integers(3, size=(2, 90)).tolist()) for _ in range(100)]
+    explanations = [explain(match, predictors=CHEAP) for match in matches]
+    players = [player for explanation in explanations for player in explanation.players]
+    assert sum(p.predictability.predictors[0].significant for p in players) <= 12
+    assert sum(bool(p.habits) for p in players) <= 12
+    assert sum(len(e.phases) > 1 for e in explanations) <= 3
+    assert np.mean([p.predictability.predictors[0].hit_rate for p in players]) > 0.38
+    assert np.mean([p.predictability.holdout_rate for p in players]) == pytest.approx(
+        1 / 3, abs=0.02
+    )
+
+
+def test_win_stay_is_found_as_a_habit():
+    rng, payoff = np.random.default_rng(0), Rules().payoff
+    theirs, mine = rng.integers(3, size=300).tolist(), [0]
+    for their in theirs[:-1]:
+        mine.append(mine[-1] if payoff[mine[-1], their] > 0 else int(rng.integers(3)))
+    habit = explain(match_of(mine, theirs), predictors=[]).players[0].habits[0]
+    assert str(habit).startswith("always repeated their own move after a win")
+
+
+def test_turning_points_are_found_where_they_are():
+    rng = np.random.default_rng(0)
+    parts = [rng.choice([1, 0, -1], 300, p=p) for p in ([0.7, 0.2, 0.1], None, [0.1, 0.1, 0.8])]
+    found = phases(np.concatenate(parts))
+    assert [phase.last for phase in found] == pytest.approx([300, 600, 900], abs=25)
+    assert sum(phase.margin for phase in found) == np.sum(parts)
+    assert lead_taken(np.array([1, -1, -1, 1, 0, -1, -1])) == 6
+    assert lead_taken(np.array([1, -1])) is None
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_our_own_match_is_played_again_exactly(seat):
+    match = play_match(*[SMALL, "beat_last"][:: -1 if seat else 1], Rules(rounds=200), seed=5)
+    leaders = explain(match, played_by={seat: SMALL}, predictors=[]).players[seat].leaders
+    assert leaders.exact
+    assert leaders.spans("fallback")[0][:2] == ("opening", 1)
+    leads = leaders.totals("row") + leaders.totals("fallback")
+    assert sum(lead.rounds for lead in leads) == 200
+    assert sum(lead.margin for lead in leads) == abs(match.margin)
+
+    elsewhere = explain(replace(match, seed=None), played_by={seat: SMALL}, predictors=[])
+    assert not elsewhere.players[seat].leaders.exact
+    assert "approximate" in repr(elsewhere)
+
+
+def test_a_stored_preset_is_known_by_name(tmp_path):
+    store = tmp_path / "runs.db"
+    result = evaluate("bandit", "copy", games=1, rounds=40, jobs=1, store=store)
+    answer = json.loads(rps("explain", store, "--match", result.match_ids[0], "--json").stdout)
+    assert (answer["rounds"], answer["margin"]) == (40, result.matches[0].margin)
+    assert answer["players"][0]["leaders"]["exact"]
+    assert answer["players"][1]["resembles"] == "copy"
+    assert "--match" in rps("explain", store).stderr
+
+
+def test_a_name_in_a_match_is_never_loaded(tmp_path):
+    (bot := tmp_path / "bot.py").write_text("raise SystemExit")
+    match = replace(match_of([0], [1]), players=(f"{bot}:policy", "Bo"), seed=1)
+    assert explain(match).players[0].leaders is None
+
+
+@pytest.mark.parametrize("rounds", [0, 1, 2])
+def test_the_shortest_matches_are_explained(rounds):
+    match = replace(match_of([1] * rounds, [0] * rounds), forfeits=(Forfeit(1, rounds, "it hung"),))
+    explanation = explain(match)
+    assert json.loads(json.dumps(explanation.to_dict(), allow_nan=False))["margin"] == rounds
+    assert f"Bo forfeited at step {rounds}: it hung" in repr(explanation)
+    assert ("<img" in explanation._repr_html_()) == bool(rounds)
+
+
+def test_a_long_match_counts_whole_but_is_predicted_in_part():
+    rounds = predictors.MAX_STUDIED + 1
+    explanation = explain(match_of([1] * rounds, [0] * rounds), predictors=["rock"])
+    assert explanation.margin == rounds
+    assert "first 5,000 rounds" in explanation.notes[0]
+
+
+def test_names_stay_text_and_the_input_is_safe(tmp_path):
+    (path := tmp_path / "game.csv").write_text("[/bold]:smile:,<b>\x1b[2J\n" + "P,R\n" * 30)
+    text = rps("explain", path).stdout
+    assert "[/bold]:smile: beat <b>\\x1b[2J by 30 in 30 rounds." in text
+    assert "<b>" not in explain(path)._repr_html_()
+    assert "overwrite" in rps("explain", path, "--html", path).stderr
+    assert explain(path).margin == 30
+
+
+def test_survey_gives_a_row_a_player(tmp_path):
+    with pytest.raises(ArenaError, match="holds no"):
+        survey(tmp_path)
+    noise = np.random.default_rng(0).integers(3, size=60)
+    (tmp_path / "a.csv").write_text("Ann,Bo\n" + "".join(f"0,{move}\n" for move in noise))
+    table = survey(tmp_path).set_index("name")
+    assert table.significant.to_dict() == {"Ann": True, "Bo": False}
+    assert (table.resembles["Ann"], table.holdout_rate["Ann"]) == ("rock", 1)

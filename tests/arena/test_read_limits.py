@@ -1,0 +1,66 @@
+"""Oversized, deeply nested and highly compressed files, read under caps on memory and CPU time."""
+
+import gzip
+import os
+import subprocess
+import sys
+
+import pytest
+
+from arena.limits import MAX_ROUNDS
+from arena.readers.read import MAX_BYTES
+from arena.readers.table import read_table
+
+MEGABYTE = 2**20
+CAPPED_READER = """
+import resource, sys
+from arena.errors import ArenaError
+from arena.readers import read_recording
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
+for path in sys.argv[1:]:
+    try:
+        print(read_recording(path))
+    except ArenaError as error:
+        print(error)
+"""
+
+
+def packed(start, repeated, size, end=b""):
+    """Gzip members join up, so a huge file needs only one megabyte compressed."""
+    block = gzip.compress(repeated * (MEGABYTE // len(repeated)))
+    return gzip.compress(start) + block * (size // MEGABYTE) + gzip.compress(end)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux's resource limits")
+def test_monstrous_files_are_refused_within_the_caps(tmp_path):
+    nearly = MAX_BYTES - MEGABYTE
+    cases = [
+        (packed(b"", b"\0", 4096 * MEGABYTE), "once unpacked, the limit"),
+        (gzip.compress(packed(b"", b"0,1\n", 4096 * MEGABYTE)), "not text"),
+        (packed(b'{"steps": [', b"{},", nearly), "rounds, the limit"),
+        (packed('{"steps": "😀'.encode(), b"x", nearly, b'"}'), "no 'steps'"),
+        (b'{"steps": ' + b"[" * 500_000, "nested too deeply"),
+        (b'{"steps": ' + b"9" * 500_000 + b"}", "endless number"),
+        (packed(b"", b"0,1\n", nearly), "limit for a CSV"),
+        (packed(b"", b"0,1\n", 8 * MEGABYTE), "rounds, the limit"),
+        (packed(b"", b"\n", 8 * MEGABYTE), "lines, the limit"),
+        (packed(b"", b",", 8 * MEGABYTE), "line 1 is over"),
+        (packed(b'0,1\n"', b"x\n", 8 * MEGABYTE), "line 2 is damaged"),
+    ]
+    paths = [tmp_path / str(number) for number in range(len(cases))]
+    for path, (data, _) in zip(paths, cases, strict=True):
+        path.write_bytes(data)
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED_READER, *paths],
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    for line, (_, message) in zip(done.stdout.splitlines(), cases, strict=True):
+        assert message in line
+
+
+def test_the_longest_game_is_read():
+    assert read_table("A title\na,b\n" + "1,0\n" * MAX_ROUNDS).match.margin == MAX_ROUNDS

@@ -211,7 +211,7 @@ class Capture:
                         bound[alias.asname or alias.name] = getattr(module, alias.name)
                     else:
                         self._reach(module, [alias.name], Statement())
-                elif package not in LIBRARIES and not package.startswith("user_"):
+                elif package not in {*LIBRARIES, *(scope.name for scope in self._scopes.values())}:
                     raise _not_allowed(path)
         return bound
 
@@ -222,8 +222,8 @@ class Capture:
             inner = getattr(module, attributes[0], None) if attributes else None
             line = f"__import__({getattr(inner, '__name__', '')!r})\n"
             # Unlike NumPy, most packages load a submodule only when it is imported.
-            lazy = isinstance(inner, ModuleType) and module.__name__ != "numpy"
-            if lazy and line not in statement.source:
+            own = isinstance(inner, ModuleType) and inner.__name__.startswith(f"{module.__name__}.")
+            if own and module.__name__ != "numpy" and line not in statement.source:
                 statement.source = line + statement.source
             return []
         keys, public = [], [name for name in vars(module) if not name.startswith("_")]

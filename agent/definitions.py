@@ -71,7 +71,7 @@ def class_source(cls: type, name: str, scope: Scope) -> str:
         meant = scope.look_up(dotted_path(base))
         if dotted_path(base) and (meant is MISSING or inspect.isclass(meant)):
             node.bases[index] = _pinned(base, actual, scope)
-    extras = _attributes(cls)
+    extras, fields = _attributes(cls), getattr(cls, "__dataclass_fields__", {})
     for item in node.body:
         if isinstance(item, ast.FunctionDef):
             for function in functions_in(vars(cls).get(item.name)):
@@ -80,14 +80,16 @@ def class_source(cls: type, name: str, scope: Scope) -> str:
                     extras.pop(item.name, None)
         elif isinstance(item, ast.Assign | ast.AnnAssign) and item.value:
             target, *others = item.targets if isinstance(item, ast.Assign) else [item.target]
-            if not others and isinstance(target, ast.Name) and target.id in extras:
-                value = extras.pop(target.id)
-                if not hasattr(value, "__get__"):
-                    item.value = _pinned(item.value, value, scope)
+            key = target.id if isinstance(target, ast.Name) and not others else ""
+            value = extras.pop(key, MISSING)
+            if key in fields and not isinstance(item.value, ast.Call):
+                value = fields[key].default
+            if value is not MISSING and not hasattr(value, "__get__"):
+                item.value = _pinned(item.value, value, scope)
+        elif isinstance(item, ast.ClassDef):
+            extras.pop(item.name, None)
     # What is left was set afterwards, as notebooks do to add a method.
     extras = {k: v for k, v in extras.items() if not set(functions_in(v)) & set(methods)}
-    for item in node.body:
-        extras.pop(getattr(item, "name", "") if isinstance(item, ast.ClassDef) else "", None)
     return _closed(node, written, name, cls, methods, scope) + _assignments(name, extras, scope)
 
 

@@ -9,7 +9,7 @@ import random
 import re
 from collections import ChainMap
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -73,6 +73,8 @@ class Scope:
     def _rebuilt(self, value: Any) -> str:
         """Follow pickle's recipe, but in readable Python."""
         _refuse_by_type(value)
+        if isinstance(value, TypeVar):
+            return f"{self.name_for(TypeVar)}({value.__name__!r})"
         try:
             reducer = copyreg.dispatch_table.get(type(value))
             recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
@@ -84,7 +86,7 @@ class Scope:
                 f"a {type(value).__name__} cannot be written as Python; "
                 "build it in the policy's start method"
             ) from error
-        blank = f"{self.name_for(build)}({', '.join(map(self.expression, arguments))})"
+        blank = f"{self.name_for(build)}({', '.join(map(self.expression, arguments or ()))})"
         contents = [state, list(items or ()), list(pairs or ())]
         if state is None and not any(contents):
             return blank

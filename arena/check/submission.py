@@ -11,7 +11,7 @@ from typing import Any
 from arena.check import diagnosis, trial
 from arena.check.verdict import Check, Failure
 from arena.errors import ArenaError
-from arena.players.containers import is_archive, read_archive, read_file
+from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.text import counted
 from policies.rules import Rules
 
@@ -45,9 +45,7 @@ def check_submission(
     check = Check(str(path))
     with tempfile.TemporaryDirectory(prefix="rps-check-", ignore_cleanup_errors=True) as scratch:
         main = Path(scratch).resolve() / "submission" / "main.py"
-        for name, data in files.items():
-            (main.parent / name).parent.mkdir(parents=True, exist_ok=True)
-            (main.parent / name).write_bytes(data)
+        write_files(files, main.parent)
         if not main.is_file():
             check.failure = Failure(
                 "it has no main.py at its top", "pack main.py outside any folder"

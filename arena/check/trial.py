@@ -126,12 +126,17 @@ def record_imports(folder: str, journal: Journal) -> None:
     original, seen = builtins.__import__, set()
 
     def noting(name: str, *args: Any, **kwargs: Any) -> Any:
-        caller = sys._getframe(1).f_code
+        caller = sys._getframe(1)
         module = original(name, *args, **kwargs)
         package = name.partition(".")[0]
         # Compiled code imports on its caller's behalf, under names that the caller never wrote.
-        own = caller.co_filename.startswith(folder) and name in caller.co_names
-        if own and package and package not in seen:
+        meant = name in caller.f_code.co_names or caller.f_locals.get("name") is name
+        if (
+            meant
+            and caller.f_code.co_filename.startswith(folder)
+            and package
+            and package not in seen
+        ):
             seen.add(package)
             journal.write("import", name=package)
         return module

@@ -8,8 +8,7 @@ from arena.evaluation import Evaluation, evaluate
 from arena.intervals import CONFIDENCE
 from arena.paired import Difference
 from arena.players import Player, load_policy
-from arena.players.roshambo import PREFIX
-from arena.pools import POOLS, load_opponents
+from arena.pools import is_test_opponent, load_opponents
 from arena.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
 from arena.tuning.result import Finalist, Tuning
 from policies.policy import Policy
@@ -169,14 +168,10 @@ def _worth(evaluation: Evaluation, metric: str) -> float:
 def _opponents(against: Any, validation: Any, signs: int) -> tuple[list[Player], list[Player]]:
     training = load_opponents(against, signs)
     validating = load_opponents(validation, signs) if validation else []
-    names = [opponent.name for opponent in (*training, *validating)]
-    # Listing the RoShamBo bots takes an extra, which whoever named one has.
-    pools = ["league", *["roshambo-test"] * any(name.startswith(PREFIX) for name in names)]
-    kept = {name for pool in pools for name in POOLS[pool].names()}
-    for name in names:
-        if name in kept:
+    for opponent in (*training, *validating):
+        if is_test_opponent(opponent):
             raise ArenaError(
-                f"{name} is a test opponent, kept for reporting results; "
+                f"{opponent.name} is a test opponent, kept for reporting results; "
                 "tune against league-train, roshambo-train or bots of your own"
             )
     if validating or len(training) < 6:

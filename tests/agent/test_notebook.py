@@ -106,4 +106,5 @@ def test_from_cells_to_a_file_that_kaggle_accepts(tmp_path, exported_moves):
     assert "# the final draft" in path.read_text()
     assert "a first draft" not in path.read_text()
     check = check_submission(path, rounds=40)
+    assert {"numpy", "copyreg"} <= set(check.imports)
     assert (check.accepted, check.stderr, check.warnings) == (True, [], [])

@@ -1,11 +1,11 @@
 import runpy
-import sys
 import textwrap
 
 import pytest
 
 from agent import ExportError, export, export_source
 from agent.submission import policy_source
+from arena.players import load_policy
 from meta.ensemble import Ensemble
 
 IMPORTS = """\
@@ -89,7 +89,12 @@ EXPORTED = {
             def __init__(self, shift=LAG): self.shift = shift
         Mine.pick = lambda self: (self.lag + self.shift + self.bonus + LAG) % 3
         Mine.bonus = 2
-        policy = Mine()
+        import dataclasses
+        @dataclasses.dataclass
+        class Other(Policy):
+            move: int = LAG
+            def predict(self): return self.rules.pure[self.move]
+        policy = Ensemble([Mine(), Other()], TopRows())
         LAG = 5
         class Base: pass
         class Mine: pass
@@ -148,7 +153,7 @@ REFUSED = {
     "dice = np.random.default_rng()\ndef policy(m, t): return dice.integers(3)": "dice .*self.rng",
     "import threading\nLOCK = threading.Lock()\ndef policy(m, t): LOCK": "LOCK .used by policy",
     "moves = (m for m in [1])\ndef policy(m, t): return next(moves)": "moves .*generator",
-    "from pathlib import Path\nDATA = Path('w.npy')\ndef policy(m, t): DATA": "DATA .*no other file",
+    "from pathlib import Path\nDATA = Path('w.npy')\ndef policy(m, t): DATA": "DATA .*files",
     "def policy(m, t): return open(__file__)": "__file__",
     "def policy(m, t): return misspelt": "misspelt",
     "exec('def policy(m, t): return 1')": "source of policy cannot be found",
@@ -165,16 +170,13 @@ def load(tmp_path, monkeypatch):
     helpers = "import pytest\nLAG = 2\ndef lagged(moves): return sum(moves[-LAG:])\n"
     (tmp_path / "my_helpers.py").write_text(helpers)
     monkeypatch.setattr("meta.Ensemble", Ensemble, raising=False)
-    monkeypatch.syspath_prepend(tmp_path)
 
     def load(source, name="mine.py"):
-        path, names = tmp_path / name, {"__name__": "mine", "__file__": str(tmp_path / name)}
+        path = tmp_path / name
         path.write_text(source, encoding="utf-8")
-        exec(compile(source, path, "exec"), names)
-        return names["policy"]
+        return load_policy(f"{path}:policy")
 
-    yield load
-    sys.modules.pop("my_helpers", None)
+    return load
 
 
 @pytest.mark.parametrize("case", EXPORTED)

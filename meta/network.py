@@ -6,6 +6,28 @@ from typing import Any
 import numpy as np
 
 from meta.pool import shift_index
+from meta.track_records import RECORD_SIZE
+
+
+def network_shapes(
+    width: int = 48, summary: int = 32, heads: int = 8, judges: int = 64
+) -> dict[str, tuple[int, ...]]:
+    """The shape of each array of weights."""
+    return {
+        "read": (RECORD_SIZE, width),
+        "read_bias": (width,),
+        "summary": (width, summary),
+        "summary_bias": (summary,),
+        "mix": (width, width),
+        "tell": (summary, width),
+        "mix_bias": (width,),
+        "attend": (width, 3 * heads),
+        "mood": (summary + heads, judges),
+        "judge": (3 * (heads + 2), judges),
+        "judge_bias": (judges,),
+        "verdict": (judges,),
+        "gain": (summary, heads),
+    }
 
 
 def network_logits(
@@ -25,7 +47,7 @@ def network_logits(
         hidden @ weights["mix"] + (summary @ weights["tell"] + weights["mix_bias"]), 0
     )
 
-    attention = (weights["attend"] @ hidden.T).reshape(-1, 3 * count)
+    attention = (weights["attend"].T @ hidden.T).reshape(-1, 3 * count)
     peak = attention.max(axis=1, keepdims=True)
     attention = xp.exp(attention - peak)
     total = attention.sum(axis=1, keepdims=True)

@@ -1,12 +1,13 @@
 """The ready-made ensembles."""
 
 from meta.bandits import DirichletSampling
+from meta.bank.bank import Bank
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
-from meta.pool import Variants
+from meta.pool import Source, Variants
 from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows
-from policies.catalogue import CONTEST_BOTS, POLICIES, Entry
+from policies.catalogue import CONTEST_BOTS, FAMOUS_BOTS, POLICIES, Entry
 from policies.policy import Policy
 from policies.transforms import Counter
 
@@ -49,6 +50,12 @@ def bandit() -> Policy:
     bots = named_policies(*CONTEST_BOTS)
     counters = [Counter(bot) for bot in bots]
     return Ensemble([*bots, *counters, *map(Counter, counters)], DirichletSampling())
+
+
+def champion_pool() -> list[Source]:
+    """The predictor bank, and the counters of the famous bots and the fixed sequences."""
+    known = named_policies(*FAMOUS_BOTS, "pi", "e", "de_bruijn")
+    return [Bank(), Variants(known, plain=False, strict=False, incremented=False)]
 
 
 PRESETS = {

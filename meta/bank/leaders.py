@@ -1,6 +1,9 @@
-"""The best rows so far, as we see them and as an opponent who keeps the same scores would."""
+"""The best rows so far, as we see them and as an opponent who keeps such scores would."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,37 +11,72 @@ from meta.pool import shifted_rows
 from policies.rules import Distribution, Rules
 
 
-class Leaders:
-    """The best row or shifted row of each group, at each decay, against each player.
+class Scoring(NamedTuple):
+    """A way to score rows. A win, a draw or a loss scales a score by `keep` and adds `gain`.
 
-    Most strong bots play the leader against our moves, for some group and decay. So the
-    answers to those leaders are cheap counters of bots that we have never seen.
+    An opponent's scoring (`theirs`) plays the rows against our moves.
+    """
+
+    name: str
+    theirs: bool
+    keep: tuple[float, float, float]
+    gain: tuple[float, float, float] = (1, 0, -1)
+
+
+def decayed_scorings(theirs: bool, *decays: float) -> list[Scoring]:
+    """Plain decayed payoffs."""
+    return [Scoring(f"at {decay}", theirs, (decay, decay, decay)) for decay in decays]
+
+
+class Leaders:
+    """The best row or shifted row in each group, under each scoring.
+
+    Most strong bots play such a leader against our moves, for some group and scoring.
+    So the answers to those leaders are cheap counters of bots that we have never seen.
     """
 
     def __init__(
-        self, rules: Rules, groups: Mapping[str, int], decays: Sequence[float], count: int
+        self,
+        rules: Rules,
+        names: Sequence[str],
+        groups: Mapping[str, str],
+        scorings: Sequence[Scoring],
     ) -> None:
-        """A group is the first so many of the `count` rows."""
+        """Each group is a regular expression, which picks its rows by their `names`."""
+        members = {
+            group: rows
+            for group, matches in (
+                (group, re.compile(text).search) for group, text in groups.items()
+            )
+            if (rows := [row for row, name in enumerate(names) if matches(name)])
+        }
         self.names = [
-            f"{side} of {group} at {decay}"
-            for side in ("our leader", "their leader")
-            for group in groups
-            for decay in decays
+            f"{'their' if scoring.theirs else 'our'} leader of {group} {scoring.name}"
+            for scoring in scorings
+            for group in members
         ]
-        self._rules = rules
-        self._ends = [end * rules.signs for end in groups.values()]
-        self._decays = np.array(decays, np.float32)[:, None]
-        self._against = rules.payoff.T.astype(np.float32)
-        self._totals = np.zeros((2, len(decays), count * rules.signs), np.float32)
+        self._rows = np.concatenate(list(members.values()))
+        edges = [0, *accumulate(len(rows) * rules.signs for rows in members.values())]
+        self._totals = np.zeros((len(scorings), edges[-1]), np.float32)
+        self._groups = [self._totals[:, first:end] for first, end in pairwise(edges)]
+        self._firsts = np.array(edges[:-1])[:, None]
+        answers = [rules.replies if scoring.theirs else rules.pure for scoring in scorings]
+        self._answers = np.array(answers, np.float32)
+        # Looked up by [mine, theirs], then by (keep or gain, scoring) and the row's move.
+        results = (1 - rules.payoff.T).astype(int)
+        against = np.indices((rules.signs, rules.signs))
+        effects = [np.take(s.keep, results)[against[1 - s.theirs]] for s in scorings]
+        effects += [np.take(s.gain, results)[against[1 - s.theirs]] for s in scorings]
+        self._effects = np.stack(effects, axis=2).astype(np.float32)
 
     def select(self, rows: Distribution) -> Distribution:
-        """The leaders among this round's rows, a line for each name."""
-        self._shifted = shifted_rows(rows)
-        best = np.concatenate([self._totals[..., :end].argmax(axis=2) for end in self._ends], 1)
-        ours, theirs = self._shifted.take(best, axis=0)
-        return np.concatenate([ours, theirs @ self._rules.replies])
+        """Our play by each leader among this round's rows, a line for each name."""
+        self._shifted = shifted_rows(rows.take(self._rows, axis=0))
+        best = np.array([group.argmax(axis=1) for group in self._groups]) + self._firsts
+        return (self._shifted.take(best.T, axis=0) @ self._answers).reshape(-1, rows.shape[1])
 
     def update(self, mine: int, theirs: int) -> None:
         """Score the rows that `select` was last given."""
-        self._totals *= self._decays
-        self._totals += (self._against.take((theirs, mine), axis=0) @ self._shifted.T)[:, None]
+        effects = self._effects[mine, theirs] @ self._shifted.T
+        self._totals *= effects[: len(self._totals)]
+        self._totals += effects[len(self._totals) :]

@@ -1,14 +1,17 @@
 """How fast the referee is beside Kaggle's runner, and how its cost grows."""
 
-import json
+import os
 import subprocess
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
+
+import psutil
 
 from arena.errors import import_extra
 from arena.players import Player, load_player
@@ -17,16 +20,14 @@ from arena.runner import Fixture, run_fixtures
 from policies.rules import Rules
 
 TRIVIAL_BOT = "def agent(observation, configuration):\n    return {move}\n"
-# Each size gets a new process, since a process remembers only its highest use of memory.
+# Each size gets a new process, so that no earlier run's memory is counted.
 EVALUATION = """
-import json, resource, sys, time
+import sys, time
 from arena.evaluation import evaluate
 first, second, games, rounds = sys.argv[1:]
 began = time.perf_counter()
-evaluate(first, second, games=int(games), rounds=int(rounds), seed=0)
-seconds = time.perf_counter() - began
-users = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-print(json.dumps([seconds, sum(resource.getrusage(user).ru_maxrss for user in users)]))
+evaluate(first, second, games=int(games), rounds=int(rounds))
+print(time.perf_counter() - began)
 """
 
 
@@ -50,6 +51,8 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         for move, file in enumerate(files):
             Path(file).write_text(TRIVIAL_BOT.format(move=move))
         first, second = map(load_player, files)
+        # Kaggle's package imports LiteLLM, which would otherwise go online for a price list.
+        os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
         make = import_extra("kaggle_environments", "kaggle").make
         kaggle = _seconds_each(lambda: make("rps").run(files), matches(5))
         in_process = _seconds_each(lambda: play_match(first, second), matches(200))
@@ -87,7 +90,13 @@ def _isolated(first: Player, second: Player, count: int, jobs: int) -> float:
     return (perf_counter() - began) / count
 
 
-def _cost(files: list[str], games: int, rounds: int) -> list[float]:
-    """The time and the peak memory of one evaluation."""
+def _cost(files: list[str], games: int, rounds: int) -> tuple[float, int]:
+    """The seconds that one evaluation takes, and its peak memory, workers included."""
     command = [sys.executable, "-c", EVALUATION, *files, str(games), str(rounds)]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    peak = 0
+    with psutil.Popen(command, stdout=subprocess.PIPE) as run:
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children()]))
+            sleep(0.05)
+        return float(run.stdout.read()), peak

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.players.origin import is_installed
 from policies.script import private_random_functions
 
 STREAMS = ("stdin", "stdout", "stderr")
@@ -50,7 +51,31 @@ def process_restored() -> Iterator[None]:
         # NumPy seeds a bare `default_rng()` through this name. Drawing from the seat's
         # generator instead makes such a bot repeatable.
         vars(np.random.bit_generator)["randbits"] = lambda bits: random.getrandbits(bits)
+        vars(builtins)["__import__"] = _sparing_generators(builtins.__import__)
         yield
+
+
+def _sparing_generators(plain_import: Callable[..., Any]) -> Callable[..., Any]:
+    """An `__import__` under which loading a library leaves the seat's generators as they were.
+
+    Some libraries draw as they load, which only a worker's first match would see.
+    """
+
+    def sparing_import(
+        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        members = getattr(sys.modules.get(name), "__dict__", None)
+        is_loaded = members and all(member in members for member in fromlist or ())
+        if level or is_loaded or not is_installed(name.partition(".")[0]):
+            return plain_import(name, globals, locals, fromlist, level)
+        with ExitStack() as undo:
+            undo.callback(random.setstate, random.getstate())
+            undo.callback(np.random.set_state, np.random.get_state(legacy=False))
+            undo.callback(setattr, builtins, "__import__", builtins.__import__)
+            vars(builtins)["__import__"] = plain_import
+            return plain_import(name, globals, locals, fromlist, level)
+
+    return sparing_import
 
 
 @contextmanager

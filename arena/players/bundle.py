@@ -2,16 +2,13 @@
 
 import os
 import re
-import sys
 from dataclasses import dataclass
-from functools import cache
-from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 
 from arena.errors import ArenaError
 from arena.players import containers
 from arena.players.containers import Files
-from arena.players.origin import OUR_PACKAGES, is_our_file, library_folders
+from arena.players.origin import is_installed, is_our_file
 from arena.players.source import (
     check_code_size,
     imported_modules,
@@ -43,15 +40,6 @@ class Bundle:
     agents: tuple[str, ...]
     is_script: bool
     uses_files: bool
-
-
-@cache
-def is_installed(name: str) -> bool:
-    """Whether a library has this name. As on Kaggle, it then wins over a sibling."""
-    if name in sys.stdlib_module_names:
-        return True
-    spec = PathFinder.find_spec(name, list(map(str, library_folders())))
-    return name not in OUR_PACKAGES and spec is not None and spec.has_location
 
 
 def read_bundle(path: Path, main: str | None = None) -> Bundle:

@@ -120,7 +120,9 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
 def _defines_policies(bundle: Bundle) -> bool:
     """Whether a file builds on our policies and makes no Kaggle agent of them."""
     siblings = {name.partition("/")[0].removesuffix(".py") for name in bundle.files}
-    packages = {name.partition(".")[0] for name in bundle.imports} - siblings
+    # A tuned policy's file uses `agent.namespaces` to keep its user's modules apart.
+    imports = (name for name in bundle.imports if not name.startswith("agent.namespaces"))
+    packages = {name.partition(".")[0] for name in imports} - siblings
     return bool(packages & {"policies", "meta"}) and "agent" not in packages and not bundle.agents
 
 

@@ -4,6 +4,7 @@ import site
 import sys
 import sysconfig
 from functools import cache
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 OUR_PACKAGES = ("agent", "arena", "meta", "policies")
@@ -34,6 +35,15 @@ def is_library_file(filename: str) -> bool:
     if not path.is_absolute():
         return filename.startswith("<frozen")
     return is_our_file(filename) or any(map(path.resolve().is_relative_to, library_folders()))
+
+
+@cache
+def is_installed(name: str) -> bool:
+    """Whether a library has this name. As on Kaggle, it then wins over a sibling."""
+    if name in sys.stdlib_module_names:
+        return True
+    spec = PathFinder.find_spec(name, list(map(str, library_folders())))
+    return name not in OUR_PACKAGES and spec is not None and spec.has_location
 
 
 def is_users_module(name: str | None) -> bool:

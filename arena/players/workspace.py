@@ -11,8 +11,9 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from arena.errors import ArenaError
-from arena.players.bundle import Bundle, is_installed
+from arena.players.bundle import Bundle
 from arena.players.containers import write_files
+from arena.players.origin import is_installed
 
 Result = TypeVar("Result")
 

@@ -76,6 +76,12 @@ def test_results_are_the_same_at_any_jobs_and_in_this_process(bot):
     assert matches[-1] == play_match(fixtures[-1].first, fixtures[-1].second, RULES, 2)
 
 
+def test_the_first_import_of_a_library_does_not_change_a_match(bot):
+    gambler = bot("from scipy import stats; return random.randrange(3)", "True")
+    first, second = run([Fixture(gambler, ROCK, RULES, 0)] * 2, jobs=1)
+    assert first == second
+
+
 ACCIDENTS = {
     "raise KeyError('x')": "raised KeyError: 'x' (bot.py, line 5)",
     "raise KeyboardInterrupt": "the interpreter",

@@ -1,1 +1,51 @@
 """The layers that make one policy out of many."""
+
+from meta.bandits import DirichletSampling, MostWins, ThompsonSampling
+from meta.bank.bank import Bank
+from meta.ensemble import Ensemble
+from meta.evidence import Likeliest, TrustCounters
+from meta.fallback import RandomFallback
+from meta.forecaster import Forecaster
+from meta.mixer import Mixer
+from meta.odds import chance_of_winning
+from meta.play_for_result import PlayForResult
+from meta.pool import RowLabel, Source, Variants
+from meta.presets import PRESETS, bandit, champion, champion_margin, classic, lean
+from meta.scoring import DecayedScores
+from meta.selector import FunctionSelector, Selector
+from meta.selector_of_selectors import SelectorOfSelectors
+from meta.selectors import TopRows, WeightedVote
+from meta.steer import Steer
+from meta.trained import TrainedSelector
+
+__all__ = [
+    "PRESETS",
+    "Bank",
+    "DecayedScores",
+    "DirichletSampling",
+    "Ensemble",
+    "Forecaster",
+    "FunctionSelector",
+    "Likeliest",
+    "Mixer",
+    "MostWins",
+    "PlayForResult",
+    "RandomFallback",
+    "RowLabel",
+    "Selector",
+    "SelectorOfSelectors",
+    "Source",
+    "Steer",
+    "ThompsonSampling",
+    "TopRows",
+    "TrainedSelector",
+    "TrustCounters",
+    "Variants",
+    "WeightedVote",
+    "bandit",
+    "champion",
+    "champion_margin",
+    "chance_of_winning",
+    "classic",
+    "lean",
+]

@@ -90,7 +90,7 @@ class TrustCounters(Forecaster):
         counters = [row for row, label in enumerate(labels) if label.counter]
         # The first blend has no trust in its row: it is the forecaster alone.
         self._rows = np.array([0, *np.repeat(counters, len(self.trusts))], dtype=int)
-        self._trusts = np.array([0.0, *self.trusts * len(counters)])[:, None]
+        self._trusts = np.array([0.0, *np.tile(self.trusts, len(counters))])[:, None]
         prior = np.full(len(self._rows), self.suspicion / max(len(self._rows) - 1, 1))
         prior[0] = 1 - self.suspicion
         self._beliefs = Beliefs(prior, self.switch)

@@ -26,7 +26,11 @@ class Forecaster(Selector):
         raise NotImplementedError(f"{self.label()} needs a forecast method")
 
     def select(self, rows: Distribution) -> Distribution:
-        worth = self.rules.payoff.dot(self.forecast(rows))
+        return self.reply(self.forecast(rows))
+
+    def reply(self, forecast: Distribution) -> Distribution:
+        """The softened best reply to a forecast."""
+        worth = self.rules.payoff.dot(forecast)
         # The small term lets rock in at four signs, when it is clearly the best reply.
         weights = np.exp(self.sharpness * (worth - worth.max())) * (self.rules.equilibrium + 1e-3)
         return weights / weights.sum()

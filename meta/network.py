@@ -30,30 +30,33 @@ def network_shapes(
     }
 
 
+def network_attention(weights: Mapping[str, Any], records: Any, xp: Any = np) -> tuple[Any, Any]:
+    """Each head's logit for each shift and row, and a summary of the whole pool.
+
+    Every row passes through the same layers, so the pool may have any size and order.
+    """
+    evenly = xp.full(len(records), 1 / len(records), "float32")
+    hidden = xp.maximum(records @ weights["read"] + weights["read_bias"], 0)
+    summary = xp.maximum(evenly @ hidden @ weights["summary"] + weights["summary_bias"], 0)
+    told = summary @ weights["tell"] + weights["mix_bias"]
+    hidden = xp.maximum(hidden @ weights["mix"] + told, 0)
+    return (weights["attend"].T @ hidden.T).reshape(-1, 3 * len(records)), summary
+
+
 def network_logits(
     weights: Mapping[str, Any], records: Any, votes: Any, last_moves: Any, xp: Any = np
 ) -> Any:
     """Logits of their next move, from each row's track record and its votes.
 
-    Every row passes through the same layers, so the pool may have any size and order.
-    Each attention head then picks rows and shifts, and a last small network weighs what
+    Each head averages the votes that it attends to, and a last small network weighs what
     the heads say. It sees each sign the same way, so no sign is favoured.
     """
-    count = len(votes)
-    evenly = xp.full(count, 1 / count, "float32")
-    hidden = xp.maximum(records @ weights["read"] + weights["read_bias"], 0)
-    summary = xp.maximum(evenly @ hidden @ weights["summary"] + weights["summary_bias"], 0)
-    hidden = xp.maximum(
-        hidden @ weights["mix"] + (summary @ weights["tell"] + weights["mix_bias"]), 0
-    )
-
-    attention = (weights["attend"].T @ hidden.T).reshape(-1, 3 * count)
+    attention, summary = network_attention(weights, records, xp)
     peak = attention.max(axis=1, keepdims=True)
     attention = xp.exp(attention - peak)
     total = attention.sum(axis=1, keepdims=True)
-    shifted = votes.T[shift_index(3)].swapaxes(1, 2).reshape(3 * count, 3)
-    heads = attention @ shifted / total
-    conviction = (peak + xp.log(total / (3 * count)))[:, 0] / 4
+    heads = attention @ votes.T[shift_index(3)].swapaxes(1, 2).reshape(-1, 3) / total
+    conviction = (peak + xp.log(total / attention.shape[1]))[:, 0] / 4
 
     voices = xp.concatenate([heads, last_moves])
     views = voices[:, shift_index(3).T].swapaxes(0, 1).reshape(3, -1)

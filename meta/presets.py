@@ -3,18 +3,46 @@
 from meta.bandits import DirichletSampling
 from meta.bank.bank import Bank
 from meta.ensemble import Ensemble
+from meta.evidence import Likeliest, TrustCounters
 from meta.fallback import RandomFallback
+from meta.mixer import Mixer
+from meta.play_for_result import PlayForResult
 from meta.pool import Source, Variants
 from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows
+from meta.steer import Steer
+from meta.trained import TrainedSelector
 from policies.catalogue import CONTEST_BOTS, FAMOUS_BOTS, POLICIES, Entry
+from policies.famous.geometry import AntiGeometry, Geometry
 from policies.policy import Policy
+from policies.seed_search import SeedSearch
 from policies.transforms import Counter
 
 
 def named_policies(*names: str) -> list[Policy]:
     """The catalogue's policies with these names."""
     return [POLICIES[name].policy for name in names]
+
+
+def champion_pool() -> list[Source]:
+    """The predictor bank, and the counters of the famous bots and the fixed sequences."""
+    known = named_policies(*FAMOUS_BOTS, "pi", "e", "de_bruijn")
+    return [Bank(), Variants(known, plain=False, strict=False, incremented=False)]
+
+
+def champion_margin(weights: str | None = None) -> Policy:
+    """The champion playing for points, for benchmarks that count them."""
+    selectors = Likeliest([TrainedSelector(weights), Mixer()])
+    selector = Steer(TrustCounters(selectors), suspect=Geometry(), answer=AntiGeometry())
+    return Ensemble([*champion_pool(), SeedSearch()], selector)
+
+
+def champion(weights: str | None = None) -> Policy:
+    """The strongest: a trained selector over the bank and the counters, playing to win.
+
+    `weights` is the text of a file from `rps train`; by default, the shipped weights.
+    """
+    return PlayForResult(champion_margin(weights))
 
 
 def classic_cascade(*pool: Variants) -> Policy:
@@ -52,14 +80,8 @@ def bandit() -> Policy:
     return Ensemble([*bots, *counters, *map(Counter, counters)], DirichletSampling())
 
 
-def champion_pool() -> list[Source]:
-    """The predictor bank, and the counters of the famous bots and the fixed sequences."""
-    known = named_policies(*FAMOUS_BOTS, "pi", "e", "de_bruijn")
-    return [Bank(), Variants(known, plain=False, strict=False, incremented=False)]
-
-
 PRESETS = {
     preset.__name__: Entry(preset(), (preset.__doc__ or "").splitlines()[0])
-    for preset in (classic, lean, bandit)
+    for preset in (champion, champion_margin, classic, lean, bandit)
 }
-DEFAULT = "classic"
+DEFAULT = "champion"

@@ -1,0 +1,1 @@
+"""The benchmarks behind the figures in the docs. Run them with `make bench`."""

@@ -1,1 +1,89 @@
-"""Playing, measuring and studying agents."""
+"""Playing, measuring and studying agents.
+
+Each name is imported on first use, so that workers and `rps --help` start at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena import plots
+    from arena.check import Check, check_submission
+    from arena.errors import ArenaError
+    from arena.explaining import Explanation, explain
+    from arena.league import LEAGUE_SEEDS, league_opponent
+    from arena.matches.limits import Limits
+    from arena.matches.match import Match
+    from arena.matches.referee import play_match
+    from arena.players import load_player, load_policy
+    from arena.report import write_report
+    from arena.results.comparison import Comparison, compare
+    from arena.results.evaluation import Evaluation, evaluate
+    from arena.results.stored import load_match, load_result
+    from arena.results.tournament import Tournament, tournament
+    from arena.training import train
+    from arena.tuning.ablation import Ablation, ablate
+    from arena.tuning.result import Tuning
+    from arena.tuning.search import tune
+else:
+    _HOMES = {
+        "check": ("Check", "check_submission"),
+        "errors": ("ArenaError",),
+        "explaining": ("Explanation", "explain"),
+        "league": ("LEAGUE_SEEDS", "league_opponent"),
+        "matches.limits": ("Limits",),
+        "matches.match": ("Match",),
+        "matches.referee": ("play_match",),
+        "players": ("load_player", "load_policy"),
+        "report": ("write_report",),
+        "results.comparison": ("Comparison", "compare"),
+        "results.evaluation": ("Evaluation", "evaluate"),
+        "results.stored": ("load_match", "load_result"),
+        "results.tournament": ("Tournament", "tournament"),
+        "training": ("train",),
+        "tuning.ablation": ("Ablation", "ablate"),
+        "tuning.result": ("Tuning",),
+        "tuning.search": ("tune",),
+    }
+
+    def __getattr__(name: str) -> object:
+        if name == "plots":
+            return import_module("arena.plots")
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"arena.{home}"), name)
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "LEAGUE_SEEDS",
+    "Ablation",
+    "ArenaError",
+    "Check",
+    "Comparison",
+    "Evaluation",
+    "Explanation",
+    "Limits",
+    "Match",
+    "Tournament",
+    "Tuning",
+    "ablate",
+    "check_submission",
+    "compare",
+    "evaluate",
+    "explain",
+    "league_opponent",
+    "load_match",
+    "load_player",
+    "load_policy",
+    "load_result",
+    "play_match",
+    "plots",
+    "tournament",
+    "train",
+    "tune",
+    "write_report",
+]

@@ -14,16 +14,16 @@ from time import perf_counter, sleep
 import psutil
 
 from arena.errors import import_extra
+from arena.matches.referee import play_match
+from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player, load_player
-from arena.referee import play_match
-from arena.runner import Fixture, run_fixtures
 from policies.rules import Rules
 
 TRIVIAL_BOT = "def agent(observation, configuration):\n    return {move}\n"
 # Each size gets a new process, so that no earlier run's memory is counted.
 EVALUATION = """
 import sys, time
-from arena.evaluation import evaluate
+from arena.results.evaluation import evaluate
 first, second, games, rounds = sys.argv[1:]
 began = time.perf_counter()
 evaluate(first, second, games=int(games), rounds=int(rounds))

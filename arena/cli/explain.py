@@ -39,7 +39,7 @@ def command(
     rps explain results.db --match 12
     """
     from arena.display import draw
-    from arena.explain import explain
+    from arena.explaining import explain
 
     refuse_overwriting({"html": html}, [file, *(policy for _, policy in played_by)])
     explanation = explain(file, match=match, signs=signs, played_by=dict(played_by))

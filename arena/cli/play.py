@@ -32,7 +32,7 @@ def command(
     rps play greenberg --save game.csv
     rps play --web
     """
-    from arena.limits import MAX_ROUNDS
+    from arena.matches.limits import MAX_ROUNDS
     from arena.play import Game, play_in_terminal, serve
     from arena.players import load_policy
     from meta.presets import DEFAULT

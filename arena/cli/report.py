@@ -24,7 +24,7 @@ def command(store: str, run: int | None, html: Path | None) -> None:
     rps report results.db --html results.html
     """
     from arena.report import write_report
-    from arena.stored import load_result
+    from arena.results.stored import load_result
     from arena.text import printable
 
     result = load_result(store, run)

@@ -20,7 +20,7 @@ def command(players: tuple[str, ...], ladder: bool, **options: Any) -> None:
     \b
     rps tournament my_bot.py rivals/ greenberg --ladder
     """
-    from arena.tournament import tournament
+    from arena.results.tournament import tournament
 
     refuse_overwriting(options, players)
     result = tournament(players, **run_arguments(options))

@@ -3,7 +3,7 @@
 import psutil
 
 from arena.isolation.scoresheet import Scoresheet
-from arena.limits import MEGABYTE, Limits
+from arena.matches.limits import MEGABYTE, Limits
 
 
 class MemoryMeter:

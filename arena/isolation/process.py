@@ -19,7 +19,7 @@ import psutil
 from arena.errors import ArenaError
 from arena.isolation.scoresheet import NOBODY, Scoresheet
 from arena.isolation.worker import Batch
-from arena.limits import MEGABYTE, Limits
+from arena.matches.limits import MEGABYTE, Limits
 from arena.players.origin import OUR_ROOT
 from arena.players.workspace import folder_prefix
 

@@ -2,8 +2,8 @@
 
 from mmap import mmap
 
-from arena.limits import Limits
-from arena.match import Forfeit
+from arena.matches.limits import Limits
+from arena.matches.match import Forfeit
 
 NOBODY = -1
 NUMBERS = 48

@@ -3,7 +3,7 @@
 from arena.isolation.process import WorkerProcess
 from arena.isolation.scoresheet import NOBODY
 from arena.isolation.worker import Batch, Failure
-from arena.match import Forfeit
+from arena.matches.match import Forfeit
 
 Played = tuple[tuple[bytes, bytes], tuple[Forfeit, ...]]
 """A match's moves and forfeits."""

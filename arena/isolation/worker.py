@@ -15,9 +15,9 @@ from typing import IO, Any, NamedTuple
 
 from arena.errors import ArenaError
 from arena.isolation.scoresheet import Scoresheet
-from arena.limits import Limits
+from arena.matches.limits import Limits
+from arena.matches.referee import referee
 from arena.players import Player
-from arena.referee import referee
 from policies.rules import Rules
 
 PR_SET_PDEATHSIG = 1

@@ -8,8 +8,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.explain import explain, story
-from arena.match import Match
+from arena.explaining import explain, story
+from arena.matches.match import Match
 from arena.readers.recording import plain
 from arena.text import counted
 from policies.policy import PolicyLike

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena.errors import ArenaError
-from arena.limits import MEGABYTE
+from arena.matches.limits import MEGABYTE
 from arena.players.source import decode
 
 MAX_BYTES = 100 * MEGABYTE

@@ -135,7 +135,7 @@ def bot_name(path: Path) -> str:
 
 
 def _not_found(text: str) -> ArenaError:
-    from arena.pools import POOLS
+    from arena.players.pools import POOLS
 
     if text in POOLS:
         return ArenaError(f"{text} is a pool, not one player; `rps list` shows the players")

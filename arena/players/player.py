@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from arena.limits import Limits
+from arena.matches.limits import Limits
 from arena.players.fingerprint import fingerprint
 from arena.players.freezing import freeze
 from arena.text import printable

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from arena.errors import ArenaError
-from arena.limits import MEGABYTE
+from arena.matches.limits import MEGABYTE
 from arena.players.python2 import from_python2
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE

@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from arena import series
 from arena.errors import ArenaError
-from arena.explain import Explanation
-from arena.explain.phases import phases
-from arena.match import Match
+from arena.explaining import Explanation
+from arena.explaining.phases import phases
+from arena.matches.match import Match
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
+from arena.results import series
 
 PREDICTORS_SHOWN = 8
 LEADS_SHOWN = 6

@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from arena import series
 from arena.errors import ArenaError
-from arena.evaluation import Evaluation
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
-from arena.result import Result
-from arena.tournament import Tournament
+from arena.results import series
+from arena.results.evaluation import Evaluation
+from arena.results.result import Result
+from arena.results.tournament import Tournament
 
 MAX_LINES = 60
 MAX_PANELS = 12

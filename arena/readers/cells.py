@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.limits import MAX_ROUNDS
+from arena.matches.limits import MAX_ROUNDS
 from policies.rules import SIGN_NAMES
 
 MAX_CHARACTERS = 16 * 2**20

@@ -14,7 +14,7 @@ from arena.players.source import decode
 from arena.readers.recording import Recording
 from arena.readers.replay import read_replay
 from arena.readers.table import read_table
-from arena.store import Store
+from arena.runs.store import Store
 from arena.text import printable
 
 MAX_BYTES = 64 * 2**20

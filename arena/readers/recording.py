@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.match import Match
+from arena.matches.match import Match
 from arena.text import printable
 
 MAX_NAME = 80

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.limits import MAX_ROUNDS
-from arena.match import Forfeit, Match
+from arena.matches.limits import MAX_ROUNDS
+from arena.matches.match import Forfeit, Match
 from arena.readers.recording import Recording, player_names
 from policies.rules import Rules
 

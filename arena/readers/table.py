@@ -3,8 +3,8 @@
 from collections import Counter
 
 from arena.errors import ArenaError
-from arena.limits import MAX_ROUNDS
-from arena.match import Match
+from arena.matches.limits import MAX_ROUNDS
+from arena.matches.match import Match
 from arena.readers.cells import MISSED, Move, Row, as_move, split_rows
 from arena.readers.recording import Recording, plain, player_names
 from policies.rules import Rules

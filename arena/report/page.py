@@ -6,15 +6,15 @@ from typing import Any
 
 import jinja2
 
-from arena import series
 from arena.display import Paragraph, Table
 from arena.errors import ArenaError
-from arena.explain import Explanation, story
+from arena.explaining import Explanation, story
 from arena.report import viewer
 from arena.report.curve import Curve
-from arena.result import Result
+from arena.results import series
+from arena.results.result import Result
+from arena.results.tournament import Tournament
 from arena.text import printable
-from arena.tournament import Tournament
 from policies.rules import SIGN_NAMES
 
 MAX_LINES = 500

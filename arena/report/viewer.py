@@ -3,13 +3,13 @@
 from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
-from arena import series
-from arena.explain import Explanation, story
-from arena.explain.phases import phases
-from arena.match import Match
-from arena.record import outcomes
+from arena.explaining import Explanation, story
+from arena.explaining.phases import phases
+from arena.matches.match import Match
 from arena.report.curve import Curve
-from arena.result import Result
+from arena.results import series
+from arena.results.result import Result
+from arena.stats.record import outcomes
 from arena.text import printable
 
 MAX_MATCHES = 60

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.league import LEAGUE_SEEDS
+from arena.matches.referee import play_match
 from arena.players.names import LEAGUE_PREFIX
-from arena.pools import POOLS
-from arena.referee import play_match
+from arena.players.pools import POOLS
 from meta.ensemble import Ensemble
 from meta.forecaster import Forecaster
 from meta.mixer import Mixer

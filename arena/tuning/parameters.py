@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.parts import Place, part_names, replaced, walk
 from arena.text import nearest
+from arena.tuning.parts import Place, part_names, replaced, walk
 from meta.ensemble import Ensemble
 from policies.policy import Policy
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.display import Paragraph, Section, Shown, Table, headline, note
-from arena.evaluation import Evaluation
-from arena.paired import DIFFERENCE_HEADER, Difference
+from arena.results.evaluation import Evaluation
 from arena.text import counted
+from arena.tuning.paired import DIFFERENCE_HEADER, Difference
 from arena.tuning.parameters import Value
 from policies.policy import Policy
 

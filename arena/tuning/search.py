@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from arena.errors import ArenaError, import_extra
-from arena.evaluation import Evaluation, evaluate
-from arena.intervals import CONFIDENCE
-from arena.paired import Difference
 from arena.players import Player, load_policy
-from arena.pools import is_test_opponent, load_opponents
+from arena.players.pools import is_test_opponent, load_opponents
+from arena.results.evaluation import Evaluation, evaluate
+from arena.stats.intervals import CONFIDENCE
+from arena.tuning.paired import Difference
 from arena.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
 from arena.tuning.result import Finalist, Tuning
 from policies.policy import Policy

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from arena.ablation import ablate, ablations
 from arena.errors import ArenaError
+from arena.tuning.ablation import ablate, ablations
 from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.presets import PRESETS

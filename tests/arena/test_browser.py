@@ -10,14 +10,14 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from arena.evaluation import Evaluation
-from arena.explain import explain
-from arena.match import Forfeit, Match
-from arena.plan import Entrant, Plan
+from arena.explaining import explain
+from arena.matches.match import Forfeit, Match
+from arena.matches.referee import play_match
 from arena.readers import read_recording
-from arena.referee import play_match
 from arena.report import write_report
-from arena.tournament import Tournament
+from arena.results.evaluation import Evaluation
+from arena.results.tournament import Tournament
+from arena.runs.plan import Entrant, Plan
 from policies.rules import Rules
 
 CHROMIUM = next(

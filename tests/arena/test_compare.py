@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from arena.compare import compare
 from arena.errors import ArenaError
-from arena.evaluation import evaluate
+from arena.results.comparison import compare
+from arena.results.evaluation import evaluate
 
 QUICK = {"rounds": 30, "jobs": 1}
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
-from arena.intervals import bounded_interval, student_interval
-from arena.sequential import SequentialTest
+from arena.stats.intervals import bounded_interval, student_interval
+from arena.stats.sequential import SequentialTest
 
 RUNS = int(os.environ.get("RPS_SIMULATIONS", "400"))
 SCORES = np.array([0, 0.5, 1])

@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.evaluation import evaluate
-from arena.explain import explain, predictors, survey
-from arena.explain.phases import lead_taken, phases
-from arena.match import Forfeit, Match
-from arena.referee import play_match
+from arena.explaining import explain, predictors, survey
+from arena.explaining.phases import lead_taken, phases
+from arena.matches.match import Forfeit, Match
+from arena.matches.referee import play_match
+from arena.results.evaluation import evaluate
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
 from meta.pool import Variants

@@ -12,9 +12,9 @@ import pytest
 
 from agent import export
 from arena.errors import ArenaError
+from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
-from arena.pools import POOLS, is_test_opponent, load_opponents
-from arena.referee import play_match
+from arena.players.pools import POOLS, is_test_opponent, load_opponents
 from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.selectors import TopRows
@@ -198,7 +198,7 @@ def test_players_travel_without_their_files(mine):
     shutil.rmtree(mine.parent)
     program = """
         import pickle, sys
-        from arena.referee import Rules, play_match
+        from arena.matches.referee import Rules, play_match
         for player in pickle.load(sys.stdin.buffer):
             print(player.fingerprint, list(play_match(player, "rock", Rules(rounds=2)).moves[0]))
     """

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from arena.limits import MAX_ROUNDS
+from arena.matches.limits import MAX_ROUNDS
 from arena.readers.read import MAX_BYTES
 from arena.readers.table import read_table
 

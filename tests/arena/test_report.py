@@ -3,12 +3,12 @@ import pytest
 from click.testing import CliRunner
 
 from arena.cli import main
-from arena.compare import compare
 from arena.errors import ArenaError
-from arena.match import Match
-from arena.plan import Entrant, Plan
+from arena.matches.match import Match
 from arena.report import write_report
-from arena.tournament import Tournament
+from arena.results.comparison import compare
+from arena.results.tournament import Tournament
+from arena.runs.plan import Entrant, Plan
 from policies.rules import Rules
 
 

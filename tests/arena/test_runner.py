@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError
+from arena.matches.referee import play_match
+from arena.matches.runner import Fixture, Limits, run_fixtures
 from arena.players import load_player
-from arena.referee import play_match
-from arena.runner import Fixture, Limits, run_fixtures
 from policies.rules import Rules
 
 RULES = Rules(rounds=30)
@@ -179,7 +179,7 @@ def test_no_worker_outlives_a_script_without_a_main_guard(bot, tmp_path, ending)
     (tmp_path / "script.py").write_text("""
 import signal
 from arena.players import load_player
-from arena.runner import Fixture, Rules, run_fixtures
+from arena.matches.runner import Fixture, Rules, run_fixtures
 signal.signal(signal.SIGINT, signal.default_int_handler)
 list(run_fixtures([Fixture(load_player("bot.py"), load_player("rock"), Rules(), 0)]))
 """)

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from arena.compare import compare
 from arena.errors import ArenaError
-from arena.evaluation import evaluate
-from arena.limits import Limits
-from arena.stored import load_match, load_result
-from arena.tournament import tournament
+from arena.matches.limits import Limits
+from arena.results.comparison import compare
+from arena.results.evaluation import evaluate
+from arena.results.stored import load_match, load_result
+from arena.results.tournament import tournament
 
 QUICK = {"rounds": 30, "jobs": 1}
 VERSION_1 = Path(__file__).parents[1] / "data" / "store_v1.db"

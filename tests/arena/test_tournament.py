@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from arena.errors import ArenaError
-from arena.ladder import simulate_ladder
-from arena.match import Forfeit, Match
-from arena.plan import Entrant, Plan
-from arena.tournament import Tournament, tournament
+from arena.matches.match import Forfeit, Match
+from arena.results.tournament import Tournament, tournament
+from arena.runs.plan import Entrant, Plan
+from arena.stats.ladder import simulate_ladder
 from policies.rules import Rules
 
 QUICK = {"games": 3, "rounds": 60, "jobs": 1}

@@ -7,10 +7,11 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena import tune
 from arena.cli import main
 from arena.errors import ArenaError
 from arena.players import load_policy
-from arena.tuning import find_parameters, tune
+from arena.tuning.parameters import find_parameters
 from meta.presets import PRESETS
 from meta.selectors import TopRows
 from policies.policy import Policy

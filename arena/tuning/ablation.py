@@ -7,12 +7,12 @@ from typing import Any
 
 from arena.display import Paragraph, Section, Shown, Table, headline, note
 from arena.errors import ArenaError
-from arena.evaluation import Evaluation, evaluate
-from arena.paired import DIFFERENCE_HEADER, Difference
-from arena.parts import Place, children, part_names, replaced, walk
 from arena.players import load_policy
-from arena.pools import load_opponents
+from arena.players.pools import load_opponents
+from arena.results.evaluation import Evaluation, evaluate
 from arena.text import counted
+from arena.tuning.paired import DIFFERENCE_HEADER, Difference
+from arena.tuning.parts import Place, children, part_names, replaced, walk
 from meta.ensemble import Ensemble
 from meta.pool import Source, Variants
 from meta.selector import Selector

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.explain.explanation import Explanation, Profile
-from arena.explain.habits import habits
-from arena.explain.leaders import Leaders, replay_seat
-from arena.explain.phases import phases
-from arena.explain.predictors import MAX_STUDIED, predictability
-from arena.match import Match
+from arena.explaining.explanation import Explanation, Profile
+from arena.explaining.habits import habits
+from arena.explaining.leaders import Leaders, replay_seat
+from arena.explaining.phases import phases
+from arena.explaining.predictors import MAX_STUDIED, predictability
+from arena.matches.match import Match
 from arena.players import load_policy
 from arena.readers import Recording, read_recording
 from arena.readers.recording import plain

@@ -1,6 +1,6 @@
 """What happened in one match, and how each player could have been predicted."""
 
-from arena.explain.explanation import Explanation
-from arena.explain.study import explain, survey
+from arena.explaining.explanation import Explanation
+from arena.explaining.study import explain, survey
 
 __all__ = ["Explanation", "explain", "survey"]

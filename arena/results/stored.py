@@ -2,12 +2,12 @@
 
 import os
 
-from arena.compare import Comparison
 from arena.errors import ArenaError
-from arena.evaluation import Evaluation
-from arena.match import Match
-from arena.store import Store
-from arena.tournament import Tournament
+from arena.matches.match import Match
+from arena.results.comparison import Comparison
+from arena.results.evaluation import Evaluation
+from arena.results.tournament import Tournament
+from arena.runs.store import Store
 
 RESULTS: dict[str, type[Evaluation | Comparison | Tournament]] = {
     "evaluation": Evaluation,

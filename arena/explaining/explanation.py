@@ -7,12 +7,12 @@ from itertools import chain
 from typing import Any
 
 from arena.display import Paragraph, Section, Shown, as_html, headline
-from arena.explain import story
-from arena.explain.habits import Habit
-from arena.explain.leaders import Leaders
-from arena.explain.phases import Phase, lead_taken
-from arena.explain.predictors import Predictability, Predictor
-from arena.match import Match
+from arena.explaining import story
+from arena.explaining.habits import Habit
+from arena.explaining.leaders import Leaders
+from arena.explaining.phases import Phase, lead_taken
+from arena.explaining.predictors import Predictability, Predictor
+from arena.matches.match import Match
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.match import Match
+from arena.matches.match import Match
 from policies.policy import Policy, checked_distribution, started
 from policies.rules import Distribution
 from policies.transforms import strict_rows

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple, Self
 
-from arena.evaluation import Evaluation
-from arena.intervals import CONFIDENCE, Interval, bounded_interval, student_interval
-from arena.record import outcomes
+from arena.results.evaluation import Evaluation
+from arena.stats.intervals import CONFIDENCE, Interval, bounded_interval, student_interval
+from arena.stats.record import outcomes
 
 DIFFERENCE_HEADER = ("score", "interval", "margin", "interval")
 

@@ -16,10 +16,10 @@ from arena.isolation.cluster import ClusterExecutor
 from arena.isolation.executor import Executor, LocalExecutor, default_jobs
 from arena.isolation.supervisor import Played
 from arena.isolation.worker import Batch, Failure, Job
-from arena.limits import Limits
-from arena.match import Match
+from arena.matches.limits import Limits
+from arena.matches.match import Match
+from arena.matches.referee import check_playable, policy_failure
 from arena.players import Player
-from arena.referee import check_playable, policy_failure
 from policies.rules import Rules
 
 __all__ = ["Fixture", "Limits", "run_fixtures"]

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from arena.display import Paragraph, Section, Shown
 from arena.errors import ArenaError
-from arena.match import Forfeit, Match
-from arena.plan import Plan
-from arena.record import Outcomes, outcomes
+from arena.matches.match import Forfeit, Match
+from arena.runs.plan import Plan
+from arena.stats.record import Outcomes, outcomes
 from arena.text import counted, printable
 
 if TYPE_CHECKING:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from arena.display import Paragraph, Section, Table, headline
-from arena.explain.leaders import Leaders
-from arena.explain.phases import Phase, lead_taken
-from arena.explain.predictors import Predictability
-from arena.match import Match
+from arena.explaining.leaders import Leaders
+from arena.explaining.phases import Phase, lead_taken
+from arena.explaining.predictors import Predictability
+from arena.matches.match import Match
 from arena.readers.recording import plain
 from arena.text import counted
 
 if TYPE_CHECKING:
-    from arena.explain.explanation import Profile
+    from arena.explaining.explanation import Profile
 
 SHOWN = 5
 NEAR_COPY = 0.85

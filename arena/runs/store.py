@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import ArenaError
-from arena.match import Forfeit, Match
-from arena.plan import Plan, Slot
+from arena.matches.match import Forfeit, Match
+from arena.runs.plan import Plan, Slot
 from policies.rules import Rules
 
 VERSION = 1

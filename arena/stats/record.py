@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.intervals import Interval, bounded_interval, student_interval
-from arena.match import Match
+from arena.matches.match import Match
+from arena.stats.intervals import Interval, bounded_interval, student_interval
 
 Outcomes = NDArray[np.void]
 """One seat's results in some matches, with the fields of `OUTCOME`."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arena.display import Section, Shown, Table, headline, note
 from arena.errors import ArenaError
-from arena.intervals import Sample
+from arena.stats.intervals import Sample
 
 START, START_SPREAD, SKILL_WIDTH, DRIFT = 600.0, 200.0, 100.0, 2.0
 """Kaggle's ratings start at 600. The rest keep TrueSkill's usual ratios to that."""

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from arena.display import Section, Table, headline, note
-from arena.intervals import Interval
-from arena.ladder import Ladder, simulate_ladder
-from arena.limits import Limits
+from arena.matches.limits import Limits
 from arena.players import PlayerSpec
-from arena.pools import load_opponents
-from arena.record import TALLY_HEADER, Outcomes, Record
-from arena.result import Result
-from arena.run import Run, StorePath, make_plan
+from arena.players.pools import load_opponents
+from arena.results.result import Result
+from arena.runs.run import Run, StorePath, make_plan
+from arena.stats.intervals import Interval
+from arena.stats.ladder import Ladder, simulate_ladder
+from arena.stats.record import TALLY_HEADER, Outcomes, Record
 from arena.text import counted
 
 CROSS_TABLE_WIDTH = 76

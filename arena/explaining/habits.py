@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.explain.predictors import SIGNIFICANCE
-from arena.match import Match
+from arena.explaining.predictors import SIGNIFICANCE
+from arena.matches.match import Match
 from policies.rules import SIGN_NAMES
 
 MAX_HABITS = 3

@@ -7,13 +7,13 @@ from statistics import NormalDist
 from typing import Any
 
 from arena.display import Paragraph, Section, Table, headline, note
-from arena.intervals import Interval
-from arena.limits import Limits
+from arena.matches.limits import Limits
 from arena.players import PlayerSpec, load_player
-from arena.pools import load_opponents
-from arena.record import TALLY_HEADER, Record
-from arena.result import Result
-from arena.run import Run, StorePath, make_plan
+from arena.players.pools import load_opponents
+from arena.results.result import Result
+from arena.runs.run import Run, StorePath, make_plan
+from arena.stats.intervals import Interval
+from arena.stats.record import TALLY_HEADER, Record
 from arena.text import counted
 
 FEW_MATCHES = 100

@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from arena.errors import ArenaError
-from arena.limits import Limits
-from arena.match import Match
-from arena.plan import Entrant, Kind, Plan, Slot
+from arena.matches.limits import Limits
+from arena.matches.match import Match
+from arena.matches.referee import check_playable
+from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
-from arena.referee import check_playable
-from arena.runner import Fixture, run_fixtures
-from arena.store import Store
+from arena.runs.plan import Entrant, Kind, Plan, Slot
+from arena.runs.store import Store
 from policies.rules import Rules
 
 StorePath = str | os.PathLike[str] | None

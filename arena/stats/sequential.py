@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.errors import ArenaError
-from arena.intervals import Interval, Sample, bounded_interval
+from arena.stats.intervals import Interval, Sample, bounded_interval
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.compare import Comparison
 from arena.errors import ArenaError
-from arena.evaluation import Evaluation
-from arena.match import Match
-from arena.record import Record
-from arena.result import Result
-from arena.tournament import Tournament
+from arena.matches.match import Match
+from arena.results.comparison import Comparison
+from arena.results.evaluation import Evaluation
+from arena.results.result import Result
+from arena.results.tournament import Tournament
+from arena.stats.record import Record
 
 EXAMPLES = 6
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from arena.match import Match
-from arena.referee import seat_seed
+from arena.matches.match import Match
+from arena.matches.referee import seat_seed
 from policies.policy import Policy
 from policies.seat import Seat
 

@@ -14,8 +14,8 @@ from arena.errors import ArenaError
 from arena.isolation.memory import MemoryMeter
 from arena.isolation.scoresheet import NOBODY, Scoresheet
 from arena.isolation.shared_state import process_restored, seat_switch
-from arena.limits import MAX_ROUNDS, Limits
-from arena.match import Forfeit, Match
+from arena.matches.limits import MAX_ROUNDS, Limits
+from arena.matches.match import Forfeit, Match
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.origin import is_library_file
 from arena.players.player import Chair, Foul, Mover

@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from arena.display import Paragraph, Section, Table, headline, note
-from arena.evaluation import Evaluation
-from arena.intervals import Interval, Sample
-from arena.limits import Limits
-from arena.plan import Plan
+from arena.matches.limits import Limits
 from arena.players import PlayerSpec, load_player
-from arena.pools import load_opponents
-from arena.record import TALLY_HEADER
-from arena.result import Result
-from arena.run import Run, StorePath, make_plan
-from arena.sequential import WITHIN, SequentialTest, Verdict
+from arena.players.pools import load_opponents
+from arena.results.evaluation import Evaluation
+from arena.results.result import Result
+from arena.runs.plan import Plan
+from arena.runs.run import Run, StorePath, make_plan
+from arena.stats.intervals import Interval, Sample
+from arena.stats.record import TALLY_HEADER
+from arena.stats.sequential import WITHIN, SequentialTest, Verdict
 from arena.text import counted
 
 MOST_PAIRS = 3000

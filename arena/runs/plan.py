@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from arena.errors import ArenaError
-from arena.limits import MAX_ROUNDS
+from arena.matches.limits import MAX_ROUNDS
 from policies.rules import Rules
 
 MAX_MATCHES = 1_000_000

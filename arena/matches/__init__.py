@@ -1,0 +1,1 @@
+"""Playing matches by Kaggle's rules: one in this process, or many in workers."""

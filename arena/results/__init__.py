@@ -1,0 +1,1 @@
+"""Evaluations, comparisons and tournaments: each question with its answer."""

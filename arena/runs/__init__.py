@@ -1,0 +1,1 @@
+"""Planning a run of matches, carrying it out, and storing it."""

@@ -1,0 +1,1 @@
+"""Records, intervals, the sequential test and the simulated ladder."""

@@ -1,13 +1,12 @@
 """Writing a policy as one Python file."""
 
 import os
-import secrets
-import shutil
 import textwrap
 from pathlib import Path
 
 from agent.bundle import banner, import_lines, joined, module_paths, with_needs
 from agent.capture import Capture
+from agent.files import write_whole
 from policies.policy import PolicyLike, as_policy
 
 _HEADER = '''\
@@ -23,7 +22,7 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
 
     Raises `ExportError`, naming the culprit, if some of it cannot be exported.
     """
-    write_whole(Path(path), export_source(policy))
+    write_whole(path, export_source(policy))
     return Path(path)
 
 
@@ -56,24 +55,6 @@ def policy_source(policy: PolicyLike) -> str:
     elif blocks:
         sections += ["from agent.namespaces import UserCode", _user_code(blocks, [])]
     return "\n\n".join([*filter(None, sections), f"policy = {capture.expression}\n"])
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace the file in one step, so that it is never half written."""
-    target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        elif target.exists():
-            raise OSError(f"{path} is not a regular file")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _user_code(blocks: list[tuple[str, str]], bundled: list[str]) -> str:

@@ -3,18 +3,23 @@
 Each name is imported on first use, so that workers and `rps --help` start at once.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# Importing kaggle-environments, as checks and many bots do, would go online for a price list.
+os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 
 if TYPE_CHECKING:
     from arena import plots
     from arena.check import Check, check_submission
     from arena.errors import ArenaError
-    from arena.explaining import Explanation, explain
+    from arena.explaining import Explanation, explain, survey
     from arena.league import LEAGUE_SEEDS, league_opponent
     from arena.matches.limits import Limits
     from arena.matches.match import Match
     from arena.matches.referee import play_match
+    from arena.play import Game
     from arena.players import load_player, load_policy
     from arena.report import write_report
     from arena.results.comparison import Comparison, compare
@@ -23,17 +28,19 @@ if TYPE_CHECKING:
     from arena.results.tournament import Tournament, tournament
     from arena.training import train
     from arena.tuning.ablation import Ablation, ablate
+    from arena.tuning.parameters import find_parameters
     from arena.tuning.result import Tuning
     from arena.tuning.search import tune
 else:
     _HOMES = {
         "check": ("Check", "check_submission"),
         "errors": ("ArenaError",),
-        "explaining": ("Explanation", "explain"),
+        "explaining": ("Explanation", "explain", "survey"),
         "league": ("LEAGUE_SEEDS", "league_opponent"),
         "matches.limits": ("Limits",),
         "matches.match": ("Match",),
         "matches.referee": ("play_match",),
+        "play": ("Game",),
         "players": ("load_player", "load_policy"),
         "report": ("write_report",),
         "results.comparison": ("Comparison", "compare"),
@@ -42,6 +49,7 @@ else:
         "results.tournament": ("Tournament", "tournament"),
         "training": ("train",),
         "tuning.ablation": ("Ablation", "ablate"),
+        "tuning.parameters": ("find_parameters",),
         "tuning.result": ("Tuning",),
         "tuning.search": ("tune",),
     }
@@ -66,6 +74,7 @@ __all__ = [
     "Comparison",
     "Evaluation",
     "Explanation",
+    "Game",
     "Limits",
     "Match",
     "Tournament",
@@ -75,6 +84,7 @@ __all__ = [
     "compare",
     "evaluate",
     "explain",
+    "find_parameters",
     "league_opponent",
     "load_match",
     "load_player",
@@ -82,6 +92,7 @@ __all__ = [
     "load_result",
     "play_match",
     "plots",
+    "survey",
     "tournament",
     "train",
     "tune",

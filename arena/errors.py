@@ -15,5 +15,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise ArenaError(
             f"this needs the extra '{extra}' (for {module}); "
-            f"install it from the project's folder with: pip install '.[{extra}]'"
+            f"install it with: pip install 'rps-ensemble[{extra}]'"
         ) from error

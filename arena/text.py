@@ -3,10 +3,18 @@
 import difflib
 from collections.abc import Iterable
 
+MAX_NAME = 80
+
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a terminal cannot obey them."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def plain(text: str, limit: int = MAX_NAME) -> str:
+    """Somebody's text as one short line that cannot drive a terminal."""
+    line = printable(" ".join(text[: 4 * limit].split()))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def counted(number: int, noun: str) -> str:

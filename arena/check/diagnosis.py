@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from arena.check.trial import OUR_PACKAGES
+from arena.errors import ArenaError
+from arena.players.origin import OUR_PACKAGES
+from arena.players.source import is_contest_script, read_source
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""
@@ -35,7 +37,7 @@ def raised(error: dict[str, Any], source: str, original: Path, loaded: bool) -> 
     text = "".join(source.split("\n")[line - 1 : line]).strip() if line else ""
     if kind == "SyntaxError" and text.startswith(("%", "!")):
         return f"line {line} is the notebook magic `{text:.60}`, not Python", "delete that line"
-    if not loaded and is_contest_script(source):
+    if not loaded and _is_script(source):
         return contest_script(original)
     alias = re.search(r"module 'numpy' has no attribute '(\w+)'", cause)
     if alias and alias[1] in REMOVED_ALIASES:
@@ -87,15 +89,17 @@ def wrong_entry(callables: list[str]) -> Diagnosis | None:
 
 def no_entry(source: str, original: Path) -> Diagnosis:
     """For a file without any callable."""
-    if is_contest_script(source):
+    if _is_script(source):
         return contest_script(original)
     return "it defines no function", "end it with `def agent(observation, configuration):`"
 
 
-def is_contest_script(source: str) -> bool:
-    """Whether the source looks like an RPSContest script, perhaps in Python 2."""
-    speaks = re.search(r"\binput\b(?!\s*\()", source) and re.search(r"\boutput\s*=", source)
-    return bool(speaks) and "lastOpponentAction" not in source
+def _is_script(source: str) -> bool:
+    """Whether `rps build` would take the source for an RPSContest script."""
+    try:
+        return is_contest_script(read_source(source.encode(), "it").tree)
+    except ArenaError:
+        return False
 
 
 def contest_script(original: Path) -> Diagnosis:

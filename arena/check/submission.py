@@ -11,9 +11,9 @@ from typing import Any
 from arena.check import diagnosis, trial
 from arena.check.verdict import Check, Failure
 from arena.errors import ArenaError
+from arena.matches.limits import make_rules
 from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.text import counted
-from policies.rules import Rules
 
 MAX_ROUNDS = 999
 """Kaggle's environment rejects a margin beyond 999, so longer matches can fail for no fault."""
@@ -22,20 +22,17 @@ Event = dict[str, Any]
 
 
 def check_submission(
-    path: str | os.PathLike[str], *, rounds: int = 999, signs: int = 3, overage: float = 60
+    path: str | os.PathLike[str], *, rounds: int = 999, signs: int = 3, overage_seconds: float = 60
 ) -> Check:
     """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` with a `main.py`.
 
     It plays itself, rock and a random player, away from its folder and from our packages.
-    `overage` is the bank of seconds for moves that take over one; a hang takes that long to show.
+    `overage_seconds` is the bank for moves that take over a second; a hang takes that long to show.
     """
     original = Path(path)
-    try:
-        Rules(signs, rounds)
-    except ValueError as error:
-        raise ArenaError(str(error)) from error
-    if rounds > MAX_ROUNDS or not 0 <= overage <= 3600:
+    if rounds > MAX_ROUNDS or not 0 <= overage_seconds <= 3600:
         raise ArenaError(f"a check takes at most {MAX_ROUNDS} rounds, and 0 to 3600 s of overage")
+    make_rules(signs, rounds)
     if original.is_dir():
         raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz")
     if not original.is_file():
@@ -53,7 +50,7 @@ def check_submission(
         elif found := diagnosis.unreadable(main.read_bytes()):
             check.failure = Failure(*found)
         else:
-            _try_out(check, main, {"rounds": rounds, "signs": signs, "overage": overage})
+            _try_out(check, main, {"rounds": rounds, "signs": signs, "overage": overage_seconds})
     return check
 
 
@@ -68,8 +65,6 @@ def _try_out(check: Check, main: Path, settings: dict[str, Any]) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=desk,
-        # Otherwise importing kaggle-environments fetches a price list from the internet.
-        env=os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"},
     )
     lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
     events = [json.loads(line) for line in lines]

@@ -1,7 +1,6 @@
 """The `rps` command. Each subcommand is `command` in the module of its name."""
 
 import importlib
-import importlib.util
 import io
 import sys
 from collections.abc import Iterator
@@ -36,9 +35,8 @@ class Commands(click.Group):
         return [*COMMANDS]  # Here `list` is a submodule, once that command is imported.
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{__name__}.{cmd_name}"
-        if cmd_name in COMMANDS and importlib.util.find_spec(module):
-            return importlib.import_module(module).command
+        if cmd_name in COMMANDS:
+            return importlib.import_module(f"{__name__}.{cmd_name}").command
         ctx.fail(f"there is no command {cmd_name!r}; {nearest(cmd_name, COMMANDS, 'rps --help')}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -5,20 +5,13 @@ from pathlib import Path
 
 import click
 
-from arena.cli.exporting import exporting
-from arena.cli.options import OutputFile
+from arena.cli.options import output_option
+from arena.cli.output import exporting, refuse_overwriting
 
 
 @click.command("build")
 @click.argument("policy", required=False)
-@click.option(
-    "-o",
-    "--output",
-    type=OutputFile(),
-    default="submission.py",
-    show_default=True,
-    help="The file to write.",
-)
+@output_option("submission.py")
 def command(policy: str | None, output: Path) -> None:
     """Export POLICY as one file for Kaggle.
 
@@ -30,7 +23,8 @@ def command(policy: str | None, output: Path) -> None:
     from meta.presets import DEFAULT
 
     spec = DEFAULT if policy is None else policy
-    with exporting(output, [spec]):
+    refuse_overwriting({"output": output}, [spec])
+    with exporting():
         from agent import export
 
         size = export(load_policy(spec), output).stat().st_size

@@ -3,7 +3,7 @@
 import click
 
 from arena.cli.options import Number, json_option, rules_options
-from arena.cli.output import print_json
+from arena.cli.output import deliver
 
 
 @click.command("check")
@@ -20,11 +20,7 @@ from arena.cli.output import print_json
 def command(file: str, rounds: int, signs: int, overage_seconds: float, as_json: bool) -> None:
     """Say whether Kaggle would accept FILE, by default submission.py. Exits with 1 if not."""
     from arena.check import check_submission
-    from arena.display import draw
 
-    check = check_submission(file, rounds=rounds, signs=signs, overage=overage_seconds)
-    if as_json:
-        print_json(check.to_dict())
-    else:
-        draw(check.sections())
+    check = check_submission(file, rounds=rounds, signs=signs, overage_seconds=overage_seconds)
+    deliver(check, {"as_json": as_json})
     raise SystemExit(0 if check.accepted else 1)

@@ -10,6 +10,7 @@ from arena.cli.options import (
     PoolCommand,
     against_option,
     count_option,
+    metric_option,
     run_arguments,
     run_options,
 )
@@ -23,13 +24,7 @@ TEST_OPTIONS = ("metric", "within", "alpha")
 @click.argument("b", required=False)
 @against_option()
 @click.option("--ablate", is_flag=True, help="In place of B, try A without each of its parts.")
-@click.option(
-    "--metric",
-    type=click.Choice(["score", "margin"]),
-    default="score",
-    show_default=True,
-    help="What to test. Kaggle ranks by score.",
-)
+@metric_option
 @click.option(
     "--within",
     type=Number(min=0),

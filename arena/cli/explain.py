@@ -1,11 +1,11 @@
 """`rps explain`."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
 from arena.cli.options import Whole, html_option, json_option
-from arena.cli.output import print_json, refuse_overwriting
+from arena.cli.output import deliver, refuse_overwriting
 
 
 @click.command("explain")
@@ -26,8 +26,7 @@ def command(
     match: int | None,
     signs: int | None,
     played_by: tuple[tuple[int, str], ...],
-    as_json: bool,
-    html: Path | None,
+    **options: Any,
 ) -> None:
     """Study a Kaggle replay, a CSV of moves or a stored match.
 
@@ -38,18 +37,8 @@ def command(
     rps explain episode.json --html episode.html
     rps explain results.db --match 12
     """
-    from arena.display import draw
     from arena.explaining import explain
 
-    refuse_overwriting({"html": html}, [file, *(policy for _, policy in played_by)])
+    refuse_overwriting(options, [file, *(policy for _, policy in played_by)])
     explanation = explain(file, match=match, signs=signs, played_by=dict(played_by))
-    try:
-        if as_json:
-            print_json(explanation.to_dict())
-        else:
-            draw(explanation.sections())
-    finally:  # Also after `| head` has closed the pipe.
-        if html:
-            from arena.report import write_report
-
-            write_report(explanation, html)
+    deliver(explanation, options)

@@ -48,8 +48,10 @@ class OutputFile(click.Path):
             self.fail(f"{value!r} names no file.", param, ctx)
         if not path.parent.is_dir():
             self.fail(f"there is no folder {path.parent}; create it first.", param, ctx)
-        if not path.exists() and not os.access(path.parent, os.W_OK):
-            self.fail(f"the folder {path.parent} is read-only; choose another.", param, ctx)
+        # A file is replaced by a draft written beside it.
+        folder = Path(os.path.realpath(path)).parent
+        if (path.is_file() or not path.exists()) and not os.access(folder, os.W_OK):
+            self.fail(f"the folder {folder} is read-only; choose another.", param, ctx)
         return path
 
 
@@ -98,10 +100,35 @@ def against_option(default: str = "kaggle") -> Decorator:
     )
 
 
+def output_option(default: str) -> Decorator:
+    """`-o`, for a command whose product is one file."""
+    return click.option(
+        "-o",
+        "--output",
+        type=OutputFile(),
+        default=default,
+        show_default=True,
+        help="The file to write.",
+    )
+
+
 seed_option = click.option(
     "--seed", default=0, show_default=True, metavar="N", help="The same seed, the same results."
 )
 jobs_option = count_option("--jobs", None, "Worker processes; by default one a core.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+store_option = click.option(
+    "--store",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Keep every match here, and play only those missing.",
+)
+metric_option = click.option(
+    "--metric",
+    type=click.Choice(["score", "margin"]),
+    default="score",
+    show_default=True,
+    help="What to measure. Kaggle ranks by score; the margin is less noisy.",
+)
 rules_options = stacked(
     count_option("--rounds", 999, "Rounds in a match."),
     count_option("--signs", 3, "3, 4 or 5 (with Spock and lizard)."),
@@ -113,12 +140,8 @@ run_options = stacked(
     seed_option,
     rules_options,
     jobs_option,
-    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
-    click.option(
-        "--store",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="Keep every match here, and play only those missing.",
-    ),
+    scheduler_option,
+    store_option,
     click.option("--move-seconds", type=Number(min=0), help="Time for a move; by default 1."),
     click.option(
         "--overage-seconds", type=Number(min=0), help="The bank for slow moves; by default 60."

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -16,14 +17,26 @@ def print_json(data: Any) -> None:
 
 
 def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
-    """Stop before a run whose `--csv` or `--html` would replace its store, a bot, or each other."""
+    """Stop a command whose files would replace its store, an input, or each other."""
     inputs = [path for spec in players for path in (spec, spec.rpartition(":")[0])]
     used = {os.path.realpath(path) for path in inputs if os.path.isfile(path)}
-    for name in ("store", "csv", "html"):
+    for name in ("store", "csv", "html", "output"):
         if path := options.get(name):
             if os.path.realpath(path) in used:
                 raise ArenaError(f"--{name} would overwrite {path}, which this run uses; rename it")
             used.add(os.path.realpath(path))
+
+
+@contextmanager
+def exporting() -> Iterator[None]:
+    """Report a refused export in one line."""
+    # Before any of the user's code runs, which may bring an `agent` of its own.
+    from agent.errors import ExportError
+
+    try:
+        yield
+    except ExportError as error:
+        raise ArenaError(str(error)) from error
 
 
 def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
@@ -36,7 +49,7 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
         else:
             draw([section for shown in (result, *extras.values()) for section in shown.sections()])
     finally:  # Also when `| head` has closed the pipe.
-        if options["csv"]:
+        if options.get("csv"):
             result.to_csv(options["csv"])
         if options.get("html"):
             from arena.report import write_report

@@ -32,19 +32,16 @@ def command(
     rps play greenberg --save game.csv
     rps play --web
     """
-    from arena.matches.limits import MAX_ROUNDS
+    from arena.matches.limits import make_rules
     from arena.play import Game, play_in_terminal, serve
     from arena.players import load_policy
     from meta.presets import DEFAULT
-    from policies.rules import Rules
 
-    if rounds > MAX_ROUNDS:
-        raise click.UsageError(f"a game has at most {MAX_ROUNDS:,} rounds; ask for fewer")
     if web and save:
         raise click.UsageError("the page has its own Save button; leave out --save")
     if port is not None and not web:
         raise click.UsageError("--port is for the page; add --web")
-    name, rules = policy or DEFAULT, Rules(signs, rounds)
+    name, rules = policy or DEFAULT, make_rules(signs, rounds)
     if web:
         with suppress(KeyboardInterrupt):
             serve(name, rules, seed=seed, port=port or 0)

@@ -5,18 +5,20 @@ from typing import Any
 
 import click
 
-from arena.cli.exporting import exporting
 from arena.cli.options import (
-    OutputFile,
     PoolCommand,
     against_option,
     count_option,
     jobs_option,
     json_option,
+    metric_option,
+    output_option,
     rules_options,
+    scheduler_option,
     seed_option,
+    store_option,
 )
-from arena.cli.output import print_json
+from arena.cli.output import exporting, print_json, refuse_overwriting
 
 Ranges = dict[str, tuple[float, float] | None]
 
@@ -59,34 +61,21 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
     show_default=True,
     help="How Optuna proposes settings.",
 )
-@click.option(
-    "--metric",
-    type=click.Choice(["score", "margin"]),
-    default="score",
-    show_default=True,
-    help="What to maximise. Kaggle ranks by score; the margin is less noisy.",
-)
+@metric_option
 @count_option("--games", 1, "A trial's matches against each opponent.")
 @count_option("--finalists", 3, "Trials to re-measure.")
 @count_option("--validation-games", 5, "A finalist's matches against each opponent.")
 @seed_option
 @rules_options
 @jobs_option
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
-@click.option(
-    "--store",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Keep every match here, so that the same command resumes.",
-)
-@click.option(
-    "-o", "--output", type=OutputFile(), default="tuned.py", show_default=True, help="The winner."
-)
+@scheduler_option
+@store_option
+@output_option("tuned.py")
 @json_option
 def command(policy: str | None, listing: bool, output: Path, as_json: bool, **options: Any) -> None:
     """Search the parameters of POLICY, by default the default preset, and write the winner."""
     from arena import tune
     from arena.display import Table, draw, note
-    from arena.errors import ArenaError
     from arena.players import load_policy
     from arena.text import printable
     from arena.tuning.parameters import find_parameters
@@ -102,9 +91,9 @@ def command(policy: str | None, listing: bool, output: Path, as_json: bool, **op
         else:
             draw([Table(fields, [list(map(str, row.values())) for row in rows])])
         return
-    if options["store"] and options["store"].resolve() == output.resolve():
-        raise ArenaError(f"-o would overwrite the store {output}; rename it")
-    with exporting(output, [spec, *options["against"], *options["validation"]]):
+    inputs = [spec, *options["against"], *options["validation"]]
+    refuse_overwriting({"store": options["store"], "output": output}, inputs)
+    with exporting():
         from agent.submission import policy_source
 
         original = load_policy(spec)

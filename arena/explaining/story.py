@@ -9,8 +9,7 @@ from arena.explaining.leaders import Leaders
 from arena.explaining.phases import Phase, lead_taken
 from arena.explaining.predictors import Predictability
 from arena.matches.match import Match
-from arena.readers.recording import plain
-from arena.text import counted
+from arena.text import counted, plain
 
 if TYPE_CHECKING:
     from arena.explaining.explanation import Profile

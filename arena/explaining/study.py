@@ -15,7 +15,7 @@ from arena.explaining.predictors import MAX_STUDIED, predictability
 from arena.matches.match import Match
 from arena.players import load_policy
 from arena.readers import Recording, read_recording
-from arena.readers.recording import plain
+from arena.text import plain
 from meta.presets import PRESETS
 from policies.catalogue import POLICIES
 from policies.policy import Policy, PolicyLike, as_policy

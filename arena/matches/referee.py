@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.isolation.memory import MemoryMeter
 from arena.isolation.scoresheet import NOBODY, Scoresheet
 from arena.isolation.shared_state import process_restored, seat_switch
-from arena.matches.limits import MAX_ROUNDS, Limits
+from arena.matches.limits import Limits, check_length
 from arena.matches.match import Forfeit, Match
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.origin import is_library_file
@@ -42,7 +42,7 @@ def play_match(
 
     A bot's fault is a forfeit, and a policy's fault raises `ArenaError`. As in Kaggle's
     runner, the clock is read after a move returns, so a bot that hangs or crashes takes
-    this process with it: `run_fixtures` contains those too.
+    this process with it: `evaluate` contains those too.
     """
     players = load_player(first), load_player(second)
     check_playable(players, rules)
@@ -52,8 +52,7 @@ def play_match(
 
 def check_playable(players: tuple[Player, Player], rules: Rules) -> None:
     """Refuse a match that is too long, or that one of the players cannot play."""
-    if rules.rounds > MAX_ROUNDS:
-        raise ArenaError(f"a match has at most {MAX_ROUNDS:,} rounds, not {rules.rounds:,}")
+    check_length(rules)
     for player in players:
         if not player.supports(rules.signs):
             raise ArenaError(

@@ -22,8 +22,6 @@ from arena.matches.referee import check_playable, policy_failure
 from arena.players import Player
 from policies.rules import Rules
 
-__all__ = ["Fixture", "Limits", "run_fixtures"]
-
 BATCH_SIZE = 32
 MAX_JOBS = 1024
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from arena.errors import ArenaError
 from arena.explaining import explain, story
 from arena.matches.match import Match
-from arena.readers.recording import plain
-from arena.text import counted
+from arena.text import counted, plain
 from policies.policy import PolicyLike
 from policies.rules import SIGN_NAMES, Rules
 from policies.seat import Seat

@@ -3,11 +3,11 @@
 import os
 import shlex
 from contextlib import closing, suppress
-from pathlib import Path
 
 import click
 
 from arena.display import Paragraph, draw, headline
+from arena.files import write_text
 from arena.play.game import Game
 from arena.play.keys import QUIT, read_keys
 from arena.readers.cells import SIGN_LETTERS
@@ -26,7 +26,7 @@ def play_in_terminal(game: Game, *, save: str | os.PathLike[str] | None = None) 
         _take_turns(game)
     finally:
         if save and game.history:
-            Path(save).write_text(game.to_csv(), encoding="utf-8")
+            write_text(save, game.to_csv())
     if not game.history:
         click.echo("No round was played.")
         return

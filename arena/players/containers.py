@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena.errors import ArenaError
 from arena.matches.limits import MEGABYTE
-from arena.players.source import decode
+from arena.players.source import decode_bot
 
 MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
@@ -130,7 +130,7 @@ def read_notebook(data: bytes, name: str) -> Files:
     written: dict[str, list[str]] = {}
     if sum(map(data.count, (b",", b"[", b"{"))) > MAX_NOTEBOOK_ITEMS:
         raise ArenaError(f"{name} holds too much data; clear its outputs and save it again")
-    text = decode(data, name)
+    text = decode_bot(data, name)
     try:
         for cell in json.loads(text)["cells"]:
             source = "".join(cell.get("source", "")).replace("\r\n", "\n")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from arena.errors import ArenaError
+from arena.files import decode
 from arena.matches.limits import MEGABYTE
 from arena.players.python2 import from_python2
 
@@ -32,19 +33,9 @@ class Source:
     tokens: int
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a file in any usual encoding, with plain line ends."""
-    from charset_normalizer import from_bytes
-
-    # Code is too odd a language to judge by its look, so the first encoding that fits wins.
-    encodings = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-    fits = from_bytes(data, cp_isolation=encodings, threshold=float("inf"), steps=1)
-    best = min(
-        fits, key=lambda fit: (not fit.bom, "utf_8" not in fit.could_be_from_charset), default=None
-    )
-    if best is None or "\0" in (text := str(best)):
-        raise ArenaError(f"{name} is not text; give a .py file, a notebook, a folder or a .tar.gz")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode_bot(data: bytes, name: str) -> str:
+    """The text of a bot's file."""
+    return decode(data, f"{name} is not text; give a .py file, a notebook, a folder or a .tar.gz")
 
 
 def check_code_size(size: int, tokens: int, name: str) -> None:
@@ -63,7 +54,7 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> Source:
     The limit on tokens is for a whole bot, whose other files hold `tokens_so_far`.
     """
     check_code_size(len(data), 0, name)
-    text = decode(data, name).replace(SERVER_FOLDER, ".")
+    text = decode_bot(data, name).replace(SERVER_FOLDER, ".")
     # Each magic keeps its line, so that line numbers in messages are the user's.
     plain = MAGIC_LINE.sub(lambda line: line[1] and f"{line[1]}pass", text)
     for candidate in dict.fromkeys((text, plain)):

@@ -10,7 +10,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.players.source import decode
+from arena.files import decode
 from arena.readers.recording import Recording
 from arena.readers.replay import read_replay
 from arena.readers.table import read_table
@@ -67,7 +67,4 @@ def _decode(file: BufferedIOBase) -> str:
         raise ArenaError(f"it is over {MAX_BYTES // 2**20} MB once unpacked, the limit")
     if data.startswith(b"PK\x03\x04"):
         raise ArenaError("it is a zip archive or a workbook; unpack it, or save the sheet as CSV")
-    try:
-        return decode(data, "it")
-    except ArenaError:
-        raise ArenaError("it is not text; give a replay or a CSV, saved as UTF-8") from None
+    return decode(data, "it is not text; give a replay or a CSV, saved as UTF-8")

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from arena.matches.match import Match
-from arena.text import printable
-
-MAX_NAME = 80
+from arena.text import plain
 
 
 @dataclass(frozen=True)
@@ -19,12 +17,6 @@ class Recording:
     match: Match
     missed: tuple[int, int] = (0, 0)
     notes: tuple[str, ...] = ()
-
-
-def plain(text: str, limit: int = MAX_NAME) -> str:
-    """Somebody's text as one short line that cannot drive a terminal."""
-    line = printable(" ".join(text[: 4 * limit].split()))
-    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def player_names(first: object, second: object) -> tuple[str, str]:

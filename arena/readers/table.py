@@ -6,7 +6,8 @@ from arena.errors import ArenaError
 from arena.matches.limits import MAX_ROUNDS
 from arena.matches.match import Match
 from arena.readers.cells import MISSED, Move, Row, as_move, split_rows
-from arena.readers.recording import Recording, plain, player_names
+from arena.readers.recording import Recording, player_names
+from arena.text import plain
 from policies.rules import Rules
 
 _SPELLINGS = "write 0, 1, 2 or R, P, S or rock, paper, scissors, and - for a missed move"

@@ -1,7 +1,6 @@
 """Filling the templates, and writing the page."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -9,6 +8,7 @@ import jinja2
 from arena.display import Paragraph, Table
 from arena.errors import ArenaError
 from arena.explaining import Explanation, story
+from arena.files import write_text
 from arena.report import viewer
 from arena.report.curve import Curve
 from arena.results import series
@@ -30,10 +30,7 @@ def write_report(result: Result | Explanation, path: str | os.PathLike[str]) -> 
         page = _render("result.html", _result(result))
     else:
         raise ArenaError(f"a {type(result).__name__} has no report; give a result or explanation")
-    try:
-        Path(path).write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise ArenaError(f"cannot write {path}: {error.strerror}; choose another file") from error
+    write_text(path, page)
 
 
 def _render(template: str, values: dict[str, Any]) -> str:

@@ -159,7 +159,7 @@ def evaluate(
     A player is a policy, a name or a path. `against` is a player, a pool's name, a folder of
     bots, or a list of those. A `seed` gives the same results for any number of `jobs`, which
     defaults to all cores, and on the Dask cluster at the address `scheduler`. Matches already in
-    the file `store` are not played again. `progress` shows a bar, if stderr is a terminal.
+    the file `store` are not played again. `progress` shows a bar in a terminal or notebook.
     """
     players, opponents = [load_player(player)], load_opponents(against, signs)
     plan = make_plan(

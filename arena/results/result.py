@@ -6,11 +6,10 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.display import Paragraph, Section, Shown
-from arena.errors import ArenaError
+from arena.files import write_text
 from arena.matches.match import Forfeit, Match
 from arena.runs.plan import Plan
 from arena.stats.record import Outcomes, outcomes
@@ -68,13 +67,8 @@ class Result(Shown):
         frame = self.to_frame()
         for column in ("player", "opponent"):
             frame[column] = ["'" * bool(NOT_TEXT.fullmatch(name)) + name for name in frame[column]]
-        try:
-            # Excel needs the byte-order mark to read UTF-8.
-            Path(path).write_bytes(frame.to_csv(index=False).encode("utf-8-sig"))
-        except OSError as error:
-            raise ArenaError(
-                f"cannot write {path}: {error.strerror}; choose another file"
-            ) from error
+        # Excel needs the byte-order mark to read UTF-8.
+        write_text(path, "\ufeff" + frame.to_csv(index=False))
 
     def _outcomes(self, seat: int = 0) -> Outcomes:
         """A row for each game, and a column for each pairing."""

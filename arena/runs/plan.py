@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from arena.errors import ArenaError
-from arena.matches.limits import MAX_ROUNDS
+from arena.matches.limits import check_length
 from policies.rules import Rules
 
 MAX_MATCHES = 1_000_000
@@ -55,8 +55,7 @@ class Plan:
             raise ArenaError("a run needs at least two players; name an opponent")
         if self.games < 1:
             raise ArenaError(f"games must be at least 1, not {self.games}")
-        if self.rules.rounds > MAX_ROUNDS:
-            raise ArenaError(f"a match has at most {MAX_ROUNDS:,} rounds; ask for fewer")
+        check_length(self.rules)
         if matches > MAX_MATCHES:
             raise ArenaError(
                 f"that is {matches:,} matches, and a run has at most {MAX_MATCHES:,}; "

@@ -1,23 +1,20 @@
 """Carrying out a plan: reuse what the store has, play the rest, and keep it."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
 from arena.errors import ArenaError
-from arena.matches.limits import Limits
+from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import check_playable
 from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
+from arena.progress import progress_bar
 from arena.runs.plan import Entrant, Kind, Plan, Slot
 from arena.runs.store import Store
-from policies.rules import Rules
 
 StorePath = str | os.PathLike[str] | None
 
@@ -38,10 +35,7 @@ def make_plan(
     for name, value in {"games": games, "seed": seed, "rounds": rounds, "signs": signs}.items():
         if not hasattr(value, "__index__"):
             raise ArenaError(f"{name} must be a whole number, not {value!r}")
-    try:
-        rules = Rules(int(signs), int(rounds))
-    except ValueError as error:
-        raise ArenaError(str(error)) from error
+    rules = make_rules(int(signs), int(rounds))
     limits = limits or Limits()
     plan = Plan(
         kind,
@@ -117,24 +111,10 @@ class Run:
         ]
         limits = Limits(**self.plan.limits)
         running = run_fixtures(fixtures, jobs=self._jobs, scheduler=self._scheduler, limits=limits)
-        with closing(running), _progress_bar(self._progress, total - len(slots), total) as advance:
+        bar = progress_bar(self._progress, total, "matches", done=total - len(slots))
+        with closing(running), bar as advance:
             for index, match in running:
                 slot = slots[index]
                 # Sharing the rules saves a copy of their tables in every match.
                 yield slot, replace(match, players=(slot.first.name, slot.second.name), rules=rules)
                 advance()
-
-
-@contextmanager
-def _progress_bar(wanted: bool, done: int, total: int) -> Iterator[Callable[[], None]]:
-    """A bar on stderr, if that is a terminal."""
-    console = Console(stderr=True, force_jupyter=False)
-    if not (wanted and console.file.isatty()):
-        yield lambda: None
-        return
-    columns = BarColumn(), MofNCompleteColumn(), "matches,", TimeRemainingColumn(), "left"
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda: bar.advance(task)

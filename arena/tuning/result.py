@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from arena.display import Paragraph, Section, Shown, Table, headline, note
+from arena.files import write_text
 from arena.results.evaluation import Evaluation
 from arena.text import counted
 from arena.tuning.paired import DIFFERENCE_HEADER, Difference
@@ -55,11 +55,11 @@ class Tuning(Shown):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `policy` as a Python file that `rps build` takes."""
-        from agent.submission import policy_source, write_whole
+        from agent.submission import policy_source
 
         outcome = "The winner of" if self.winner else "The original policy, unbeaten in"
         heading = f'"""{outcome} a search of {counted(self.trials, "trial")} by `rps tune`."""'
-        write_whole(Path(path), f"{heading}\n\n{policy_source(self.policy)}")
+        write_text(path, f"{heading}\n\n{policy_source(self.policy)}")
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, as `--json` prints them."""

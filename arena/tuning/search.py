@@ -1,6 +1,7 @@
 """The search, and the re-measuring of its finalists."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from arena.errors import ArenaError, import_extra
@@ -61,10 +62,11 @@ def tune(
         fresh = seed + VALIDATION_SEED
         return evaluate(candidate, validating, games=validation_games, seed=fresh, **options)
 
+    optuna = import_extra("optuna", "tune")
     searched = (trials + 1) * games * len(training)
     confirmed = (finalists + 1) * validation_games * len(validating)
     report(f"up to {searched:,} matches for the search, and {confirmed:,} for the finalists")
-    search = Search(original, space, measure, sampler, seed)
+    search = Search(optuna, original, space, measure, sampler, seed)
     for number in range(1, trials + 1):
         report(f"trial {number} of {trials}: {search.try_next(number, metric)}")
     best = search.best(finalists)
@@ -96,13 +98,14 @@ class Search:
 
     def __init__(
         self,
+        optuna: ModuleType,
         original: Policy,
         space: list[Parameter],
         measure: Callable[[Policy], float],
         sampler: str,
         seed: int,
     ) -> None:
-        self._optuna = optuna = import_extra("optuna", "tune")
+        self._optuna = optuna
         self._original, self._space, self._measure = original, space, measure
         self.gains: dict[Values, tuple[int, float]] = {}
         """The first trial of each set of values, and its gain."""

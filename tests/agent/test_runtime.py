@@ -141,8 +141,7 @@ def test_the_bank_never_runs_out(members, seconds, monkeypatch):
     assert len(timed_episode(policy, monkeypatch)) == 300
 
 
-def test_in_the_real_environment(tmp_path, monkeypatch):
-    monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+def test_in_the_real_environment(tmp_path):
     from kaggle_environments import make
 
     def run(agents, **configuration):

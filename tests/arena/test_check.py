@@ -45,7 +45,9 @@ SAMPLES = {
 
 @pytest.mark.parametrize("bot", SAMPLES)
 def test_the_sample_bots_fail_for_their_reasons(bot, without_kaggle):
-    failure = check_submission(BOTS / f"{bot}.py", overage=2 if bot == "hangs" else 60).failure
+    failure = check_submission(
+        BOTS / f"{bot}.py", overage_seconds=2 if bot == "hangs" else 60
+    ).failure
     assert failure.step == SAMPLES[bot][0]
     assert SAMPLES[bot][1] in failure.cause
 
@@ -82,7 +84,6 @@ def test_a_fault_gets_its_cause_and_remedy(check, source, words):
 
 
 def test_it_is_as_strict_as_kaggles_own_loader_and_no_stricter(check, tmp_path, monkeypatch):
-    monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     monkeypatch.setattr(sys, "path", list(sys.path))  # Kaggle's loader leaks entries.
     from kaggle_environments import make
 

@@ -42,7 +42,7 @@ def test_version():
 
 def test_list_names_everything():
     first_words = {line.split()[0] for line in rps("list").stdout.splitlines() if line.strip()}
-    assert {*POLICIES, *PRESETS, *POOLS} <= first_words
+    assert {*POLICIES, *PRESETS, *POOLS, *POOLS["kaggle"].names()} <= first_words
     assert list(json.loads(rps("list --json").stdout)["pools"]) == list(POOLS)
 
 

@@ -12,8 +12,9 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError
+from arena.matches.limits import Limits
 from arena.matches.referee import play_match
-from arena.matches.runner import Fixture, Limits, run_fixtures
+from arena.matches.runner import Fixture, run_fixtures
 from arena.players import load_player
 from policies.rules import Rules
 

@@ -1,0 +1,37 @@
+"""The one way that an output file is written. It imports nothing of ours."""
+
+import errno
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+
+def write_whole(path: str | os.PathLike[str], text: str) -> None:
+    """Replace the file in one step, as UTF-8, so that it is never half written."""
+    target, data = Path(path), text.encode()
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # A pipe or a device cannot be replaced.
+        else:
+            _replace(Path(os.path.realpath(target)), data)
+    except OSError as error:
+        # Name the user's file, and not the draft.
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    file = draft.open("xb")
+    try:
+        with file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

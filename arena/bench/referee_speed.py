@@ -1,6 +1,5 @@
 """How fast the referee is beside Kaggle's runner, and how its cost grows."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -51,11 +50,8 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         for move, file in enumerate(files):
             Path(file).write_text(TRIVIAL_BOT.format(move=move))
         first, second = map(load_player, files)
-        # Kaggle's package imports LiteLLM, which would otherwise go online for a price list.
-        os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-        make = import_extra("kaggle_environments", "kaggle").make
-        kaggle = _seconds_each(lambda: make("rps").run(files), matches(5))
-        in_process = _seconds_each(lambda: play_match(first, second), matches(200))
+        kaggle = kaggle_seconds(files, matches(5))
+        in_process = seconds_each(lambda: play_match(first, second), matches(200))
         # Taking turns spreads a busy spell of the machine over both sides of the ratio.
         trials = [
             [_isolated(first, second, matches(600) * jobs, jobs) for jobs in (1, 2)]
@@ -74,7 +70,14 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
     }
 
 
-def _seconds_each(play: Callable[[], object], count: int) -> float:
+def kaggle_seconds(agents: list[str], count: int) -> float:
+    """The seconds that Kaggle's runner takes for a match between these agents."""
+    make = import_extra("kaggle_environments", "kaggle").make
+    return seconds_each(lambda: make("rps").run(agents), count)
+
+
+def seconds_each(play: Callable[[], object], count: int) -> float:
+    """The mean time of a call, after one to warm up."""
     play()
     began = perf_counter()
     for _ in range(count):

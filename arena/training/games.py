@@ -56,14 +56,18 @@ class Recorder(Forecaster):
         self._inner.update(rows, mine, theirs)
 
 
+def training_opponent(rng: np.random.Generator) -> str:
+    """The name of a bot from `roshambo-train`, or of one from the league's training seeds."""
+    if rng.random() < ROSHAMBO_SHARE:
+        return str(rng.choice(POOLS["roshambo-train"].names()))
+    seeds = LEAGUE_SEEDS["train"]
+    return f"{LEAGUE_PREFIX}{seeds[rng.integers(len(seeds))]}"
+
+
 def record_game(path: Path, weights: str | None, seed: Sequence[int]) -> None:
     """Play a training opponent with these weights, or else with the mixer, and save the game."""
     rng = np.random.default_rng(seed)
-    if rng.random() < ROSHAMBO_SHARE:
-        opponent = str(rng.choice(POOLS["roshambo-train"].names()))
-    else:
-        seeds = LEAGUE_SEEDS["train"]
-        opponent = f"{LEAGUE_PREFIX}{seeds[rng.integers(len(seeds))]}"
+    opponent = training_opponent(rng)
     log: dict[str, Any] = {}
     forecaster = TrainedSelector(weights) if weights else Mixer()
     player = Ensemble(champion_pool(), Recorder(forecaster, rng.choice(SHARPNESSES), log))

@@ -1,0 +1,80 @@
+"""What each part of the champion adds, measured where it is meant to matter."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from arena.bench.adversaries import BestReply
+from arena.bench.figure import Figure, run
+from arena.tuning.paired import Difference
+from arena.tuning.parts import replaced, walk
+from meta import (
+    Bank,
+    Mixer,
+    Steer,
+    TrainedSelector,
+    TrustCounters,
+    Variants,
+    champion,
+    champion_margin,
+)
+from policies import DeBruijn, E, Pi, Policy, SeedSearch
+
+
+def without(policy: Policy, *kinds: type) -> Policy:
+    """The policy with every part of these kinds left out, or replaced by what it wraps."""
+    while found := [(place, part) for place, part in walk(policy) if isinstance(part, kinds)]:
+        place, part = found[0]
+        if isinstance(part, Steer | TrustCounters):
+            policy = replaced(policy, place, part.forecaster)
+        else:
+            others = [each for each in dict(walk(policy))[place[:-1]] if each is not part]
+            policy = replaced(policy, place[:-1], others)
+    return policy
+
+
+def seeded_bot(observation: Any, configuration: Any) -> int:
+    """A bot that is random only to those who do not guess its seed."""
+    if observation.step == 0:
+        random.seed(42)
+    return random.randint(0, 2)
+
+
+def layers(scale: float) -> list[Figure]:
+    """The mean margin with each part less that without it, on the same seeds."""
+    return list(_gains(scale))
+
+
+def _gains(scale: float) -> Iterator[Figure]:
+    whole = champion_margin()
+    bank = next(place for place, part in walk(whole) if isinstance(part, Bank))
+    league = {"against": "league-validation", "games": 2, "rounds": 400}
+    contest = {"against": "contest", "games": 10, "rounds": 100}
+    trials: dict[str, tuple[Policy, dict[str, Any]]] = {
+        "the bank, on the league": (without(whole, Bank), league),
+        "the bank's leaders, on the league": (replaced(whole, bank, Bank(leaders=False)), league),
+        "the trained selector, on the league": (without(whole, TrainedSelector), league),
+        "the mixer, on the league": (without(whole, Mixer), league),
+        "the counters, on the contest bots": (without(whole, Variants), contest),
+        "`TrustCounters`, on the contest bots": (without(whole, TrustCounters), contest),
+        "`Steer`, on geometry": (without(whole, Steer), {"against": "geometry", "games": 60}),
+        "the sequences, on themselves": (
+            without(whole, Pi, E, DeBruijn),
+            {"against": ["pi", "e", "de_bruijn"], "games": 3, "rounds": 100},
+        ),
+        "seed search, on a seeded bot": (
+            without(whole, SeedSearch),
+            {"against": seeded_bot, "games": 10, "rounds": 100},
+        ),
+    }
+    for name, (variant, setting) in trials.items():
+        pair = [run(player, scale=scale, **setting) for player in (whole, variant)]
+        yield _gain(name, *pair)
+    pair = [run(player, BestReply(player), 10, scale) for player in (champion(), whole)]
+    yield _gain("`PlayForResult`, on its best reply", *pair)
+
+
+def _gain(name: str, *pair: Any) -> Figure:
+    gap = Difference.between(*pair)
+    measure = f"{name} ({pair[0].plan.rules.rounds} rounds)"
+    return Figure(measure, gap.margin, "+z.1f", gap.margin_interval, len(pair[0].matches))

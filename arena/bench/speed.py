@@ -1,0 +1,86 @@
+"""What the agent costs, as ratios to Kaggle's runner in the same run."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from arena import play_match
+from arena.bench.figure import Figure
+from arena.bench.referee_speed import kaggle_seconds, referee_speed, seconds_each
+from meta import champion
+
+# A fresh process, so that loading counts. Random moves keep every part of the agent busy.
+TIMED_MATCH = """
+import json, random, sys, time
+namespace, seconds = {}, []
+for step in range(999):
+    observation = {"step": step, "lastOpponentAction": random.randrange(3)}
+    began = time.perf_counter()
+    if not step:
+        exec(compile(open(sys.argv[1], encoding="utf-8").read(), "agent", "exec"), namespace)
+    namespace["agent"](observation, {})
+    seconds.append(time.perf_counter() - began)
+print(json.dumps(seconds), flush=True)
+sys.stdin.read()
+"""
+
+
+def agent_speed(scale: float) -> list[Figure]:
+    """Medians of trials that take turns with Kaggle's runner playing rock against paper."""
+    from agent import export
+
+    count = max(round(7 * scale), 1)
+    trials = []
+    with tempfile.TemporaryDirectory() as folder:
+        file = export(champion(), Path(folder, "submission.py"))
+        size = file.stat().st_size
+        for _ in range(count):
+            peer = kaggle_seconds(["rock", "paper"], 1)
+            match = seconds_each(lambda: play_match("classic", "random"), 1)
+            moves, resident = _timed_match(file)
+            trials.append((sum(moves) / peer, match / peer, max(moves), resident, peer))
+    ours, classic, slowest, memory, kaggle = zip(*trials, strict=True)
+    return [
+        Figure(
+            "exported `champion`, thinking time over Kaggle's runner",
+            median(ours),
+            ".2f",
+            at_most=1.5,
+        ),
+        Figure("a `classic` match over Kaggle's runner", median(classic), ".2f", at_most=4),
+        Figure("Kaggle's runner, seconds", median(kaggle), ".2f"),
+        Figure(
+            "slowest move in any trial, loading included, seconds", max(slowest), ".2f", at_most=0.3
+        ),
+        Figure("memory of the whole process, MB", max(memory) / 1e6, ".0f", at_most=150),
+        Figure("file size, KB", size / 1e3, ".0f", at_most=500),
+    ]
+
+
+def _timed_match(file: Path) -> tuple[list[float], int]:
+    command = [sys.executable, "-I", "-c", TIMED_MATCH, str(file)]
+    with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        return json.loads(process.stdout.readline()), process.memory_info().rss
+
+
+def arena_speed(scale: float) -> list[Figure]:
+    """The referee between two trivial Kaggle files."""
+    ratios = referee_speed(scale)
+    return [
+        Figure("matches a second over Kaggle's runner", ratios["in_process"], ".0f", at_least=100),
+        Figure("the same with isolation", ratios["isolated"], ".0f", at_least=50),
+        Figure("two cores over one", ratios["two_cores"], ".2f", at_least=1.8),
+        *(
+            Figure(f"{cost}, {sizes}", ratios[f"{kind}_{cost}"], ".1f")
+            for kind, sizes in (
+                ("matches", "100,000 matches over 10,000"),
+                ("rounds", "10,000 rounds over 1,000"),
+            )
+            for cost in ("time", "memory")
+        ),
+    ]

@@ -1,0 +1,49 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arena.bench.__main__ import RESULTS, TABLES, publish
+from arena.bench.figure import Figure
+from arena.bench.layers import without
+from arena.bench.publish import markdown_table
+from meta import Mixer, Steer, champion_margin
+from policies import Pi
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    shutil.copy(ROOT / "README.md", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_docs_show_what_the_benchmark_measured(project):
+    tables = json.loads(RESULTS.read_text())["tables"]
+    assert set(tables) == set(TABLES)
+    page = RESULTS.with_suffix(".md").read_text(encoding="utf-8")
+    for rows in tables.values():
+        assert markdown_table([Figure(**row) for row in rows]) in page
+    publish("league", [Figure(**row) for row in tables["league"]])
+    assert (project / "README.md").read_bytes() == (ROOT / "README.md").read_bytes()
+
+
+def test_a_missed_target_is_published_as_missed(project):
+    publish("endurance", [Figure("forfeits", 3, ".0f", at_most=0)])
+    assert "| forfeits | 3 | ≤ 0, **missed** |" in RESULTS.with_suffix(".md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["endurance", "other_rules"])
+def test_a_table_is_measured_at_a_small_scale(name, project):
+    figures = TABLES[name](0.005)
+    assert all(figure.matches and not figure.missed for figure in figures)
+
+
+def test_a_part_is_left_out_and_the_rest_stays():
+    text = repr(without(champion_margin(), Pi, Mixer, Steer))
+    assert not any(name in text for name in ("Pi(", "Mixer(", "Steer("))
+    assert all(name in text for name in ("E(", "TrainedSelector(", "TrustCounters("))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.players.origin import is_installed
+from arena.players.origin import is_installed, library_folders
 from policies.script import private_random_functions
 
 STREAMS = ("stdin", "stdout", "stderr")
@@ -51,6 +51,8 @@ def process_restored() -> Iterator[None]:
         # NumPy seeds a bare `default_rng()` through this name. Drawing from the seat's
         # generator instead makes such a bot repeatable.
         vars(np.random.bit_generator)["randbits"] = lambda bits: random.getrandbits(bits)
+        # Finding these imports a module, which the hook below would answer by asking for them.
+        library_folders()
         vars(builtins)["__import__"] = _sparing_generators(builtins.__import__)
         yield
 

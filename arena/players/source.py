@@ -78,13 +78,18 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> Source:
 
 def _count_tokens(text: str) -> int:
     """The number of tokens, counted only until it is over the limit."""
-    count = 0
+    count = f_strings = 0
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
             count += 1
             # To Python 3.11 an f-string is one token, which it scans again for each field.
             if token.type == tokenize.STRING and F_STRING.match(token.string):
                 count += token.string.count("{") * (1 + len(token.string) // 10_000)
+            # Later versions split it into tokens, but still slow down with its line's length.
+            kind = tokenize.tok_name[token.type]
+            f_strings += (kind == "FSTRING_START") - (kind == "FSTRING_END")
+            if f_strings and token.string == "{":
+                count += len(token.line) // 10_000
             if count > MAX_TOKENS:
                 break
     return count

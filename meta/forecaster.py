@@ -19,7 +19,7 @@ class Forecaster(Selector):
     forecast so stays close to random play, and gives the opponent little to learn from.
     """
 
-    sharpness: float
+    sharpness = 30.0
 
     def forecast(self, rows: Distribution) -> Distribution:
         """The probability of each sign being their next move."""

@@ -9,10 +9,9 @@ from meta.pool import shift_index
 from meta.track_records import RECORD_SIZE
 
 
-def network_shapes(
-    width: int = 48, summary: int = 32, heads: int = 8, judges: int = 64
-) -> dict[str, tuple[int, ...]]:
-    """The shape of each array of weights."""
+def network_shapes() -> dict[str, tuple[int, ...]]:
+    """The shape of each array of weights. Other shapes or layers need a new format version."""
+    width, summary, heads, judges = 48, 32, 8, 64
     return {
         "read": (RECORD_SIZE, width),
         "read_bias": (width,),

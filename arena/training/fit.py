@@ -1,6 +1,7 @@
 """Fitting the network to saved games, by the log loss of the opponent's next move."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def initial_weights(rng: np.random.Generator) -> Weights:
 
 def log_loss(weights: Any, records: Any, votes: Any, last_moves: Any, theirs: Any) -> Any:
     """The mean log loss over a batch."""
-    logits = jax.vmap(lambda *inputs: network_logits(weights, *inputs, xp=jnp))
+    logits = jax.vmap(partial(network_logits, weights, xp=jnp))
     return optax.softmax_cross_entropy_with_integer_labels(
         logits(records, votes, last_moves), theirs
     ).mean()

@@ -64,7 +64,7 @@ def training_opponent(rng: np.random.Generator) -> str:
     return f"{LEAGUE_PREFIX}{seeds[rng.integers(len(seeds))]}"
 
 
-def record_game(path: Path, weights: str | None, seed: Sequence[int]) -> None:
+def record_game(path: Path, weights: str, seed: Sequence[int]) -> None:
     """Play a training opponent with these weights, or else with the mixer, and save the game."""
     rng = np.random.default_rng(seed)
     opponent = training_opponent(rng)

@@ -29,12 +29,20 @@ class Beliefs:
 
 
 class Likeliest(Forecaster):
-    """Averages forecasters by their likelihood. Those unfit for the signs are left out."""
+    """Averages forecasters by their likelihood. Those unfit for the signs are left out.
+
+    Each starts `favour` times as likely as the next. See `Beliefs` for `switch`.
+    """
 
     def __init__(
-        self, forecasters: Sequence[Forecaster], switch: float = 0.002, sharpness: float = 30.0
+        self,
+        forecasters: Sequence[Forecaster],
+        favour: float = 9.0,
+        switch: float = 0.01,
+        sharpness: float = 150.0,
     ) -> None:
         self.forecasters = forecasters
+        self.favour = favour
         self.switch = switch
         self.sharpness = sharpness
 
@@ -45,7 +53,7 @@ class Likeliest(Forecaster):
         super().start(rules, rng, labels)
         usable = [each for each in self.forecasters if each.supports(rules.signs)]
         self._running = [started_selector(each, rules, rng, labels) for each in usable]
-        self._beliefs = Beliefs(np.ones(len(usable)), self.switch)
+        self._beliefs = Beliefs((1 / self.favour) ** np.arange(len(usable)), self.switch)
 
     def forecast(self, rows: Distribution) -> Distribution:
         self._forecasts = np.array([each.forecast(rows) for each in self._running])
@@ -71,9 +79,9 @@ class TrustCounters(Forecaster):
         self,
         forecaster: Forecaster,
         trusts: Sequence[float] = (0.3, 0.6, 0.95),
-        suspicion: float = 0.2,
-        switch: float = 0.005,
-        sharpness: float = 30.0,
+        suspicion: float = 0.05,
+        switch: float = 0.01,
+        sharpness: float = 150.0,
     ) -> None:
         self.forecaster = forecaster
         self.trusts = trusts

@@ -15,11 +15,11 @@ def softmax_rows(logits: Distribution) -> Distribution:
 class Forecaster(Selector):
     """Plays a softened best reply to its `forecast`, which is called once a round.
 
-    A move that is expected to earn 0.1 more is `exp(sharpness / 10)` times as likely. A weak
+    A move that is expected to earn 0.01 more is `exp(sharpness / 100)` times as likely. A weak
     forecast so stays close to random play, and gives the opponent little to learn from.
     """
 
-    sharpness = 30.0
+    sharpness = 150.0
 
     def forecast(self, rows: Distribution) -> Distribution:
         """The probability of each sign being their next move."""

@@ -22,7 +22,7 @@ class Mixer(Forecaster):
         rates: Sequence[float] = (0.0, 0.0003, 0.001, 0.004, 0.015),
         shrink: float = 1.0,
         decay: float = 0.99,
-        sharpness: float = 30.0,
+        sharpness: float = 150.0,
     ) -> None:
         self.rates = rates
         self.shrink = shrink

@@ -9,44 +9,53 @@ from policies.policy import PolicyLike, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper
 
+# How often a counter that has our source is taken to play by it.
+COUNTER_RELIABILITY = 0.92
+
 
 class PlayForResult(Wrapper):
     """Lets a policy exploit, except to protect a win or to retreat from a better opponent.
 
-    It protects once random play would win with probability `safe_chance`.
+    It protects once random play would win with probability `safe_chance`, and never
+    retreats from a match that random play would lose with that probability.
 
-    The policy's edge is what its distribution would earn against each move, played or
-    not. A running bet of `stake` on that edge measures the evidence (Page's CUSUM). It
-    retreats when evidence of a negative edge reaches `patience`, which costs about that
-    many points, and returns when evidence of a positive one reaches `proof`. Each retreat
-    that follows a net loss divides patience and multiplies proof by `wariness`, so that
-    repeated baiting soon stops paying. It never retreats from a match that random play
-    would lose with probability `safe_chance`.
+    It retreats when the odds of being outguessed reach 1. Those odds start at `suspicion`,
+    gain `switch` each round, and follow the evidence for three kinds of opponent: one that
+    plays the best reply to the policy, one that counters it, and one with a slight edge
+    (Shiryaev's test for a change).
+
+    It returns when a bet of `stake` on the policy's edge, which is what its moves would
+    have earned, has grown by a log factor of `proof` (Page's CUSUM). The odds then start at
+    `relapse`. A retreat after a net loss multiplies `switch` by `wariness` and adds 1 to
+    `proof`, so that repeated baiting soon stops paying.
     """
 
     def __init__(
         self,
         policy: PolicyLike,
         safe_chance: float = 0.995,
-        stake: float = 0.6,
-        patience: float = 4.5,
+        suspicion: float = 0.1,
+        switch: float = 0.0003,
+        stake: float = 0.4,
         proof: float = 3.0,
-        wariness: float = 1.6,
+        relapse: float = 0.3,
+        wariness: float = 8.0,
     ) -> None:
         super().__init__(policy)
         self.safe_chance = safe_chance
+        self.suspicion = suspicion
+        self.switch = switch
         self.stake = stake
-        self.patience = patience
         self.proof = proof
+        self.relapse = relapse
         self.wariness = wariness
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._rounds_left = rules.rounds
         self._margin = 0
-        self._retreating = False
-        self._evidence = self._gained = 0.0
-        self._caution = 1.0
+        self._switch, self._proof = self.switch, self.proof
+        self._engage(self.suspicion)
         self._decide()
 
     def predict(self) -> Distribution:
@@ -55,24 +64,46 @@ class PlayForResult(Wrapper):
     def update(self, mine: int, theirs: int) -> None:
         self._rounds_left -= 1
         self._margin += int(self.rules.payoff[mine, theirs])
-        self._weigh(float(self._intended.dot(self.rules.payoff[:, theirs])))
+        edges = self._intended.dot(self.rules.payoff).tolist()
+        if self._retreating:
+            self._look_for_an_edge(edges[theirs])
+        elif not self._reason:
+            self._watch_for_a_counter(edges, theirs)
         self.inner.update(mine, theirs)
         self._decide()
 
     def explain(self) -> dict[str, str]:
         return self.inner.explain() | ({"fallback": self._reason} if self._reason else {})
 
-    def _weigh(self, edge: float) -> None:
-        if not self._reason:
-            self._gained += edge
-        bet = self.stake * (edge if self._retreating else -edge)
-        self._evidence = max(self._evidence + math.log(max(1 + bet, 1e-9)), 0.0)
-        enough = self.proof * self._caution if self._retreating else self.patience / self._caution
-        if self._evidence >= enough:
-            self._retreating = not self._retreating
-            if self._retreating and self._gained < 0:
-                self._caution *= self.wariness
-            self._evidence = self._gained = 0.0
+    def _engage(self, odds: float) -> None:
+        self._retreating = False
+        self._odds = [odds / 3] * 3
+        self._gained = self._evidence = 0.0
+
+    def _watch_for_a_counter(self, edges: list[float], theirs: int) -> None:
+        self._gained += edges[theirs]
+        # Each likelihood is relative to that of an opponent who cannot read us.
+        worst = [edge < min(edges) + 1e-9 for edge in edges]
+        best_reply = len(edges) * worst[theirs] / sum(worst)
+        counter = len(edges) * float(self._intended.dot(self.rules.replies[:, theirs]))
+        likelihoods = (
+            1 + COUNTER_RELIABILITY * (best_reply - 1),
+            1 + COUNTER_RELIABILITY * (counter - 1),
+            1 - self.stake * edges[theirs],
+        )
+        if min(edges) < -1e-9:  # Random play cannot be outguessed.
+            pairs = zip(self._odds, likelihoods, strict=True)
+            self._odds = [(odds + self._switch / 3) * likelihood for odds, likelihood in pairs]
+        if sum(self._odds) >= 1:
+            self._retreating = True
+            if self._gained < 0:
+                self._switch = min(self._switch * self.wariness, self.relapse)
+                self._proof += 1
+
+    def _look_for_an_edge(self, edge: float) -> None:
+        self._evidence = max(self._evidence + math.log(max(1 + self.stake * edge, 1e-9)), 0)
+        if self._evidence >= self._proof:
+            self._engage(self.relapse)
 
     def _decide(self) -> None:
         self._intended = checked_distribution(self.inner.predict(), self.rules, self.inner)

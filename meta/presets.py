@@ -32,9 +32,13 @@ def champion_pool() -> list[Source]:
 
 def champion_margin(weights: str | None = None) -> Policy:
     """The champion playing for points, for benchmarks that count them."""
+    # Other ensembles hold counters of these bots, so their plays from our seat foretell theirs.
+    countered = named_policies(
+        "bumblepuppy4", "dllu1", "meta_fix", "bayes14", "testing_please_ignore"
+    )
     selectors = Likeliest([TrainedSelector(weights), Mixer()])
     selector = Steer(TrustCounters(selectors), suspect=Geometry(), answer=AntiGeometry())
-    return Ensemble([*champion_pool(), SeedSearch()], selector)
+    return Ensemble([*champion_pool(), *countered, SeedSearch()], selector)
 
 
 def champion(weights: str | None = None) -> Policy:

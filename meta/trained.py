@@ -23,7 +23,7 @@ class TrainedSelector(Forecaster):
 
     three_signs_only = True
 
-    def __init__(self, weights: str | None = None, sharpness: float = 30.0) -> None:
+    def __init__(self, weights: str | None = None, sharpness: float = 150.0) -> None:
         self.weights = weights
         self.sharpness = sharpness
 

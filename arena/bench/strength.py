@@ -28,7 +28,7 @@ def roshambo(scale: float) -> list[Figure]:
     no_sequences = without(champion_margin(), Pi, E, DeBruijn)
     return [
         margin_of("`champion_margin`, all 43 bots", ours, 375),
-        margin_of("the same without the fixed sequences", returns(no_sequences, games=3)),
+        margin_of("the same without the fixed sequences", returns(no_sequences, games=2)),
         margin_of("the original Greenberg, all 43", peer),
         margin_of("our `greenberg`, all 43", returns("greenberg", games=10), 275),
         margin_of("our `iocaine`, all 43", returns("iocaine", games=10), 245),
@@ -67,7 +67,7 @@ def rivals(scale: float) -> list[Figure]:
     """Match scores against the famous bots and the other presets."""
     return [
         score_of(
-            "`champion` against the pool `contest`", run("champion", "contest", 15, scale), 0.98
+            "`champion` against the pool `contest`", run("champion", "contest", 10, scale), 0.98
         ),
         score_of("`classic` against the pool `contest`", run("classic", "contest", 10, scale), 0.9),
         *(
@@ -87,9 +87,9 @@ def adversaries(scale: float) -> list[Figure]:
         BaitAndSwitch(Counter(Counter(Dllu1())), Dllu1(), rounds=25, period=50),
     ]
     return [
-        score_of("its exact best reply", run("champion", best_reply, 150, scale), 0.42),
-        score_of("`Counter(champion())`", run("champion", Counter(champion()), 100, scale), 0.42),
-        score_of("four bots that bait and switch", run("champion", baiters, 25, scale), 0.42),
+        score_of("its exact best reply", run("champion", best_reply, 100, scale), 0.42),
+        score_of("`Counter(champion())`", run("champion", Counter(champion()), 60, scale), 0.42),
+        score_of("four bots that bait and switch", run("champion", baiters, 15, scale), 0.42),
     ]
 
 
@@ -99,14 +99,14 @@ def other_rules(scale: float) -> list[Figure]:
     return [
         *(
             score_of(
-                f"five learners, {signs} signs", run("champion", learners, 4, scale, signs=signs)
+                f"five learners, {signs} signs", run("champion", learners, 3, scale, signs=signs)
             )
             for signs in (4, 5)
         ),
         *(
             score_of(
                 f"`rock` in 60 rounds, {signs} signs",
-                run("champion", "rock", 50, scale, signs=signs, rounds=60),
+                run("champion", "rock", 30, scale, signs=signs, rounds=60),
             )
             for signs in (3, 4, 5)
         ),

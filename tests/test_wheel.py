@@ -99,4 +99,6 @@ def test_python_works_where_a_users_agent_hides_ours(run, scripts, tmp_path):
 )
 def test_a_missing_extra_is_named_in_one_line(run, line, extra):
     (message,) = run("rps", *line.split(), status=1).splitlines()
-    assert f"pip install 'rps-ensemble[{extra}]'" in message
+    assert f"the extra '{extra}'" in message
+    assert ">=" in message.partition("pip install")[2]
+    assert "rps-ensemble" not in message

@@ -105,7 +105,8 @@ def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
             case "environment":
                 check.environment = event["version"]
             case "import":
-                check.imports = sorted([*check.imports, event["name"]])
+                # These two are parts of the language, which say nothing of what a file needs.
+                check.imports = sorted({*check.imports, event["name"]} - {"__future__", "builtins"})
             case "match":
                 opponent = event["opponent"]
             case "finished":

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from arena.display import Paragraph, Section, Shown, headline, note
+from arena.errors import pip_command
 from arena.text import counted
 
 
@@ -61,7 +62,7 @@ class Check(Shown):
             sections.append(
                 note(
                     "kaggle-environments is not installed, so a copy of its rules stood in. "
-                    "The extra 'kaggle' installs it."
+                    f"To install it: {pip_command('kaggle')}"
                 )
             )
         return sections

@@ -180,3 +180,8 @@ def test_a_contest_script_is_built_and_checked_beside_a_users_agent(tmp_path, wi
     report = json.loads(rps("check", "--json"))
     assert (report["entry_point"], report["stderr"]) == ("agent", [])
     assert b"would accept agent.py" in rps("check", "agent.py")
+
+
+def test_parts_of_the_language_are_not_listed_as_imports(check):
+    result = check("from __future__ import annotations\nimport builtins, math\n" + PAPER)
+    assert result.imports == ["math"]

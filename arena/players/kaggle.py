@@ -14,6 +14,7 @@ from arena.players.old_names import old_names_restored
 from arena.players.origin import OUR_PACKAGES
 from arena.players.player import Chair, Foul, Mover, Player
 from arena.players.workspace import Workspace
+from policies.policy import Policy
 
 
 class Struct(dict[str, Any]):
@@ -61,6 +62,8 @@ def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover
 def _unusual_move(action: Any, signs: int) -> int:
     if action is None:
         return 0
+    if isinstance(action, Policy):
+        raise Foul("returned a policy, not a move; call this function, and enter what it returns")
     kind = type(action)
     if not isinstance(action, int) or kind is bool:
         name = f"{kind.__module__}.{kind.__name__}".removeprefix("builtins.")

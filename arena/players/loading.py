@@ -9,7 +9,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.bundle import Bundle, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
-from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies
+from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies, policy_name
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import load_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
@@ -66,13 +66,15 @@ def load_policy(spec: PlayerSpec) -> Policy:
 
 
 def _from_object(value: Any, name: str | None = None) -> Player:
+    if inspect.isfunction(value) and value.__module__ == "meta.presets":
+        value = named_policies().get(value.__name__, value)  # `champion` for `champion()`.
     if _is_kaggle_style(value):
         return KaggleFunction(name or getattr(value, "__name__", type(value).__name__), value)
     try:
         policy = as_policy(value)
     except (TypeError, ValueError) as error:
         raise ArenaError(f"{name or 'that'} cannot play: {error}") from error
-    return PolicyPlayer(name or policy.label(), policy)
+    return PolicyPlayer(name or policy_name(policy), policy)
 
 
 def _is_kaggle_style(function: Any) -> bool:

@@ -1,6 +1,7 @@
 """The players that have names."""
 
 from arena.errors import ArenaError
+from arena.players.fingerprint import fingerprint
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
 from policies.policy import Policy
 
@@ -20,6 +21,19 @@ def named_policies() -> dict[str, Policy]:
     from policies.catalogue import POLICIES
 
     return {name: entry.policy for name, entry in (POLICIES | PRESETS).items()} | KAGGLE_POLICIES
+
+
+def policy_name(policy: Policy) -> str:
+    """A policy's name in results: that of the preset which it equals, or else its label."""
+    from meta.presets import PRESETS
+
+    for name, entry in PRESETS.items():
+        # The label is quick to compare, but only the fingerprint sees all arguments and code.
+        if policy.label() == entry.policy.label() and (
+            fingerprint(policy) == fingerprint(entry.policy)
+        ):
+            return name
+    return policy.label()
 
 
 def league_policy(name: str) -> Policy:

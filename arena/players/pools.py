@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,6 +113,13 @@ def _folder_of_bots(folder: Path) -> list[Player]:
                 bundles[path] = read_bundle(path)
             except NotABot as error:
                 logging.getLogger(__name__).warning("Skipped: %s", printable(str(error)))
+        elif path.suffix.lower() == ".txt" and os.path.isfile(path):
+            # RPSContest scripts are often saved as text, but so are notes.
+            with suppress(ArenaError):
+                if (bundle := read_bundle(path)).is_script or bundle.agents:
+                    bundles[path] = bundle
+        elif path.suffix.lower() == ".zip":
+            logging.getLogger(__name__).warning("Skipped: %s; unpack it", printable(str(path)))
     imported = {
         name
         for path, bundle in bundles.items()

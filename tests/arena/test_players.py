@@ -15,8 +15,10 @@ from arena.errors import ArenaError
 from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
 from arena.players.pools import POOLS, is_test_opponent, load_opponents
+from meta import presets
 from meta.ensemble import Ensemble
 from meta.pool import Variants
+from meta.presets import PRESETS
 from meta.selectors import TopRows
 from policies.policy import Policy
 from policies.rules import Rules
@@ -268,14 +270,19 @@ def test_a_folder_of_bots(tmp_path, caplog):
         "rock.py": PAPER,
         "script.py": "output = 'R'",
         "team/main.py": PAPER,
+        "saved.txt": "output = input or 'R'",
+        "notes.txt": "Don't forget the best one.",
+        "packed.zip": "PK",
         "plots.ipynb": '{"cells": []}',
     }
     (tmp_path / "team").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     names = [player.name for player in load_opponents(["rock", tmp_path, "rock"])]
-    assert names == ["rock", "a", "rock#2", "script", "team"]
+    assert names == ["rock", "a", "rock#2", "saved.txt", "script", "team"]
     assert "plots.ipynb" in caplog.text
+    assert "packed.zip" in caplog.text
+    assert "notes.txt" not in caplog.text
     assert [player.name for player in load_opponents(tmp_path / "team")] == ["team"]
 
 
@@ -293,3 +300,19 @@ def test_roshambo_bots_are_seeded_and_play_past_a_thousand_rounds():
     first, second = (play_match(bot, bot, Rules(rounds=40), seed).moves for seed in (0, 1))
     assert len({*first, *second}) == 4
     assert play_match("roshambo:greenberg", "rock", Rules(rounds=1200)).margin > 1150
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_keeps_its_name_as_an_object_or_uncalled(name):
+    build = getattr(presets, name)
+    for player in (load_player(build()), load_player(build)):
+        assert (player.name, player.fingerprint) == (name, load_player(name).fingerprint)
+
+
+def test_a_changed_preset_loses_the_name():
+    assert load_player(presets.bandit().replace(selector=TopRows())).name == "Ensemble"
+
+
+def test_a_function_that_builds_a_policy_is_told_to_be_called():
+    (forfeit,) = play_match(lambda: presets.bandit(), "rock").forfeits
+    assert "call this function" in forfeit.reason

@@ -73,6 +73,7 @@ def course(match: Match, phases: tuple[Phase, ...]) -> list[Section]:
 def profile(player: "Profile", seat: int) -> list[Section]:
     """One player's name, predictors, habits and leaders."""
     found = player.predictability
+    shown = [] if _too_short(found) else found.predictors[:SHOWN]
     lines = [prediction(found)]
     if like := found.resembles:
         verb = "Plays like" if like.hit_rate >= NEAR_COPY else "Partly resembles"
@@ -80,7 +81,7 @@ def profile(player: "Profile", seat: int) -> list[Section]:
         if others := found.also_fit:
             more = f" and {len(others) - SHOWN} more" if len(others) > SHOWN else ""
             lines[-1] += f" This match cannot tell that from {', '.join(others[:SHOWN])}{more}."
-    elif found.predictors:
+    elif shown:
         lines.append("Resembles none of the policies tried.")
     lines += [f"Habit: {habit}." for habit in player.habits]
     if player.missed:
@@ -89,7 +90,7 @@ def profile(player: "Profile", seat: int) -> list[Section]:
     sections: list[Section] = [headline(title), Paragraph(lines)]
     if rows := [
         (p.row, f"{p.hit_rate:.1%}", "<0.001" if p.p_value < 0.001 else f"{p.p_value:.3f}")
-        for p in found.predictors[:SHOWN]
+        for p in shown
     ]:
         sections.append(Table(("predictor", "foresaw", f"p ({found.rows_tried} tried)"), rows))
     return sections + (_leaders(player.leaders) if player.leaders else [])
@@ -99,6 +100,8 @@ def prediction(found: Predictability) -> str:
     """How well the best policy foresaw a player."""
     if not found.predictors:
         return "No policy could be tried."
+    if _too_short(found):
+        return "Too few rounds to tell prediction from luck."
     best = found.predictors[0]
     if not best.significant:
         return (
@@ -110,6 +113,11 @@ def prediction(found: Predictability) -> str:
         f"{found.chance:.1%}. The first half's best predictor foresaw {found.holdout_rate:.1%} "
         "of the second half."
     )
+
+
+def _too_short(found: Predictability) -> bool:
+    """Whether even foreseeing every move was within luck."""
+    return any(best.hit_rate == 1 and not best.significant for best in found.predictors[:1])
 
 
 def _leaders(leaders: Leaders) -> list[Section]:

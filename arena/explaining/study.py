@@ -14,6 +14,7 @@ from arena.explaining.phases import phases
 from arena.explaining.predictors import MAX_STUDIED, predictability
 from arena.matches.match import Match
 from arena.players import load_policy
+from arena.players.names import policy_name
 from arena.readers import Recording, read_recording
 from arena.text import plain
 from meta.presets import PRESETS
@@ -44,8 +45,13 @@ def explain(
     """
     if isinstance(source, Match):
         recording = Recording(source)
-    else:
+    elif isinstance(source, str | os.PathLike):
         recording = read_recording(source, match=match, signs=signs)
+    else:
+        raise ArenaError(
+            f"explain takes one match or a file's path, not this {type(source).__name__}; "
+            "for a result's worst, give min(result.matches, key=lambda match: match.margin)"
+        )
     played = recording.match
     leaders = _leaders(played, played_by or {})
     played = replace(played, players=(plain(played.players[0]), plain(played.players[1])))
@@ -96,7 +102,8 @@ def survey(
 def _named(spec: PolicySpec) -> tuple[str, Policy]:
     if isinstance(spec, str):
         return plain(spec), load_policy(spec)
-    return plain(as_policy(spec).label()), as_policy(spec)
+    policy = as_policy(spec)
+    return plain(policy_name(policy)), policy
 
 
 def _leaders(match: Match, played_by: Mapping[int, PolicySpec]) -> dict[int, Leaders]:

@@ -1,6 +1,7 @@
 """Opening a file, and choosing its reader by what it holds."""
 
 import gzip
+import heapq
 import os
 import re
 import zlib
@@ -30,21 +31,37 @@ def read_recording(
     """
     if signs not in (None, 3, 4, 5):
         raise ArenaError(f"signs must be 3, 4 or 5, not {signs!r}")
-    with _blamed_on(path):
-        with Path(path).open("rb") as file:
-            head = file.peek(16)
-            if not head.startswith(b"SQLite format 3"):
-                if match is not None:
-                    raise ArenaError("it is not a store, so it holds one match; leave out --match")
-                text = _decode(
-                    gzip.GzipFile(fileobj=file) if head.startswith(b"\x1f\x8b") else file
-                )
-                is_json = JSON_START.match(text) or '"steps":' in text
-                return read_replay(text) if is_json else read_table(text, signs)
-        if match is None:
-            raise ArenaError("it is a store of many matches; choose one by its id, with --match")
+    with _blamed_on(path), Path(path).open("rb") as file:
+        head = file.peek(16)
+        if not head.startswith(b"SQLite format 3"):
+            if match is not None:
+                raise ArenaError("it is not a store, so it holds one match; leave out --match")
+            text = _decode(gzip.GzipFile(fileobj=file) if head.startswith(b"\x1f\x8b") else file)
+            is_json = JSON_START.match(text) or '"steps":' in text
+            return read_replay(text) if is_json else read_table(text, signs)
+    if match is None:
+        raise ArenaError(
+            printable(f"{path} is a store; choose a match by its id, with --match{_worst(path)}")
+        )
     with Store(path) as store:
         return Recording(store.match(match))
+
+
+def _worst(path: str | os.PathLike[str]) -> str:
+    """The ids of the matches that a user most likely wants to study."""
+    from arena.results.stored import load_result
+
+    try:
+        result = load_result(path)
+    except ArenaError:
+        return ""
+    played = zip(result.match_ids, result.matches, strict=True)
+    if result.plan.kind == "tournament":  # Either seat's loss is of interest.
+        worst = heapq.nlargest(3, played, key=lambda each: abs(each[1].margin))
+    else:
+        worst = heapq.nsmallest(3, played, key=lambda each: (each[1].score, each[1].margin))
+    listed = (f"{id_} ({m.players[0]} {m.margin:+} against {m.players[1]})" for id_, m in worst)
+    return f". The worst of its latest run: {', '.join(listed)}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The reader of CSVs with a row a round and a column a player."""
 
 from collections import Counter
+from difflib import get_close_matches
 
 from arena.errors import ArenaError
 from arena.matches.limits import MAX_ROUNDS
@@ -8,7 +9,7 @@ from arena.matches.match import Match
 from arena.readers.cells import MISSED, Move, Row, as_move, split_rows
 from arena.readers.recording import Recording, player_names
 from arena.text import plain
-from policies.rules import Rules
+from policies.rules import SIGN_NAMES, Rules
 
 _SPELLINGS = "write 0, 1, 2 or R, P, S or rock, paper, scissors, and - for a missed move"
 _ROUND_HEADINGS = ("round", "step", "turn", "index", "#")
@@ -29,6 +30,8 @@ def read_table(text: str, signs: int | None = None) -> Recording:
     notes = []
     if start > bool(names[1]):
         notes.append(f"The rounds start on line {rows[start].line}, below a title.")
+    if any(len(name) == 1 or as_move(name) for name in names):
+        notes.append(f"Line {rows[start - 1].line} is read as the players' names, not as a round.")
     if sum(map(bool, rows[start].cells)) > 2:
         notes.append(f"The moves are those of columns {columns[0] + 1} and {columns[1] + 1}.")
     if signs is None:
@@ -100,12 +103,30 @@ def _first_round(rows: list[Row], columns: list[int]) -> int:
         damaged = "-" in cells or (all(cells) and bool(_spellings([row], columns) & used))
         if 0 < index == start - 1 and all(_pair(rows[index - 1].cells, columns)):
             damaged |= not all(cells) or ("digit" in used and "".join(cells).isdigit())
+        if index == start - 1:
+            damaged |= _is_garbled_round(rows[index : start + 2], columns, used)
         if damaged and (bad := [c for c in cells if not as_move(c) and c not in MISSED]):
             raise ArenaError(
                 f"line {row.line}: {_quote(bad[0])} is no move; {_SPELLINGS}, "
-                "or if this is the header, name no player after a move"
+                "or if this is the header, give the players names unlike moves and numbers"
             )
     return start
+
+
+def _is_garbled_round(rows: list[Row], columns: list[int], used: set[str]) -> bool:
+    """Whether the first row, though it lacks moves, looks like the rounds below it."""
+
+    def is_near_move(cell: str) -> bool:
+        if not any(map(str.isalpha, cell)):
+            return "digit" in used or not any(map(str.isdigit, cell))
+        return "word" in used and bool(get_close_matches(cell.lower(), SIGN_NAMES, cutoff=0.75))
+
+    cells = _pair(rows[0].cells, columns)
+    others = set(range(len(rows[0].cells))) - set(columns)
+    numbered = len(rows) > 1 and any(
+        _counts_up([_pair(row.cells, [column])[0] for row in rows]) for column in others
+    )
+    return numbered or (all(cells) and all(map(is_near_move, cells)))
 
 
 def _is_header_of_moves(rows: list[Row], columns: list[int]) -> bool:

@@ -126,7 +126,17 @@ def test_a_stored_preset_is_known_by_name(tmp_path):
     assert (answer["rounds"], answer["margin"]) == (40, result.matches[0].margin)
     assert answer["players"][0]["leaders"]["exact"]
     assert answer["players"][1]["resembles"] == "copy"
-    assert "--match" in rps("explain", store).stderr
+    hint = rps("explain", store).stderr
+    assert "--match" in hint
+    assert f"{result.match_ids[0]} (bandit {answer['margin']:+} against copy)" in hint
+    with pytest.raises(ArenaError, match=r"one match.*result\.matches"):
+        explain(result)
+
+
+def test_a_very_short_match_lists_no_predictors():
+    text = repr(explain(play_match("rock", "paper", Rules(rounds=2)), predictors=["copy", "rock"]))
+    assert "Too few rounds" in text
+    assert "foresaw" not in text
 
 
 def test_a_name_in_a_match_is_never_loaded(tmp_path):

@@ -72,7 +72,7 @@ def test_any_text_gives_a_match_or_a_message(pieces):
 
 
 def test_a_round_with_a_missed_move_is_counted_and_left_out():
-    recording = read_table("a,b\n-,P\nR,S\nP,\n-,-\nP,R\n")
+    recording = read_table("Ann,Bo\n-,P\nR,S\nP,\n-,-\nP,R\n")
     assert (recording.match.rounds, recording.match.margin, recording.missed) == (2, 2, (2, 2))
     assert "left out: 3" in recording.notes[0]
 
@@ -112,6 +112,11 @@ def test_five_signs_are_inferred_only_from_clear_evidence():
         ('a,b\nR,P\n"R,P\nP,S\n', "line 3 is damaged"),
         ("a,b\n7,9\n0,1\n", "line 2"),
         ("a,b\nrokc,\nrock,paper\n", "line 2"),
+        ("rokc,papr\nrock,paper\n", "line 1"),
+        ("Ann,Bo\nrokc,scisors\nrock,paper\n", "line 2"),
+        ("7,9\n0,1\n", "line 1"),
+        ("?,?\nR,P\n", "line 1"),
+        ("1,foo,bar\n2,R,P\n3,R,P\n", "line 1"),
         ("rokc,-\nrock,paper\n", "line 1"),
         ("round,a,b\n1,x,y\n2,R,P\n3,R,P\n", "line 2"),
         ("a,b,c\nR,P,S\nP,P,S\n", "exactly two columns"),
@@ -122,3 +127,8 @@ def test_five_signs_are_inferred_only_from_clear_evidence():
 def test_nothing_is_silently_misread(text, message):
     with pytest.raises(ArenaError, match=message):
         read_table(text)
+
+
+def test_a_header_that_could_be_a_round_is_said_to_be_the_header():
+    assert "Line 1 is read as the players' names" in read_table("x,y\nR,P\n").notes[0]
+    assert not read_table("Rocky,Bo\nrock,paper\n").notes

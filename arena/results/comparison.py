@@ -16,7 +16,7 @@ from arena.runs.plan import Plan
 from arena.runs.run import Run, StorePath, make_plan
 from arena.stats.intervals import Interval, Sample
 from arena.stats.record import TALLY_HEADER
-from arena.stats.sequential import WITHIN, SequentialTest, Verdict
+from arena.stats.sequential import LEAST_ALPHA, WITHIN, SequentialTest, Verdict
 from arena.text import counted
 
 MOST_PAIRS = 3000
@@ -102,16 +102,16 @@ class Comparison(Result):
             Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
             Table(["player", *TALLY_HEADER, "margin"], rows),
         ]
-        widest = sorted((gap for gap in self._gaps() if gap[1]), key=lambda gap: -abs(gap[1]))
-        if widest and test.opponents > 1:
+        if test.opponents > 1 and (widest := self._clear_gaps()):
             rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
-            sections.append(Table(["widest gaps, against", "difference"], rows))
+            sections.append(Table(["gaps beyond luck, against", "difference"], rows))
         return [
             *sections,
             *self._forfeit_sections(),
             note(
                 f"{counted(pairs, 'pair')} of matches: {self._settings_text()} against "
-                f"{counted(test.opponents, 'opponent')} (of at most {test.most_games:,} games), "
+                f"{counted(test.opponents, 'opponent')} "
+                f"(of at most {counted(test.most_games, 'game')}), "
                 f"seed {self.plan.seed}. The answer is for these opponents on fresh seeds. The "
                 f"test gives a false one at most {100 * test.alpha:g}% of the time."
             ),
@@ -120,6 +120,14 @@ class Comparison(Result):
     def _gaps(self) -> list[tuple[str, float]]:
         names = (opponent.name for opponent in self.plan.opponents)
         return list(zip(names, self._differences.mean(axis=0).tolist(), strict=True))
+
+    def _clear_gaps(self) -> list[tuple[str, float]]:
+        """The gaps whose intervals, which hold together, leave out zero. The widest is first."""
+        each = replace(self._test, alpha=max(self._test.alpha / self._test.opponents, LEAST_ALPHA))
+        intervals = (each.interval(column[:, None]) for column in self._differences.T)
+        paired = zip(self._gaps(), intervals, strict=True)
+        clear = (gap for gap, (low, high) in paired if low > 0 or high < 0)
+        return sorted(clear, key=lambda gap: -abs(gap[1]))
 
 
 def _test_of(plan: Plan) -> SequentialTest:

@@ -10,6 +10,7 @@ from arena.stats.intervals import Interval, Sample, bounded_interval
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 GROWTH = 1.5
+LEAST_ALPHA = 1e-6
 FEWEST_PAIRS = 12
 WITHIN = {"score": 0.05, "margin": 10.0}
 """The metrics, and the difference in each that counts as none by default."""
@@ -35,7 +36,7 @@ class SequentialTest:
             raise ArenaError(f"metric must be 'score' or 'margin', not {self.metric!r}")
         if not 0 < self.within < (1 if self.metric == "score" else math.inf):
             raise ArenaError(f"within must be above 0, and under 1 for scores, not {self.within}")
-        if not 1e-6 <= self.alpha <= 0.5:
+        if not LEAST_ALPHA <= self.alpha <= 0.5:
             raise ArenaError(f"alpha must be from 0.000001 to 0.5, not {self.alpha}")
 
     @property

@@ -42,3 +42,16 @@ def test_its_matches_are_those_of_evaluate():
 def test_a_meaningless_test_is_refused(options):
     with pytest.raises(ArenaError, match=next(iter(options))):
         compare("rock", "paper", "rock", **options)
+
+
+def test_only_gaps_beyond_luck_are_listed():
+    brief = " ".join(repr(compare("paper", "random", ["rock", "copy"], games=1, **QUICK)).split())
+    assert "gaps" not in brief
+    assert "at most 1 game)" in brief
+
+    def usually_paper(mine, theirs):
+        return 2 if theirs and theirs[0] == 0 else 1
+
+    longer = compare("paper", usually_paper, ["rock", "scissors"], games=16, **QUICK)
+    table = repr(longer).partition("gaps beyond luck")[2]
+    assert ("rock" in table, "scissors" in table) == (True, False)

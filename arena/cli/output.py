@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -43,15 +43,15 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
     """Print a result and any extras, then write the files, whose failure must not hide it."""
     from arena.display import draw
 
-    try:
+    # Each file is tried whatever fails before it: the other file, or a pipe that `| head` closed.
+    with ExitStack() as files:
+        if options.get("html"):
+            from arena.report import write_report
+
+            files.callback(write_report, result, options["html"])
+        if options.get("csv"):
+            files.callback(result.to_csv, options["csv"])
         if options["as_json"]:
             print_json(result.to_dict() | {key: extra.to_dict() for key, extra in extras.items()})
         else:
             draw([section for shown in (result, *extras.values()) for section in shown.sections()])
-    finally:  # Also when `| head` has closed the pipe.
-        if options.get("csv"):
-            result.to_csv(options["csv"])
-        if options.get("html"):
-            from arena.report import write_report
-
-            write_report(result, options["html"])

@@ -1,5 +1,6 @@
 """The search, and the re-measuring of its finalists."""
 
+import warnings
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -62,7 +63,10 @@ def tune(
         fresh = seed + VALIDATION_SEED
         return evaluate(candidate, validating, games=validation_games, seed=fresh, **options)
 
-    optuna = import_extra("optuna", "tune")
+    with warnings.catch_warnings():
+        # In a notebook Optuna asks for widgets, for a progress bar that we never show.
+        warnings.filterwarnings("ignore", "IProgress not found")
+        optuna = import_extra("optuna", "tune")
     searched = (trials + 1) * games * len(training)
     confirmed = (finalists + 1) * validation_games * len(validating)
     report(f"up to {searched:,} matches for the search, and {confirmed:,} for the finalists")

@@ -2,8 +2,10 @@ import os
 import stat
 
 import pytest
+from click.testing import CliRunner
 
 from arena import ArenaError
+from arena.cli import main
 from arena.files import write_text
 
 
@@ -31,3 +33,12 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_text(pipe, "rows")
         assert reader.read() == b"rows"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_file_that_fails_costs_neither_the_answer_nor_the_other_file(tmp_path):
+    line = "match rock paper --games 1 --rounds 5 --jobs 1 --csv /dev/full --html"
+    result = CliRunner().invoke(main, [*line.split(), str(tmp_path / "page.html")])
+    assert (result.exit_code, "Score" in result.stdout) == (1, True)
+    assert "No space left" in result.stderr
+    assert (tmp_path / "page.html").is_file()

@@ -12,8 +12,9 @@ from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows
 from meta.steer import Steer
 from meta.trained import TrainedSelector
-from policies.catalogue import CONTEST_BOTS, FAMOUS_BOTS, POLICIES, Entry
+from policies.catalogue import CONTEST_BOTS, POLICIES, Entry
 from policies.famous.geometry import AntiGeometry, Geometry
+from policies.famous.greenberg import Greenberg
 from policies.policy import Policy
 from policies.seed_search import SeedSearch
 from policies.transforms import Counter
@@ -26,7 +27,8 @@ def named_policies(*names: str) -> list[Policy]:
 
 def champion_pool() -> list[Source]:
     """The predictor bank, and the counters of the famous bots and the fixed sequences."""
-    known = named_policies(*FAMOUS_BOTS, "pi", "e", "de_bruijn")
+    known = named_policies(*CONTEST_BOTS, "geometry", "anti_geometry", "iocaine")
+    known += [Greenberg(guessing=False), *named_policies("pi", "e", "de_bruijn")]
     return [Bank(), Variants(known, plain=False, strict=False, incremented=False)]
 
 

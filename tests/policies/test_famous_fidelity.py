@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from arena import play_match
 from policies.famous.contest import (
     Bayes14,
     Bumblepuppy4,
@@ -100,3 +101,15 @@ def test_return_on_the_roshambo_population(policy, floor):
         margins.append(margin)
     assert len(margins) == 2 * 43
     assert np.mean(margins) >= floor
+
+
+def test_greenberg_makes_the_moves_of_the_original():
+    rules, agreed = Rules(rounds=40), []
+    for seed in range(20):
+        match = play_match("random", "roshambo:greenberg", rules, seed)
+        policy = started(Greenberg(guessing=False), rules, np.random.default_rng(0))
+        for theirs, mine in zip(*match.moves, strict=True):
+            agreed.append(policy.predict()[mine])
+            policy.update(mine, theirs)
+    # The original's random candidate accounts for the rest.
+    assert np.mean(agreed) > 0.88

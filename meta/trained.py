@@ -43,6 +43,9 @@ class TrainedSelector(Forecaster):
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._records.update(self._votes, mine, theirs)
 
+    def label(self) -> str:
+        return type(self).__name__
+
     def explain(self) -> dict[str, str]:
         logits, summary = network_attention(self._weights, self._records.read(self._votes))
         attention = np.abs(summary @ self._weights["gain"] + 1) @ softmax_rows(logits)

@@ -34,7 +34,7 @@ HEADLINES = (
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(TABLES)), metavar="[TABLE]...")
-@click.option("--scale", default=1.0, help="Play this share of the matches, and only print.")
+@click.option("--scale", default=1.0, help="Play this share of the matches.")
 def main(names: tuple[str, ...], scale: float) -> None:
     """Measure some or all of the tables in docs/benchmarks.md, and rewrite them."""
     if not RESULTS.is_file():
@@ -42,8 +42,7 @@ def main(names: tuple[str, ...], scale: float) -> None:
     for name in names or TABLES:
         figures = TABLES[name](scale)
         click.echo(f"{name}\n\n{markdown_table(figures)}")
-        if scale == 1:
-            publish(name, figures)
+        publish(name, figures)
 
 
 def publish(name: str, figures: list[Figure]) -> None:

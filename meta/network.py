@@ -29,17 +29,31 @@ def network_shapes() -> dict[str, tuple[int, ...]]:
     }
 
 
+def _layer_product(inputs: Any, matrix: Any, xp: Any) -> Any:
+    """`inputs @ matrix`. NumPy gets it in blocks too small for OpenBLAS to use threads.
+
+    On a busy machine those threads wait for each other, and a match takes five times as long.
+    """
+    if xp is not np:
+        return inputs @ matrix
+    product = np.empty((len(inputs), matrix.shape[1]), matrix.dtype)
+    rows = 2**18 // matrix.size
+    for first in range(0, len(inputs), rows):
+        np.matmul(inputs[first : first + rows], matrix, out=product[first : first + rows])
+    return product
+
+
 def network_attention(weights: Mapping[str, Any], records: Any, xp: Any = np) -> tuple[Any, Any]:
     """Each head's logit for each shift and row, and a summary of the whole pool.
 
     Every row passes through the same layers, so the pool may have any size and order.
     """
     evenly = xp.full(len(records), 1 / len(records), "float32")
-    hidden = xp.maximum(records @ weights["read"] + weights["read_bias"], 0)
+    hidden = xp.maximum(_layer_product(records, weights["read"], xp) + weights["read_bias"], 0)
     summary = xp.maximum(evenly @ hidden @ weights["summary"] + weights["summary_bias"], 0)
     told = summary @ weights["tell"] + weights["mix_bias"]
-    hidden = xp.maximum(hidden @ weights["mix"] + told, 0)
-    return (weights["attend"].T @ hidden.T).reshape(-1, 3 * len(records)), summary
+    hidden = xp.maximum(_layer_product(hidden, weights["mix"], xp) + told, 0)
+    return _layer_product(hidden, weights["attend"], xp).T.reshape(-1, 3 * len(records)), summary
 
 
 def network_logits(

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from policies.rules import Rules
 from policies.simple import Prepared
+from policies.twister import first_words, legacy_states, python_states
 
-# One block of seeds is indexed in each round of the opening, so that no move is slow.
+# A block of seeds is indexed in each of the opening's first rounds, so that no move is slow.
 _SEED_OPENING = 10
-_SEED_BLOCK = 1000
+_SEED_BLOCKS, _SEED_BLOCK = 2, 5000
 # Enough 32-bit words for an opening, even where half of the draws are rejected.
 _SEED_WORDS = 64
 
@@ -41,14 +42,9 @@ def _scaled_draws(words: NDArray[np.uint32], signs: int) -> NDArray[np.int64]:
 @cache
 def _seed_openings(signs: int, block: int) -> NDArray[np.int64]:
     """`[idiom, seed within the block]` is that player's opening, as a number in base `signs`."""
-    python, legacy = random.Random(0), np.random.RandomState(0)
-    python_bytes, legacy_words = bytearray(), np.empty((_SEED_BLOCK, _SEED_WORDS), np.uint32)
-    for row, seed in enumerate(range(block * _SEED_BLOCK, (block + 1) * _SEED_BLOCK)):
-        python.seed(seed)
-        python_bytes += python.randbytes(4 * _SEED_WORDS)
-        legacy.seed(seed)
-        legacy_words[row] = legacy.randint(2**32, size=_SEED_WORDS, dtype=np.uint32)
-    python_words = np.frombuffer(python_bytes, "<u4").reshape(_SEED_BLOCK, _SEED_WORDS)
+    seeds = np.arange(block * _SEED_BLOCK, (block + 1) * _SEED_BLOCK, dtype=np.uint32)
+    python_words = first_words(python_states(seeds), _SEED_WORDS)
+    legacy_words = first_words(legacy_states(seeds), _SEED_WORDS)
     openings = [
         _accepted_draws(python_words >> (32 - signs.bit_length()), signs),
         _scaled_draws(python_words, signs),
@@ -74,7 +70,7 @@ class SeedSearch(Prepared):
 
     def update(self, mine: int, theirs: int) -> None:
         if self._round < _SEED_OPENING:
-            _seed_openings(self.rules.signs, self._round)
+            _seed_openings(self.rules.signs, self._round % _SEED_BLOCKS)
             self._opening += theirs * self.rules.signs**self._round
             self._round += 1
             if self._round == _SEED_OPENING:
@@ -84,7 +80,7 @@ class SeedSearch(Prepared):
 
     def _players_with_their_opening(self) -> list[Callable[[], int]]:
         signs = self.rules.signs
-        openings = np.hstack([_seed_openings(signs, block) for block in range(_SEED_OPENING)])
+        openings = np.hstack([_seed_openings(signs, block) for block in range(_SEED_BLOCKS)])
         matches = np.argwhere(openings == self._opening).tolist()
         players = [_seeded_player(idiom, seed, signs) for idiom, seed in matches]
         for player in players:

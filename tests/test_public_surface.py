@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ from click.testing import CliRunner
 
 import arena
 from arena.cli import COMMANDS, main
+from policies.part import Part
 
 ROOT = Path(__file__).parents[1]
 RECORD = ROOT / "tests" / "data" / "public_surface.txt"
@@ -61,12 +63,14 @@ def names():
 def parameters(value):
     if not callable(value) or (inspect.isclass(value) and issubclass(value, Exception)):
         return ""
+    # On some versions of Python, a part's inherited constructor hides behind `__new__`.
+    is_part = inspect.isclass(value) and issubclass(value, Part)
+    signature = inspect.signature(partial(value.__init__, None) if is_part else value)
     bare = [
         each.replace(default=each.empty, annotation=each.empty)
-        for each in inspect.signature(value).parameters.values()
+        for each in signature.parameters.values()
     ]
-    # A part without a constructor shows that of its base, which takes anything.
-    return str(inspect.Signature(bare)).replace("(*args, **kwargs)", "()")
+    return str(inspect.Signature(bare))
 
 
 def flags():

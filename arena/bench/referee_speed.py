@@ -31,7 +31,7 @@ print(time.perf_counter() - began)
 
 
 def referee_speed(scale: float = 1.0) -> dict[str, float]:
-    """Ratios measured between two trivial Kaggle files. It takes about two minutes.
+    """Ratios measured between two trivial Kaggle files. It takes about three minutes.
 
     - `in_process`, `isolated`: matches a second on one core, over those of Kaggle's runner.
     - `two_cores`: matches a second with two jobs, over those with one.
@@ -55,7 +55,7 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         # Taking turns spreads a busy spell of the machine over both sides of the ratio.
         trials = [
             [_isolated(first, second, matches(600) * jobs, jobs) for jobs in (1, 2)]
-            for _ in range(3)
+            for _ in range(7)
         ]
         few, many = (_cost(files, matches(games), 10) for games in (10_000, 100_000))
         short, long = (_cost(files, matches(400), rounds) for rounds in (1000, 10_000))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arena import Evaluation, evaluate
 
 STORE = Path(".bench/matches.db")
-# No training, tuning or design choice has used this seed.
+# Keep this seed for reporting: train and tune on others.
 SEED = 20_261_225
 
 
@@ -32,7 +32,7 @@ class Figure(NamedTuple):
 def run(player: Any, against: Any, games: int, scale: float, **options: Any) -> Evaluation:
     """Evaluate on the benchmark's seeds, playing only what the store lacks."""
     STORE.parent.mkdir(exist_ok=True)
-    games = max(round(games * scale), 2)
+    games = max(round(games * scale), 1)
     return evaluate(player, against, games=games, seed=SEED, store=STORE, **options)
 
 

@@ -24,8 +24,8 @@ def project(tmp_path, monkeypatch):
 
 def test_the_docs_show_what_the_benchmark_measured(project):
     tables = json.loads(RESULTS.read_text())["tables"]
-    assert set(tables) == set(TABLES)
     page = RESULTS.with_suffix(".md").read_text(encoding="utf-8")
+    assert all(f"<!-- {name} -->" in page for name in TABLES)
     for rows in tables.values():
         assert markdown_table([Figure(**row) for row in rows]) in page
     publish("league", [Figure(**row) for row in tables["league"]])
@@ -40,6 +40,7 @@ def test_a_missed_target_is_published_as_missed(project):
 @pytest.mark.parametrize("name", ["endurance", "other_rules"])
 def test_a_table_is_measured_at_a_small_scale(name, project):
     figures = TABLES[name](0.005)
+    assert figures
     assert all(figure.matches and not figure.missed for figure in figures)
 
 

@@ -27,7 +27,7 @@ def _seeded_player(idiom: int, seed: int, signs: int) -> Callable[[], int]:
     return (lambda: legacy.randint(signs), lambda: int(legacy.rand() * signs))[idiom - 2]
 
 
-def _accepted_draws(draws: NDArray[np.uint32], signs: int) -> NDArray[np.uint32]:
+def _accepted_draws(draws: NDArray[np.integer], signs: int) -> NDArray[np.integer]:
     """Each row's opening under rejection sampling."""
     order = np.argsort(draws >= signs, axis=1, kind="stable")
     return np.take_along_axis(draws, order[:, :_SEED_OPENING], axis=1)

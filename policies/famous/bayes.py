@@ -43,6 +43,7 @@ class BayesStream(Part):
         self.longest = require_whole("longest", longest)
         self.step = require_whole("step", step)
         self.depth = require_whole("depth", depth, least=0)
+        require_setting(depth <= 6, self, "give a depth of at most 6")
         self.conditional = conditional
         self.leaders = leaders
         self.borrows_streak = borrows_streak
@@ -61,39 +62,38 @@ class _Recall:
         self._longest, self._step = settings.longest, settings.step
         self._rounds = self._suffix = 0
         self._context_sizes: list[int] = []
-        self._contexts: list[int] = []
         self._followers: dict[int, int] = {}
+        # This round's contexts, longest first, each with its latest followers or 0.
+        self._open: list[tuple[int, int]] = []
         self._kept = 10 ** max(settings.depth - 1, 0)
         self._depth_sizes = [10**length for length in range(settings.depth, 0, -1)]
-        self._second: dict[int, int] = {}
+        # Digits by sequence. A dict is slower: it does not stay in the processor's cache.
+        self._second = bytearray(10**settings.depth)
 
     def advance(self, joint: int) -> tuple[int, int]:
         """Record a round, and return what each level recalls for the next."""
-        followers, second, sizes, kept = (
-            self._followers,
-            self._second,
-            self._depth_sizes,
-            self._kept,
-        )
-        for context in self._contexts:
-            latest = followers.get(context, 0)
+        followers, second, sizes = self._followers, self._second, self._depth_sizes
+        digit = joint + 1
+        for context, latest in self._open:
             if latest:
                 for size in sizes:
-                    second[latest % size] = joint
-            followers[context] = latest % kept * 10 + joint + 1
+                    second[latest % size] = digit
+            followers[context] = latest % self._kept * 10 + digit
         if self._rounds < self._longest:
             self._rounds += 1
             self._context_sizes = [10**length for length in range(self._rounds, 0, -self._step)]
         suffix = self._suffix = (self._suffix * 10 + self._digits[joint]) % self._context_sizes[0]
-        self._contexts = [suffix % size for size in self._context_sizes]
-        for context in self._contexts:
-            if context in followers:
-                latest = followers[context]
-                for size in sizes:
-                    if latest % size in second:
-                        return latest % 10 - 1, second[latest % size]
-                return latest % 10 - 1, -1
-        return -1, -1
+        self._open = contexts = []
+        longest = 0
+        for size in self._context_sizes:
+            context = suffix % size
+            latest = followers.get(context, 0)
+            contexts.append((context, latest))
+            longest = longest or latest
+        for size in sizes:
+            if digit := second[longest % size]:
+                return longest % 10 - 1, digit - 1
+        return longest % 10 - 1, -1
 
 
 class _LevelCounts:

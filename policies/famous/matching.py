@@ -6,7 +6,14 @@ import numpy as np
 
 from policies.famous.guessers import Guesser
 from policies.famous.suffixes import StreamHistory, require_setting
-from policies.famous.tables import RecentResults, RecentScores, ScoreTable, TableScores, with_shifts
+from policies.famous.tables import (
+    MetaScores,
+    RecentResults,
+    RecentScores,
+    ScoreTable,
+    TableScores,
+    with_shifts,
+)
 from policies.rules import Distribution, Rules, read_only
 from policies.simple import Prepared
 
@@ -49,6 +56,11 @@ class HistoryMatcher(Prepared):
             self,
             "give each table as a ScoreTable, and meta as a ScoreTable or RecentResults",
         )
+        require_setting(
+            isinstance(meta, RecentResults) or not (meta.own or meta.reset == "other miss"),
+            self,
+            "give a meta table that is not `own` and has no 'other miss' reset",
+        )
         require_setting({*shifts, *meta_shifts} <= {1, 2}, self, "give shifts of 1 or 2")
         require_setting(
             when_unsure in ("random", "frequency"), self, "set when_unsure to random or frequency"
@@ -75,7 +87,7 @@ class HistoryMatcher(Prepared):
         if self.tables:
             self._picks = bytes([pick]) * len(self.tables) * (1 + len(self.meta_shifts))
         self._meta_scores = (
-            TableScores([self.meta], len(self._picks))
+            MetaScores(self.meta, len(self._picks))
             if isinstance(self.meta, ScoreTable)
             else RecentScores(self.meta, len(self._picks))
         )
@@ -84,7 +96,7 @@ class HistoryMatcher(Prepared):
 
     def update(self, mine: int, theirs: int) -> None:
         self._history.append(mine, theirs)
-        self._meta_scores.update(self._picks, mine, theirs)
+        self._meta_scores.update(self._picks, theirs)
         old = self._guesses
         guesses: list[int] = []
         for guesser in self.guessers:

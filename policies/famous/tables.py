@@ -73,13 +73,13 @@ class TableScores:
     """The running scores of `size` guesses in several tables, updated as one array."""
 
     def __init__(self, tables: Sequence[ScoreTable], size: int) -> None:
-        self._scores = np.array([np.resize(table.start, size) for table in tables], dtype=float)
+        self.scores = np.array([np.resize(table.start, size) for table in tables], dtype=float)
         self._own = [int(table.own) for table in tables]
         self._effects = _table_effects(tables, spared=False)
         self._odd_misses = None
         alternating = np.array([[table.reset == "other miss"] for table in tables])
         if alternating.any():
-            self._odd_misses = np.zeros(self._scores.shape, bool)
+            self._odd_misses = np.zeros(self.scores.shape, bool)
             self._spared = _table_effects(tables, spared=True)
             self._flips = list((_outcomes_in(tables) > 0) & alternating)
 
@@ -91,18 +91,34 @@ class TableScores:
         if self._odd_misses is not None:
             np.copyto(effects, self._spared[joint].take(moves, 2), where=self._odd_misses)
             self._odd_misses ^= self._flips[joint].take(moves, 1)
-        self._scores *= effects[0]
-        self._scores += effects[1]
+        self.scores *= effects[0]
+        self.scores += effects[1]
 
     def picks(self, guesses: bytes) -> bytes:
         """Each table's pick. The first best guess wins a tie."""
-        best = self._scores.argmax(1).tolist()
+        best = self.scores.argmax(1).tolist()
         return bytes([(guesses[best[table]] + own) % 3 for table, own in enumerate(self._own)])
 
+
+class MetaScores:
+    """The running scores of a few picks in one table. For so few, lists beat arrays."""
+
+    def __init__(self, table: ScoreTable, size: int) -> None:
+        self._scores = np.resize(table.start, size).tolist()
+        effects = [[table.effect((move - g) % 3, False) for g in range(3)] for move in range(3)]
+        self._factors = [[factor for factor, _ in by_guess] for by_guess in effects]
+        self._gains = [[gain for _, gain in by_guess] for by_guess in effects]
+
+    def update(self, guesses: bytes, theirs: int) -> None:
+        """Score the guesses that were made for this round."""
+        scores, factors, gains = self._scores, self._factors[theirs], self._gains[theirs]
+        for index, guess in enumerate(guesses):
+            scores[index] = scores[index] * factors[guess] + gains[guess]
+
     def best(self, guesses: bytes) -> tuple[int, float]:
-        """The pick of a lone table, and its score."""
-        best = int(self._scores.argmax())
-        return (guesses[best] + self._own[0]) % 3, self._scores.item(best)
+        """The first best guess, and its score."""
+        score = max(self._scores)
+        return guesses[self._scores.index(score)], score
 
 
 class RecentResults(Part):
@@ -131,7 +147,7 @@ class RecentScores:
     def _score(record: int) -> int:
         return sum(age * age * (2 * int(hit) - 1) for age, hit in enumerate(f"{record:b}"[1:], 1))
 
-    def update(self, guesses: bytes, mine: int, theirs: int) -> None:
+    def update(self, guesses: bytes, theirs: int) -> None:
         """Score the guesses that were made for this round."""
         self._records = self._aged.take(self._records)
         self._records += self._hits[theirs].take(np.frombuffer(guesses, np.uint8))

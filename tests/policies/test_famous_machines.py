@@ -17,7 +17,7 @@ from policies.famous.horizons import HorizonContest
 from policies.famous.iocaine import Iocaine
 from policies.famous.matching import HistoryMatcher
 from policies.famous.suffixes import MATCHED_STREAMS, SuffixMatches, smallest_lag
-from policies.famous.tables import RecentResults, RecentScores, ScoreTable, TableScores
+from policies.famous.tables import MetaScores, RecentResults, RecentScores, ScoreTable, TableScores
 from policies.policy import PolicyError, checked_distribution, started
 from policies.rules import Rules
 from policies.seat import Seat
@@ -55,7 +55,8 @@ matchers = st.builds(
         | st.builds(CountProduct)
     ),
     few(tables, least=0),
-    tables | st.builds(RecentResults, st.integers(1, 6)),
+    st.builds(ScoreTable, decay=st.floats(0, 1), reset=st.sampled_from([None, "anti", "miss"]))
+    | st.builds(RecentResults, st.integers(1, 6)),
     shifts=shifts,
     meta_shifts=shifts,
     unsure_below=st.none() | st.floats(-2, 2),
@@ -145,13 +146,21 @@ def test_suffix_matches_agree_with_a_plain_search(symbols, limit):
         (ScoreTable(0.5, 4, 1, -2, reset="anti"), [4, 3, 0, 1]),
         (ScoreTable(0.5, 4, 1, -2, reset="miss"), [4, 0, 0, 0]),
         (ScoreTable(0.5, 4, 1, -2, reset="other miss"), [4, 0, -2, 0]),
-        (RecentResults(3), [1, 1 - 4, 1 - 4 - 9, -1 - 4 - 9]),
     ],
 )
 def test_scores_after_a_hit_a_tie_an_anti_and_a_tie(table, expected):
-    scores = TableScores([table], 1) if isinstance(table, ScoreTable) else RecentScores(table, 1)
+    tables, meta = TableScores([table], 1), MetaScores(table, 1)
     for theirs, score in zip([0, 1, 2, 1], expected, strict=True):
-        scores.update(b"\0", 0, theirs)
+        tables.update(b"\0", 0, theirs)
+        meta.update(b"\0", theirs)
+        assert tables.scores.item() == score
+        assert meta.best(b"\0") == (0, score) or table.reset == "other miss"
+
+
+def test_recent_results_weigh_the_latest_most():
+    scores = RecentScores(RecentResults(3), 1)
+    for theirs, score in zip([0, 1, 2, 1], [1, 1 - 4, 1 - 4 - 9, -1 - 4 - 9], strict=True):
+        scores.update(b"\0", theirs)
         assert scores.best(b"\0") == (0, score)
 
 
@@ -184,6 +193,8 @@ def test_a_random_last_step_is_returned_as_a_distribution():
         (lambda: GappedMatch(2.5), "whole number"),
         (lambda: WindowVotes([]), "at least one window"),
         (lambda: ScoreTable(decay=1.5), "decay"),
+        (lambda: HistoryMatcher([Matches()], [], ScoreTable(own=True)), "meta table"),
+        (lambda: BayesStream("joint", depth=7), "depth"),
         (lambda: ScoreTable(reset="never"), "reset"),
         (lambda: RecentResults(40), "1 to 10"),
         (lambda: HistoryMatcher([], [], ScoreTable()), "guesser"),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from meta.odds import chance_of_winning
+from meta.odds import lead_is_safe
 from policies.policy import PolicyLike, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.seat import sample_move
@@ -74,7 +74,8 @@ class RandomFallback(Wrapper):
             return "opening"
         if self._form < self.cold_form and luck < self.retreat_probability:
             return "retreating"
-        chance = chance_of_winning(self._margin, self.rules.rounds - self._round, self.rules)
-        if chance >= self.safe_chance and luck < self.protect_probability:
+        left = self.rules.rounds - self._round
+        safe = lead_is_safe(self._margin, left, self.rules, self.safe_chance)
+        if safe and luck < self.protect_probability:
             return "protecting a win"
         return ""

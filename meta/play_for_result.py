@@ -4,20 +4,23 @@ import math
 
 import numpy as np
 
-from meta.odds import chance_of_winning
+from meta.odds import lead_is_safe
 from policies.policy import PolicyLike, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper
 
 # How often a counter that has our source is taken to play by it.
 COUNTER_RELIABILITY = 0.92
+# A win this likely needs no more thought.
+CERTAIN_CHANCE = 0.99999
 
 
 class PlayForResult(Wrapper):
     """Lets a policy exploit, except to protect a win or to retreat from a better opponent.
 
     It protects once random play would win with probability `safe_chance`, and never
-    retreats from a match that random play would lose with that probability.
+    retreats from a match that random play would lose with that probability. Once the win is
+    all but certain, it stops running the policy.
 
     It retreats when the odds of being outguessed reach 1. Those odds start at `suspicion`,
     gain `switch` each round, and follow the evidence for three kinds of opponent: one that
@@ -54,6 +57,7 @@ class PlayForResult(Wrapper):
         super().start(rules, rng)
         self._rounds_left = rules.rounds
         self._margin = 0
+        self._won = False
         self._switch, self._proof = self.switch, self.proof
         self._engage(self.suspicion)
         self._decide()
@@ -62,6 +66,8 @@ class PlayForResult(Wrapper):
         return self.rules.equilibrium if self._reason else self._intended
 
     def update(self, mine: int, theirs: int) -> None:
+        if self._won:
+            return
         self._rounds_left -= 1
         self._margin += int(self.rules.payoff[mine, theirs])
         edges = self._intended.dot(self.rules.payoff).tolist()
@@ -73,7 +79,8 @@ class PlayForResult(Wrapper):
         self._decide()
 
     def explain(self) -> dict[str, str]:
-        return self.inner.explain() | ({"fallback": self._reason} if self._reason else {})
+        behind = {} if self._won else self.inner.explain()
+        return behind | ({"fallback": self._reason} if self._reason else {})
 
     def _engage(self, odds: float) -> None:
         self._retreating = False
@@ -107,8 +114,8 @@ class PlayForResult(Wrapper):
 
     def _decide(self) -> None:
         self._intended = checked_distribution(self.inner.predict(), self.rules, self.inner)
-        settled = chance_of_winning(abs(self._margin), self._rounds_left, self.rules)
-        if settled >= self.safe_chance:
+        if lead_is_safe(abs(self._margin), self._rounds_left, self.rules, self.safe_chance):
             self._reason = "protecting a win" if self._margin > 0 else ""
+            self._won = lead_is_safe(self._margin, self._rounds_left, self.rules, CERTAIN_CHANCE)
         else:
             self._reason = "retreating" if self._retreating else ""

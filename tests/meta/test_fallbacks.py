@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meta.fallback import RandomFallback
-from meta.odds import chance_of_winning
+from meta.odds import chance_of_winning, lead_is_safe
 from meta.play_for_result import PlayForResult
 from policies.policy import started
 from policies.rules import Rules
@@ -23,6 +23,16 @@ def test_the_chance_of_winning_is_exact(margin, left, signs, threshold):
         chances = np.convolve(chances, step)
     wins = margin + np.arange(-left, left + 1) >= max(threshold, 1)
     assert chance_of_winning(margin, left, rules) == pytest.approx(chances[wins].sum(), abs=1e-11)
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.floats(-4, 4), st.integers(0, 40) | st.integers(0, 3000), st.integers(3, 5))
+def test_the_shortcut_for_a_safe_lead_never_changes_the_answer(deviations, left, signs):
+    rules = Rules(signs)
+    margin = rules.threshold + round(deviations * left**0.5)
+    chance = chance_of_winning(margin, left, rules)
+    assert lead_is_safe(margin, left, rules, chance)
+    assert not lead_is_safe(margin, left, rules, chance + 1e-9)
 
 
 def reasons(policy, rounds, rules=None):
@@ -63,6 +73,14 @@ def test_a_win_is_protected_from_the_exact_chance_on(fallback, rules):
     safe = [chance_of_winning(lead, rules.rounds - lead, rules) >= 0.92 for lead in range(150)]
     assert [reason == "protecting a win" for reason in seen] == safe
     assert any(safe)
+
+
+def test_the_policy_rests_once_the_win_is_all_but_certain():
+    asked = []
+    policy = PlayForResult(lambda mine, theirs: asked.append(len(mine)))
+    assert reasons(policy, [(PAPER, ROCK)] * 300)[-1] == "protecting a win"
+    chances = [chance_of_winning(lead, 999 - lead, Rules()) for lead in asked[-2:]]
+    assert chances[0] < 0.99999 <= chances[1]
 
 
 def test_repeated_bait_costs_less_each_time():

@@ -107,7 +107,8 @@ class TrustCounters(Forecaster):
 
     def forecast(self, rows: Distribution) -> Distribution:
         alone = self._inner.forecast(rows)
-        self._blends = alone + self._trusts * (rows.take(self._rows, axis=0) @ self._beaten - alone)
+        foretold = rows.take(self._rows, axis=0).dot(self._beaten)
+        self._blends = alone + self._trusts * (foretold - alone)
         return self._beliefs.weights.dot(self._blends)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:

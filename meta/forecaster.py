@@ -1,5 +1,7 @@
 """Selectors that forecast the opponent's move, and answer the forecast."""
 
+import math
+
 import numpy as np
 
 from meta.selector import Selector
@@ -30,7 +32,11 @@ class Forecaster(Selector):
 
     def reply(self, forecast: Distribution) -> Distribution:
         """The softened best reply to a forecast."""
-        worth = self.rules.payoff.dot(forecast)
+        worths = self.rules.payoff.dot(forecast).tolist()
+        best = max(worths)
         # The small term lets rock in at four signs, when it is clearly the best reply.
-        weights = np.exp(self.sharpness * (worth - worth.max())) * (self.rules.equilibrium + 1e-3)
-        return weights / weights.sum()
+        weights = [
+            math.exp(self.sharpness * (worth - best)) * (share + 1e-3)
+            for worth, share in zip(worths, self.rules.equilibrium.tolist(), strict=True)
+        ]
+        return np.array(weights) / sum(weights)

@@ -34,22 +34,22 @@ class Mixer(Forecaster):
         # Rates are stated for 300 rows: a step moves the logits in proportion to their number.
         rates = np.array(self.rates, np.float32)[:, None]
         self._steps = rates * np.float32(300 / max(len(labels), 10))
-        self._keep = 1 - np.float32(self.shrink) * rates
         self._weights = np.zeros((len(self.rates), len(labels) * rules.signs), np.float32)
+        self._keep = np.ones_like(self._weights) - np.float32(self.shrink) * rates
         self._evidence = np.zeros(len(self.rates))
         self._payoff = rules.payoff.astype(np.float32)
         self._pure = rules.pure.astype(np.float32)
 
     def forecast(self, rows: Distribution) -> Distribution:
         # What a row would earn against each move is its vote for that move.
-        self._votes = shifted_rows(rows.astype(np.float32) @ self._payoff)
-        self._forecasts = softmax_rows(self._weights @ self._votes)
-        return softmax_rows(self._evidence) @ self._forecasts
+        self._votes = shifted_rows(rows.astype(np.float32).dot(self._payoff))
+        self._forecasts = softmax_rows(self._weights.dot(self._votes))
+        return softmax_rows(self._evidence).dot(self._forecasts)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._evidence = self.decay * self._evidence + np.log(self._forecasts[:, theirs] + 1e-6)
         self._weights *= self._keep
-        self._weights += (self._steps * (self._pure[theirs] - self._forecasts)) @ self._votes.T
+        self._weights += (self._steps * (self._pure[theirs] - self._forecasts)).dot(self._votes.T)
 
     def explain(self) -> dict[str, str]:
         weights = self._weights[self._evidence.argmax()]

@@ -8,6 +8,9 @@ import numpy as np
 from meta.pool import shift_index
 from meta.track_records import RECORD_SIZE
 
+# Takes three sets of votes to their sum, each incremented by its place.
+_ADD_SHIFTS = np.eye(3, dtype=np.float32)[shift_index(3)].swapaxes(1, 2).reshape(9, 3)
+
 
 def network_shapes() -> dict[str, tuple[int, ...]]:
     """The shape of each array of weights. Other shapes or layers need a new format version."""
@@ -29,18 +32,26 @@ def network_shapes() -> dict[str, tuple[int, ...]]:
     }
 
 
-def _layer_product(inputs: Any, matrix: Any, xp: Any) -> Any:
-    """`inputs @ matrix`. NumPy gets it in blocks too small for OpenBLAS to use threads.
+def _layer_product(matrix: Any, inputs: Any, xp: Any) -> Any:
+    """`matrix.T @ inputs`. NumPy gets it in blocks too small for OpenBLAS to use threads.
 
     On a busy machine those threads wait for each other, and a match takes five times as long.
     """
     if xp is not np:
-        return inputs @ matrix
-    product = np.empty((len(inputs), matrix.shape[1]), matrix.dtype)
-    rows = 2**18 // matrix.size
-    for first in range(0, len(inputs), rows):
-        np.matmul(inputs[first : first + rows], matrix, out=product[first : first + rows])
+        return matrix.T @ inputs
+    product = np.empty((matrix.shape[1], inputs.shape[1]), matrix.dtype)
+    width = 2**18 // matrix.size
+    for first in range(0, inputs.shape[1], width):
+        block = np.s_[:, first : first + width]
+        np.matmul(matrix.T, inputs[block], out=product[block])
     return product
+
+
+def _hidden_layer(matrix: Any, inputs: Any, bias: Any, xp: Any) -> Any:
+    hidden = _layer_product(matrix, inputs, xp)
+    hidden += bias[:, None]
+    zeros = xp.zeros(inputs.shape[1], "float32")  # NumPy is three times as slow with a plain 0.
+    return np.maximum(hidden, zeros, out=hidden) if xp is np else xp.maximum(hidden, zeros)
 
 
 def network_attention(weights: Mapping[str, Any], records: Any, xp: Any = np) -> tuple[Any, Any]:
@@ -48,12 +59,13 @@ def network_attention(weights: Mapping[str, Any], records: Any, xp: Any = np) ->
 
     Every row passes through the same layers, so the pool may have any size and order.
     """
-    evenly = xp.full(len(records), 1 / len(records), "float32")
-    hidden = xp.maximum(_layer_product(records, weights["read"], xp) + weights["read_bias"], 0)
-    summary = xp.maximum(evenly @ hidden @ weights["summary"] + weights["summary_bias"], 0)
-    told = summary @ weights["tell"] + weights["mix_bias"]
-    hidden = xp.maximum(_layer_product(hidden, weights["mix"], xp) + told, 0)
-    return _layer_product(hidden, weights["attend"], xp).T.reshape(-1, 3 * len(records)), summary
+    count = records.shape[1]
+    hidden = _hidden_layer(weights["read"], records, weights["read_bias"], xp)
+    mean = hidden.dot(xp.ones(count, "float32")) / count
+    summary = xp.maximum(mean.dot(weights["summary"]) + weights["summary_bias"], 0)
+    told = summary.dot(weights["tell"]) + weights["mix_bias"]
+    hidden = _hidden_layer(weights["mix"], hidden, told, xp)
+    return _layer_product(weights["attend"], hidden, xp).reshape(-1, 3 * count), summary
 
 
 def network_logits(
@@ -65,14 +77,15 @@ def network_logits(
     the heads say. It sees each sign the same way, so no sign is favoured.
     """
     attention, summary = network_attention(weights, records, xp)
-    peak = attention.max(axis=1, keepdims=True)
-    attention = xp.exp(attention - peak)
-    total = attention.sum(axis=1, keepdims=True)
-    heads = attention @ votes.T[shift_index(3)].swapaxes(1, 2).reshape(-1, 3) / total
-    conviction = (peak + xp.log(total / attention.shape[1]))[:, 0] / 4
+    peak = attention.max(axis=1)
+    attention = xp.exp(attention - peak[:, None])
+    total = attention.dot(xp.ones(attention.shape[1], "float32"))
+    by_shift = attention.reshape(-1, len(votes)).dot(votes)
+    heads = by_shift.reshape(-1, 9).dot(_ADD_SHIFTS) / total[:, None]
+    conviction = (peak + xp.log(total / attention.shape[1])) / 4
 
     voices = xp.concatenate([heads, last_moves])
     views = voices[:, shift_index(3).T].swapaxes(0, 1).reshape(3, -1)
-    mood = xp.concatenate([summary, conviction]) @ weights["mood"] + weights["judge_bias"]
-    judged = xp.maximum(views @ weights["judge"] + mood, 0)
-    return judged @ weights["verdict"] + (summary @ weights["gain"] + 1) @ heads
+    mood = xp.concatenate([summary, conviction]).dot(weights["mood"]) + weights["judge_bias"]
+    judged = xp.maximum(views.dot(weights["judge"]) + mood, 0)
+    return judged.dot(weights["verdict"]) + (summary.dot(weights["gain"]) + 1).dot(heads)

@@ -81,6 +81,7 @@ class Variants(Source):
         self._ours = [Member(policy, rules, rng) for policy in usable if self.plain]
         self._theirs = [Member(policy, rules, rng) for policy in usable if self.counter]
         self._members = self._ours + self._theirs
+        self._ones = np.ones(rules.signs)
         labels = [RowLabel(member.label()) for member in self._ours]
         labels += [RowLabel(f"Counter({member.label()})", counter=True) for member in self._theirs]
         if self.strict:
@@ -94,7 +95,8 @@ class Variants(Source):
 
     def predict(self) -> Distribution:
         rows = self._predictions()
-        rows[len(self._ours) :] = rows[len(self._ours) :] @ self.rules.replies
+        if self._theirs:
+            rows[len(self._ours) :] = rows[len(self._ours) :].dot(self.rules.replies)
         if self.strict:
             rows = np.concatenate([rows, strict_rows(rows)])
         return shifted_rows(rows) if self.incremented else rows
@@ -110,7 +112,8 @@ class Variants(Source):
         # Check all at once, and look for the culprit only if that fails.
         try:
             rows = np.array([member.prediction for member in self._members], dtype=float)
-            if rows.shape == shape and rows.min() >= 0 and abs(rows.sum(1) - 1).max() < 1e-5:
+            errors = rows.dot(self._ones) - 1
+            if rows.shape == shape and rows.min() >= 0 and errors.dot(errors) < 1e-10:
                 return rows
         except (TypeError, ValueError):
             pass

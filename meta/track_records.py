@@ -22,9 +22,11 @@ class TrackRecords:
 
     def __init__(self, labels: Sequence[RowLabel]) -> None:
         count = len(labels)
-        self._decays = np.array(RECORD_DECAYS, np.float32)[:, None]
         self._totals = np.zeros((len(RECORD_DECAYS), 4, count), np.float32)
         self._variances = np.zeros((len(RECORD_DECAYS), count), np.float32)
+        # Whole arrays, since NumPy multiplies those twice as fast as it broadcasts.
+        self._decays = np.ones_like(self._totals) * np.array(RECORD_DECAYS, "f")[:, None, None]
+        self._variance_decays = self._decays[:, 0] ** 2
         self._counters = np.array([label.counter for label in labels], np.float32)
         self._rounds = 0
         side = 1 / math.sqrt(3)
@@ -34,24 +36,26 @@ class TrackRecords:
         self.last_moves = np.zeros((2, 3), np.float32)
 
     def read(self, votes: Distribution) -> Distribution:
-        """`RECORD_SIZE` numbers for each row, given this round's votes."""
+        """A column of `RECORD_SIZE` numbers for each row, given this round's votes."""
         records = np.empty((RECORD_SIZE, len(votes)), np.float32)
         scores = (self._totals / np.sqrt(self._variances + 0.01)[:, None]).reshape(-1, len(votes))
         # A perfect row reaches 40 deviations. Compress that, but keep the order.
-        np.divide(scores, np.sqrt(np.sqrt(4 + scores * scores)), out=records[:-8])
-        records[-8:-4] = self._last_axes @ votes.T
-        records[-4] = np.sqrt((votes * votes) @ self._thirds)
+        roots = np.square(scores, out=records[:-8])
+        roots += 4
+        np.divide(scores, np.sqrt(np.sqrt(roots, out=roots), out=roots), out=roots)
+        records[-8:-4] = self._last_axes.dot(votes.T)
+        records[-4] = np.sqrt((votes * votes).dot(self._thirds))
         records[-3] = np.sqrt(self._variances[-1] / (self._rounds + 1))
         records[-2] = self._counters
         records[-1] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5
-        return records.T
+        return records
 
     def update(self, votes: Distribution, mine: int, theirs: int) -> None:
         """Score this round's votes."""
         self._rounds += 1
         self._last_axes = self._axes.take((theirs, mine), axis=0).reshape(4, 3)
         self.last_moves = self._last_axes[::2]
-        self._totals *= self._decays[:, None]
-        self._totals += self._last_axes @ votes.T
-        self._variances *= self._decays * self._decays
-        self._variances += (votes * votes) @ self._thirds
+        self._totals *= self._decays
+        self._totals += self._last_axes.dot(votes.T)
+        self._variances *= self._variance_decays
+        self._variances += (votes * votes).dot(self._thirds)

@@ -35,7 +35,7 @@ class TrainedSelector(Forecaster):
         self._records = TrackRecords(labels)
 
     def forecast(self, rows: Distribution) -> Distribution:
-        self._votes = (rows @ self.rules.payoff).astype(np.float32)
+        self._votes = rows.dot(self.rules.payoff).astype(np.float32)
         records = self._records.read(self._votes)
         logits = network_logits(self._weights, records, self._votes, self._records.last_moves)
         return softmax_rows(logits.astype(float))

@@ -54,8 +54,8 @@ def batches(games: Sequence[Path], rng: np.random.Generator) -> Iterator[list[An
                 batch = [np.array(part) for part in zip(*buffer[-BATCH:], strict=True)]
                 del buffer[-BATCH:]
                 if rng.random() < SMALL_POOL_SHARE:
-                    rows = rng.permutation(batch[0].shape[1])[: rng.choice(SMALL_POOLS)]
-                    batch[:2] = batch[0][:, rows], batch[1][:, rows]
+                    rows = rng.permutation(batch[1].shape[1])[: rng.choice(SMALL_POOLS)]
+                    batch[:2] = batch[0][..., rows], batch[1][:, rows]
                 yield batch
 
 

@@ -72,8 +72,7 @@ class Bank(Source):
             level.update(mine, theirs)
         self._streams.update(mine, theirs)
         self._recent = np.concatenate([self._streams.followers[:1], self._recent[:-1]])
-        matches = self._matches.update().reshape(-1, 2, self.rules.signs)
-        weights = np.concatenate([matches, self._counts.update(), self._recent])
+        weights = np.concatenate([self._matches.update(), self._counts.update(), self._recent])
         weights = weights.take(self._order, axis=0)
         self._streams.changes_to_moves(weights[self._first_change :])
         self._forecast(weights)
@@ -101,7 +100,7 @@ class Bank(Source):
     def _forecast(self, weights: Distribution) -> None:
         signs = self.rules.signs
         forecasts = (weights + self._prior).reshape(-1, signs)
-        forecasts /= forecasts @ self._ones
+        forecasts /= forecasts.dot(self._ones)
         by_player = forecasts.reshape(-1, 2, signs).swapaxes(0, 1)
         soft = (by_player @ self._answers).swapaxes(0, 1)
 

@@ -23,13 +23,16 @@ class Counts:
         self._first = np.cumsum(self._size) - self._size
         self._table = np.zeros((self._size.sum(), 2, streams.signs), np.float32)
         self._context = np.zeros_like(self._size)
-        self._counts = self._table[self._first]
+        self._kind = streams.kinds[self._stream]
+        self._rows = self._first
+        self._counts = self._table[self._rows]
 
     def update(self) -> Distribution:
         """Take in the streams' last round. Gives counts by context, player and sign."""
-        followers = self._streams.followers.take(self._stream, axis=0)
-        self._table[self._first + self._context] = self._counts * self._decay + followers
+        followers = self._streams.followers.take(self._kind, axis=0)
+        self._table[self._rows] = self._counts * self._decay + followers
         symbols = self._streams.symbols.take(self._stream)
         self._context = (self._context * self._alphabet + symbols) % self._size
-        self._counts = self._table.take(self._first + self._context, axis=0)
+        self._rows = self._first + self._context
+        self._counts = self._table.take(self._rows, axis=0)
         return self._counts

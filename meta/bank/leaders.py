@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meta.pool import shifted_rows
+from meta.pool import shift_index
 from policies.rules import Distribution, Rules
 
 
@@ -55,7 +55,9 @@ class Leaders:
             for scoring in scorings
             for group in members
         ]
-        self._rows = np.concatenate(list(members.values()))
+        # Where each member, and then each shift of it, stands among the rows' numbers.
+        places = np.concatenate(list(members.values()))[:, None, None] * rules.signs
+        self._places = (places + shift_index(rules.signs)).reshape(-1, rules.signs)
         edges = [0, *accumulate(len(rows) * rules.signs for rows in members.values())]
         self._totals = np.zeros((len(scorings), edges[-1]), np.float32)
         self._groups = [self._totals[:, first:end] for first, end in pairwise(edges)]
@@ -71,12 +73,12 @@ class Leaders:
 
     def select(self, rows: Distribution) -> Distribution:
         """Our play by each leader among this round's rows, a line for each name."""
-        self._shifted = shifted_rows(rows.take(self._rows, axis=0))
+        self._shifted = rows.take(self._places)
         best = np.array([group.argmax(axis=1) for group in self._groups]) + self._firsts
         return (self._shifted.take(best.T, axis=0) @ self._answers).reshape(-1, rows.shape[1])
 
     def update(self, mine: int, theirs: int) -> None:
         """Score the rows that `select` was last given."""
-        effects = self._effects[mine, theirs] @ self._shifted.T
+        effects = self._effects[mine, theirs].dot(self._shifted.T)
         self._totals *= effects[: len(self._totals)]
         self._totals += effects[len(self._totals) :]

@@ -28,31 +28,33 @@ class LatestMatches:
         self._lengths = np.zeros((count, window), np.uint8)
         # Newest first: `_now` moves left, and jumps back when it reaches the edge.
         self._symbols = np.zeros((count, 2 * window), np.uint8)
-        self._followers = np.zeros((count, 2 * window, 2 * streams.signs), np.float32)
+        self._followers = np.zeros((2 * window, streams.followers.size), np.float32)
         self._now = 2 * window
         self._rounds = 0
-        self._each_stream = np.arange(count)[:, None]
+        # Each match finds followers of both kinds, and keeps those of its stream's kind.
+        kinds = streams.kinds.repeat(len(self.names))
+        self._wanted = 2 * np.arange(len(kinds)) + kinds
 
     def update(self) -> Distribution:
-        """Take in the streams' last round. Gives weights by stream, name, player and sign."""
+        """Take in the streams' last round. Gives weights by (stream, name), player and sign."""
         if self._now == 0:
             self._now = self._window
             self._symbols[:, self._now :] = self._symbols[:, : self._now]
-            self._followers[:, self._now :] = self._followers[:, : self._now]
+            self._followers[self._now :] = self._followers[: self._now]
         self._now -= 1
-        now, ages, count = self._now, min(self._rounds, self._window), len(STREAM_NAMES)
+        now, ages = self._now, min(self._rounds, self._window)
         self._rounds += 1
         self._symbols[:, now] = self._streams.symbols
-        self._followers[:, now] = self._streams.followers.reshape(count, -1)
-        shape = (count, len(self.names), 2, self._streams.signs)
+        self._followers[now] = self._streams.followers.ravel()
         if not ages:
-            return np.zeros(shape, np.float32)
+            return np.zeros((len(self._wanted), 2, self._streams.signs), np.float32)
 
         lengths = self._lengths[:, :ages]
         lengths += lengths < self._longest
         lengths *= self._symbols[:, now + 1 : now + 1 + ages] == self._symbols[:, now, None]
-        followers = self._followers[:, now : now + ages]
+        followers = self._followers[now : now + ages]
         needed = np.minimum(lengths.max(axis=1)[:, None, None], self._limits)
         latest = (lengths[:, None] >= needed).argmax(axis=2)
-        vote = self._votes.take(lengths)[:, None] @ followers
-        return np.concatenate([followers[self._each_stream, latest], vote], axis=1).reshape(shape)
+        vote = self._votes.take(lengths).dot(followers)
+        weights = np.concatenate([followers.take(latest, axis=0), vote[:, None]], axis=1)
+        return weights.reshape(-1, 2, self._streams.signs).take(self._wanted, axis=0)

@@ -22,8 +22,9 @@ class Streams:
         self.signs = signs
         self.alphabets = [signs**2 if "joint" in name else signs for name in STREAM_NAMES]
         self.symbols = np.zeros(len(STREAM_NAMES), np.uint8)
-        # A stream, a player, a sign.
-        self.followers = np.zeros((len(STREAM_NAMES), 2, signs), np.float32)
+        # The last round as moves and as changes, by player and sign. `kinds` picks a stream's.
+        self.followers = np.zeros((2, 2, signs), np.float32)
+        self.kinds = np.array([name in CHANGE_STREAMS for name in STREAM_NAMES], np.intp)
         self._last = (0, 0)
         self._pure = np.eye(signs, dtype=np.float32)
 
@@ -34,8 +35,8 @@ class Streams:
         result = (mine - theirs) % signs
         joint, joint_change = mine * signs + theirs, result * signs + their_change
         self.symbols[:] = joint, theirs, mine, joint_change, their_change, my_change, result
-        self.followers[: len(PLAIN_STREAMS)] = self._pure.take((theirs, mine), axis=0)
-        self.followers[len(PLAIN_STREAMS) :] = self._pure.take((their_change, my_change), axis=0)
+        followers = self._pure.take((theirs, mine, their_change, my_change), axis=0)
+        self.followers = followers.reshape(2, 2, signs)
         self._last = (theirs, mine)
 
     def changes_to_moves(self, forecasts: Distribution) -> None:

@@ -49,8 +49,10 @@ def test_bad_weights_are_refused(text, message, duel):
 def test_the_network_favours_no_sign_and_no_place_in_the_pool():
     rng = np.random.default_rng(0)
     weights = {name: rng.normal(0, 0.2, shape) for name, shape in network_shapes().items()}
-    records, votes, last = (rng.normal(size=s) for s in [(9, RECORD_SIZE), (9, 3), (2, 3)])
+    records, votes, last = (rng.normal(size=s) for s in [(RECORD_SIZE, 9), (9, 3), (2, 3)])
     logits = network_logits(weights, records, votes, last)
-    turned = network_logits(weights, records[::-1], np.roll(votes[::-1], 1, 1), np.roll(last, 1, 1))
+    turned = network_logits(
+        weights, records[:, ::-1], np.roll(votes[::-1], 1, 1), np.roll(last, 1, 1)
+    )
     assert np.ptp(logits) > 0.01
     np.testing.assert_allclose(turned, np.roll(logits, 1), atol=1e-6)

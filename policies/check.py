@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from policies.evidence import require_whole
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Rules
 from policies.seat import sample_move
+from policies.settings import require_whole
 
 
 def check_policy(policy: PolicyLike, rounds: int = 120) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from policies.evidence import require_whole
 from policies.rules import Rules
+from policies.settings import require_whole
 from policies.simple import Prepared
 
 

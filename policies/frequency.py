@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from policies.evidence import answer_counts
+from policies.counting import answer_counts
 from policies.rules import Rules
 from policies.simple import Prepared
 

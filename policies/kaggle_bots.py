@@ -6,22 +6,19 @@ signs, where it can lose.
 
 import numpy as np
 
-from policies.policy import Policy
-from policies.rules import Distribution, Rules
+from policies.rules import Rules
+from policies.simple import Prepared
 
 
-class CopyOpponent(Policy):
+class CopyOpponent(Prepared):
     """Opens with any sign, then repeats the opponent's last move."""
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._next = np.full(rules.signs, 1 / rules.signs)
-
-    def predict(self) -> Distribution:
-        return self._next
+        self.ready = np.full(rules.signs, 1 / rules.signs)
 
     def update(self, mine: int, theirs: int) -> None:
-        self._next = self.rules.pure[self.answer(mine, theirs) % self.rules.signs]
+        self.ready = self.rules.pure[self.answer(mine, theirs) % self.rules.signs]
 
     def answer(self, mine: int, theirs: int) -> int:
         """The next move, before it wraps around."""
@@ -47,7 +44,7 @@ class Statistical(CopyOpponent):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._next = rules.pure[0]
+        self.ready = rules.pure[0]
         self._counts: dict[int, int] = {}
 
     def answer(self, mine: int, theirs: int) -> int:

@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from policies.evidence import require_whole
 from policies.rules import Rules
+from policies.settings import require_whole
 from policies.simple import Prepared
 
 

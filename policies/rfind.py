@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from policies.evidence import answer_counts, require_stream, require_whole, stream_symbol
+from policies.counting import answer_counts, stream_symbol
 from policies.rules import Rules
+from policies.settings import require_stream, require_whole
 from policies.simple import Prepared
 
 

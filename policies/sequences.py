@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from policies.evidence import require_whole
 from policies.policy import Policy, PolicyError
 from policies.rules import Distribution, Rules
+from policies.settings import require_whole
 
 
 def _pi_spigot() -> Iterator[int]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from policies.evidence import require_stream, require_whole, stream_symbol
-from policies.famous.suffixes import require_setting
+from policies.counting import stream_symbol
 from policies.part import Part
 from policies.rules import Rules
+from policies.settings import require_setting, require_stream, require_whole
 from policies.simple import Prepared
 
 _Weights = tuple[float, float, float]

@@ -4,9 +4,9 @@ import cmath
 
 import numpy as np
 
-from policies.evidence import require_whole
-from policies.famous.suffixes import SuffixMatches, require_setting, smallest_lag
+from policies.famous.suffixes import SuffixMatches, smallest_lag
 from policies.rules import Rules
+from policies.settings import require_setting, require_whole
 from policies.simple import Prepared
 
 _MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]

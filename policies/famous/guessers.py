@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from policies.evidence import require_stream, require_whole
-from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory, require_setting, smallest_lag
+from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory, smallest_lag
 from policies.part import Part
+from policies.settings import require_setting, require_stream, require_whole
 
 _LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
 

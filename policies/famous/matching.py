@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from policies.famous.guessers import Guesser
-from policies.famous.suffixes import StreamHistory, require_setting
+from policies.famous.suffixes import StreamHistory
 from policies.famous.tables import (
     MetaScores,
     RecentResults,
@@ -15,6 +15,7 @@ from policies.famous.tables import (
     with_shifts,
 )
 from policies.rules import Distribution, Rules, read_only
+from policies.settings import require_setting
 from policies.simple import Prepared
 
 

@@ -1,14 +1,6 @@
 """Where the latest rounds of a match have occurred before."""
 
-from policies.policy import PolicyError
-
 MATCHED_STREAMS = ("joint", "theirs", "mine")
-
-
-def require_setting(holds: bool, part: object, remedy: str) -> None:
-    """Refuse a machine's bad setting when it is built, rather than in mid-match."""
-    if not holds:
-        raise PolicyError(f"{type(part).__name__}: {remedy}")
 
 
 def smallest_lag(lags: int) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from policies.famous.suffixes import require_setting
 from policies.part import Part
+from policies.settings import require_setting
 
 _PLUS_SHIFT = [bytes((move + shift) % 3 for move in range(256)) for shift in range(3)]
 

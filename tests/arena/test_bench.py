@@ -9,7 +9,7 @@ from arena.bench.figure import Figure
 from arena.bench.layers import without
 from arena.bench.publish import markdown_table
 from meta import Mixer, Steer, champion_margin
-from policies import Pi
+from policies import ContestScript, Pi
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,6 +42,11 @@ def test_a_table_is_measured_at_a_small_scale(name, project):
     figures = TABLES[name](0.005)
     assert figures
     assert all(figure.matches and not figure.missed for figure in figures)
+
+
+def test_endurance_counts_the_faults_that_an_export_survives():
+    (faults,) = TABLES["endurance"](0.001, ContestScript("output = 1 / 0"))
+    assert faults.value == 2
 
 
 def test_a_part_is_left_out_and_the_rest_stays():

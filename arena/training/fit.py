@@ -65,13 +65,12 @@ def fit(
     steps: int,
     rng: np.random.Generator,
     on_step: Callable[[], Any],
-    rate: float = 2.5e-3,
+    rate: float = 3.5e-3,
 ) -> Weights:
-    """Improve the weights with AdamW, the rate warming up and then decaying as a cosine."""
+    """Improve the weights with Muon, the rate warming up and then decaying as a cosine."""
     schedule = optax.warmup_cosine_decay_schedule(0, rate, steps // 50, steps, rate / 100)
-    optimiser = optax.chain(
-        optax.clip_by_global_norm(1.0), optax.adamw(schedule, b2=0.99, weight_decay=0.02)
-    )
+    muon = optax.contrib.muon(schedule, weight_decay=0.02, adam_b2=0.99, consistent_rms=0.2)
+    optimiser = optax.chain(optax.clip_by_global_norm(1.0), muon)
 
     @jax.jit
     def step(weights: Any, state: Any, *batch: Any) -> Any:

@@ -9,11 +9,11 @@ import numpy as np
 from arena.errors import import_extra
 from meta.weights import weights_to_text
 
-GAMES = 1100
-STEPS = 64_000
+GAMES = 1000
+STEPS = 40_000
 # Each stage's share of the games and of the steps. Opponents react to how they are played,
 # so each stage plays fresh games: the first with the mixer, the others with the last weights.
-STAGES = ((0.245, 0.08), (0.654, 0.22), (0.1, 0.7))
+STAGES = ((0.25, 0.08), (0.6, 0.17), (0.15, 0.75))
 
 
 def train(

@@ -48,8 +48,8 @@ def layers(scale: float) -> list[Figure]:
 def _gains(scale: float) -> Iterator[Figure]:
     whole = champion_margin()
     bank = next(place for place, part in walk(whole) if isinstance(part, Bank))
-    league = {"against": "league-validation", "games": 2, "rounds": 400}
-    contest = {"against": "contest", "games": 10, "rounds": 100}
+    league = {"against": "league-validation", "games": 1, "rounds": 400}
+    contest = {"against": "contest", "games": 25, "rounds": 40}
     trials: dict[str, tuple[Policy, dict[str, Any]]] = {
         "the bank, on the league": (without(whole, Bank), league),
         "the bank's leaders, on the league": (replaced(whole, bank, Bank(leaders=False)), league),
@@ -57,7 +57,7 @@ def _gains(scale: float) -> Iterator[Figure]:
         "the mixer, on the league": (without(whole, Mixer), league),
         "the counters, on the contest bots": (without(whole, Variants), contest),
         "`TrustCounters`, on the contest bots": (without(whole, TrustCounters), contest),
-        "`Steer`, on geometry": (without(whole, Steer), {"against": "geometry", "games": 60}),
+        "`Steer`, on geometry": (without(whole, Steer), {"against": "geometry", "games": 40}),
         "the sequences, on themselves": (
             without(whole, Pi, E, DeBruijn),
             {"against": ["pi", "e", "de_bruijn"], "games": 3, "rounds": 100},
@@ -70,7 +70,7 @@ def _gains(scale: float) -> Iterator[Figure]:
     for name, (variant, setting) in trials.items():
         pair = [run(player, scale=scale, **setting) for player in (whole, variant)]
         yield _gain(name, *pair)
-    pair = [run(player, BestReply(player), 10, scale) for player in (champion(), whole)]
+    pair = [run(player, BestReply(player), 5, scale) for player in (champion(), whole)]
     yield _gain("`PlayForResult`, on its best reply", *pair)
 
 

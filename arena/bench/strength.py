@@ -28,7 +28,7 @@ def roshambo(scale: float) -> list[Figure]:
     no_sequences = without(champion_margin(), Pi, E, DeBruijn)
     return [
         margin_of("`champion_margin`, all 43 bots", ours, 375),
-        margin_of("the same without the fixed sequences", returns(no_sequences, games=4)),
+        margin_of("the same without the fixed sequences", returns(no_sequences, games=2)),
         margin_of("the original Greenberg, all 43", peer),
         margin_of("our `greenberg`, all 43", returns("greenberg", games=10), 275),
         margin_of("our `iocaine`, all 43", returns("iocaine", games=10), 245),
@@ -69,7 +69,7 @@ def rivals(scale: float) -> list[Figure]:
         score_of(
             "`champion` against the pool `contest`", run("champion", "contest", 20, scale), 0.98
         ),
-        score_of("`classic` against the pool `contest`", run("classic", "contest", 20, scale), 0.9),
+        score_of("`classic` against the pool `contest`", run("classic", "contest", 10, scale), 0.9),
         *(
             score_of(f"`champion` against `{name}`", run("champion", name, 200, scale), 0.55)
             for name in ("classic", "lean", "bandit", "geometry")

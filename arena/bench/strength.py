@@ -28,7 +28,7 @@ def roshambo(scale: float) -> list[Figure]:
     no_sequences = without(champion_margin(), Pi, E, DeBruijn)
     return [
         margin_of("`champion_margin`, all 43 bots", ours, 375),
-        margin_of("the same without the fixed sequences", returns(no_sequences, games=2)),
+        margin_of("the same without the fixed sequences", returns(no_sequences, games=4)),
         margin_of("the original Greenberg, all 43", peer),
         margin_of("our `greenberg`, all 43", returns("greenberg", games=10), 275),
         margin_of("our `iocaine`, all 43", returns("iocaine", games=10), 245),
@@ -87,7 +87,7 @@ def adversaries(scale: float) -> list[Figure]:
         BaitAndSwitch(Counter(Counter(Dllu1())), Dllu1(), rounds=25, period=50),
     ]
     return [
-        score_of("its exact best reply", run("champion", best_reply, 100, scale), 0.42),
+        score_of("its exact best reply", run("champion", best_reply, 300, scale), 0.42),
         score_of("`Counter(champion())`", run("champion", Counter(champion()), 60, scale), 0.42),
         score_of("four bots that bait and switch", run("champion", baiters, 15, scale), 0.42),
     ]

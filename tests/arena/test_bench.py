@@ -25,6 +25,7 @@ def project(tmp_path, monkeypatch):
 def test_the_docs_show_what_the_benchmark_measured(project):
     tables = json.loads(RESULTS.read_text())["tables"]
     page = RESULTS.with_suffix(".md").read_text(encoding="utf-8")
+    assert set(tables) == set(TABLES)
     assert all(f"<!-- {name} -->" in page for name in TABLES)
     for rows in tables.values():
         assert markdown_table([Figure(**row) for row in rows]) in page

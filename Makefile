@@ -16,7 +16,7 @@ test: .venv/test.done
 	$(BIN)/pytest -n auto -rs
 
 bench: .venv/test.done
-	$(BIN)/python -m arena.bench
+	$(BIN)/python -m bench
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: run make PYTHON=python3.11")'

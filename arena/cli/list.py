@@ -13,8 +13,8 @@ from arena.cli.output import print_json
 def command(as_json: bool) -> None:
     """Name every policy, preset and pool, with a line on each."""
     from arena.display import Table, draw, note
+    from arena.players.named_pools import POOLS
     from arena.players.names import KAGGLE_POLICIES
-    from arena.players.pools import POOLS
     from meta.presets import DEFAULT, PRESETS
     from policies.catalogue import POLICIES
 

@@ -9,6 +9,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.bundle import Bundle, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
+from arena.players.named_pools import POOLS
 from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies, policy_name
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import load_from_file
@@ -137,8 +138,6 @@ def bot_name(path: Path) -> str:
 
 
 def _not_found(text: str) -> ArenaError:
-    from arena.players.pools import POOLS
-
     if text in POOLS:
         return ArenaError(f"{text} is a pool, not one player; `rps list` shows the players")
     folder = os.path.dirname(text)

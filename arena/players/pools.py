@@ -1,11 +1,10 @@
-"""Named groups of opponents, and folders of bots."""
+"""Turns pools and folders of bots into players."""
 
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -13,51 +12,9 @@ from arena.players import Player, PlayerSpec, load_player
 from arena.players.bundle import NotABot, read_bundle
 from arena.players.containers import is_clutter
 from arena.players.loading import BOT_SUFFIXES, bot_name, player_from_bundle
-from arena.players.names import KAGGLE_BOTS, LEAGUE_PREFIX, named_policies
-from arena.players.roshambo import RoShamBoBot, roshambo_names
+from arena.players.named_pools import POOLS
+from arena.players.names import named_policies
 from arena.text import printable
-
-
-@dataclass(frozen=True)
-class Pool:
-    """A group of opponents. `names()` lists them, and loads what that takes only then."""
-
-    summary: str
-    names: Callable[[], Sequence[str]]
-
-
-def _contest() -> list[str]:
-    from policies.catalogue import CONTEST_BOTS
-
-    return list(dict.fromkeys([*CONTEST_BOTS, "anti_geometry"]))
-
-
-def _rivals() -> list[str]:
-    from meta.presets import PRESETS
-    from policies.catalogue import FAMOUS_BOTS
-
-    return [*FAMOUS_BOTS, *PRESETS]
-
-
-def _league(split: str, size: int) -> list[str]:
-    from arena.league import LEAGUE_SEEDS
-
-    return [f"{LEAGUE_PREFIX}{seed}" for seed in LEAGUE_SEEDS[split][:size]]
-
-
-POOLS: dict[str, Pool] = {
-    "kaggle": Pool("Kaggle's seven built-in bots", lambda: KAGGLE_BOTS),
-    "contest": Pool("The seven RPSContest bots, and anti_geometry", _contest),
-    "rivals": Pool("The famous bots and the presets", _rivals),
-    "league": Pool("100 generated opponents, kept for reporting", lambda: _league("test", 100)),
-    "league-train": Pool("200 generated opponents to train on", lambda: _league("train", 200)),
-    "league-validation": Pool(
-        "100 generated opponents for choosing between designs", lambda: _league("validation", 100)
-    ),
-    "roshambo": Pool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
-    "roshambo-train": Pool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
-    "roshambo-test": Pool("21 RoShamBo bots, kept for reporting", lambda: roshambo_names()[1::2]),
-}
 
 
 def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> list[Player]:
@@ -76,16 +33,6 @@ def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> 
         else:
             raise ArenaError(f"nobody in {spec} can play with {signs} signs; use 3 signs")
     return _uniquely_named(players)
-
-
-def is_test_opponent(player: Player) -> bool:
-    """Whether a player is kept for reporting results, so that nothing may be tuned on it."""
-    from arena.league import LEAGUE_SEEDS
-
-    if isinstance(player, RoShamBoBot):
-        return player.name in POOLS["roshambo-test"].names()
-    seed = player.name.removeprefix(LEAGUE_PREFIX)
-    return seed != player.name and seed.isdecimal() and int(seed) in LEAGUE_SEEDS["test"]
 
 
 def _group(spec: PlayerSpec) -> list[Player] | None:

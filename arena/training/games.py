@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.league import LEAGUE_SEEDS
 from arena.matches.referee import play_match
+from arena.players.named_pools import POOLS
 from arena.players.names import LEAGUE_PREFIX
-from arena.players.pools import POOLS
 from meta.ensemble import Ensemble
 from meta.forecaster import Forecaster
 from meta.mixer import Mixer

@@ -7,7 +7,8 @@ from typing import Any
 
 from arena.errors import ArenaError, import_extra
 from arena.players import Player, load_policy
-from arena.players.pools import is_test_opponent, load_opponents
+from arena.players.named_pools import is_test_opponent
+from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation, evaluate
 from arena.stats.intervals import CONFIDENCE
 from arena.tuning.paired import Difference

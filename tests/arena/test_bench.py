@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.bench.__main__ import RESULTS, TABLES, publish
-from arena.bench.figure import Figure
-from arena.bench.layers import without
-from arena.bench.publish import markdown_table
+from bench.__main__ import RESULTS, TABLES, publish
+from bench.figure import Figure
+from bench.layers import without
+from bench.publish import markdown_table
 from meta import Mixer, Steer, champion_margin
 from policies import ContestScript, Pi
 

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from arena.cli import COMMANDS, main
-from arena.players.pools import POOLS
+from arena.players.named_pools import POOLS
 from meta.presets import PRESETS
 from policies.catalogue import POLICIES
 

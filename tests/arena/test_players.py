@@ -14,7 +14,8 @@ from agent import export
 from arena.errors import ArenaError
 from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
-from arena.players.pools import POOLS, is_test_opponent, load_opponents
+from arena.players.named_pools import POOLS, is_test_opponent
+from arena.players.pools import load_opponents
 from meta import presets
 from meta.ensemble import Ensemble
 from meta.pool import Variants

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from arena import evaluate
-from arena.bench.layers import without
-from arena.players.pools import is_test_opponent, load_opponents
+from arena.players.named_pools import is_test_opponent
+from arena.players.pools import load_opponents
 from arena.training.games import training_opponent
+from bench.layers import without
 from meta import Mixer, champion_margin
 
 

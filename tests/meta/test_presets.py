@@ -1,8 +1,8 @@
 import pytest
 
 from arena import evaluate
-from arena.bench.adversaries import BestReply
-from arena.bench.layers import seeded_bot
+from bench.adversaries import BestReply
+from bench.layers import seeded_bot
 from meta import PRESETS, Ensemble, Mixer, Steer, champion
 from policies import POLICIES, AntiGeometry, Constant, Geometry, Rules, check_policy
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena.bench.figure import Figure
 from arena.plots.style import BAD, FAINT, GOOD, name_rows, new_plot
+from bench.figure import Figure
 
 
 def markdown_table(figures: Sequence[Figure]) -> str:

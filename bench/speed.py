@@ -10,8 +10,8 @@ from statistics import median
 import psutil
 
 from arena import play_match
-from arena.bench.figure import Figure
-from arena.bench.referee_speed import kaggle_seconds, referee_speed, seconds_each
+from bench.figure import Figure
+from bench.referee_speed import kaggle_seconds, referee_speed, seconds_each
 from meta import champion
 
 # A fresh process, so that loading counts. Random moves keep every part of the agent busy.

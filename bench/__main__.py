@@ -1,16 +1,16 @@
-"""`python -m arena.bench [TABLE]...`, from the project's folder."""
+"""`python -m bench [TABLE]...`, from the project's folder."""
 
 import json
 from pathlib import Path
 
 import click
 
-from arena.bench.endurance import endurance
-from arena.bench.figure import Figure
-from arena.bench.layers import layers
-from arena.bench.publish import markdown_table, plot_tables, rewrite_table
-from arena.bench.speed import agent_speed, arena_speed
-from arena.bench.strength import adversaries, league, other_rules, rivals, roshambo
+from bench.endurance import endurance
+from bench.figure import Figure
+from bench.layers import layers
+from bench.publish import markdown_table, plot_tables, rewrite_table
+from bench.speed import agent_speed, arena_speed
+from bench.strength import adversaries, league, other_rules, rivals, roshambo
 
 TABLES = {
     measure.__name__: measure

@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from arena.bench.adversaries import BestReply
-from arena.bench.figure import Figure, run
 from arena.tuning.paired import Difference
 from arena.tuning.parts import replaced, walk
+from bench.adversaries import BestReply
+from bench.figure import Figure, run
 from meta import (
     Bank,
     Mixer,

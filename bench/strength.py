@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from arena import Evaluation
-from arena.bench.adversaries import BaitAndSwitch, BestReply
-from arena.bench.figure import Figure, margin_of, run, score_of
-from arena.bench.layers import without
 from arena.stats.intervals import student_interval
 from arena.tuning.paired import Difference
+from bench.adversaries import BaitAndSwitch, BestReply
+from bench.figure import Figure, margin_of, run, score_of
+from bench.layers import without
 from meta import champion, champion_margin
 from policies import Constant, Counter, DeBruijn, Dllu1, E, Pi
 

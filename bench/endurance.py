@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from arena import load_player, play_match
-from arena.bench.figure import SEED, Figure
 from arena.players import Player
+from bench.figure import SEED, Figure
 from meta import champion
 from policies import POLICIES, Policy, Rules
 

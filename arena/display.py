@@ -54,6 +54,12 @@ def headline(text: str) -> Paragraph:
     return Paragraph([text], "bold")
 
 
+def conclusion(first: str, *others: str) -> list[Section]:
+    """The two or three plain sentences that a result opens with. The first is a page's title."""
+    rest = " ".join(filter(None, others))
+    return [headline(first), Paragraph([rest])] if rest else [headline(first)]
+
+
 def note(text: str) -> Paragraph:
     """How to read the figures."""
     return Paragraph([text], "dim")

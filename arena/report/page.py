@@ -1,16 +1,18 @@
 """Filling the templates, and writing the page."""
 
 import os
+from itertools import takewhile
 from typing import Any
 
 import jinja2
 
-from arena.display import Paragraph, Table
+from arena.display import Paragraph, Section, Shown, Table
 from arena.errors import ArenaError
-from arena.explaining import Explanation, story
+from arena.explaining import Explanation
 from arena.files import write_text
 from arena.report import viewer
 from arena.report.curve import Curve
+from arena.report.explanation import explanation_values
 from arena.results import series
 from arena.results.result import Result
 from arena.results.tournament import Tournament
@@ -22,12 +24,14 @@ MAX_CURVES = 48
 MAX_CROSSED = 50
 
 
-def write_report(result: Result | Explanation, path: str | os.PathLike[str]) -> None:
+def write_report(result: Shown, path: str | os.PathLike[str]) -> None:
     """Write an evaluation, comparison, tournament or explanation as one page that works offline."""
     if isinstance(result, Explanation):
-        page = _render("explanation.html", _explanation(result))
+        page = _render("explanation.html", explanation_values(result))
     elif isinstance(result, Result):
         page = _render("result.html", _result(result))
+    elif isinstance(result, Shown):
+        page = _render("sections.html", _sections(result))
     else:
         raise ArenaError(f"a {type(result).__name__} has no report; give a result or explanation")
     write_text(path, page)
@@ -46,14 +50,17 @@ def _render(template: str, values: dict[str, Any]) -> str:
     return environment.get_template(template).render(values, sign_names=SIGN_NAMES)
 
 
-def _explanation(explanation: Explanation) -> dict[str, Any]:
-    return {
-        "title": story.outcome(explanation.match),
-        "notes": explanation.notes,
-        "course": story.course(explanation.match, explanation.phases),
-        "profiles": [story.profile(p, seat) for seat, p in enumerate(explanation.players)],
-        "viewed": viewer.from_explanation(explanation),
-    }
+def _sections(shown: Shown) -> dict[str, Any]:
+    """The conclusion, then a card for each headline with what follows it."""
+    title, *sections = shown.sections()
+    assert isinstance(title, Paragraph)
+    opening = list(takewhile(lambda s: isinstance(s, Paragraph) and not s.style, sections))
+    cards: list[list[Section]] = []
+    for section in sections[len(opening) :]:
+        if not cards or (isinstance(section, Paragraph) and section.style == "bold"):
+            cards.append([])
+        cards[-1].append(section)
+    return {"title": " ".join(title.lines), "opening": opening, "cards": cards}
 
 
 def _result(result: Result) -> dict[str, Any]:

@@ -1,0 +1,17 @@
+"""What the page of one explained match holds."""
+
+from typing import Any
+
+from arena.explaining import Explanation, story
+from arena.report import viewer
+
+
+def explanation_values(explanation: Explanation) -> dict[str, Any]:
+    """The values of `explanation.html`."""
+    return {
+        "title": story.outcome(explanation.match),
+        "notes": explanation.notes,
+        "course": story.course(explanation.match, explanation.phases),
+        "profiles": [story.profile(p, seat) for seat, p in enumerate(explanation.players)],
+        "viewed": viewer.from_explanation(explanation),
+    }

@@ -10,10 +10,7 @@ from policies.rules import Distribution, Rules
 
 
 class CountingSelector(Selector):
-    """Keeps each row's decayed wins, draws and losses, and follows the row valued highest.
-
-    A round adds `step` to the counts. Samplers add a `prior` to them.
-    """
+    """Keeps each row's decayed wins, draws and losses, and follows the row valued highest."""
 
     def __init__(self, decay: float = 0.95, step: float = 3.0, prior: float = 1.0) -> None:
         self.decay = decay
@@ -31,23 +28,39 @@ class CountingSelector(Selector):
         raise NotImplementedError
 
     def select(self, rows: Distribution) -> Distribution:
-        self.leader = int(self.value(self._counts + self.prior).argmax())
+        self._values = self.value(self._counts + self.prior)
+        self.leader = int(self._values.argmax())
         return rows[self.leader]
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._counts *= self.decay
         self._counts += self._tallies[theirs] @ rows.T
 
+    def row_scores(self) -> Distribution:
+        return self._values
+
 
 class MostWins(CountingSelector):
-    """Follows the row with the most wins, whatever its losses."""
+    """Follows the row with the most wins, whatever its losses.
+
+    Args:
+        decay: What the counts of wins, draws and losses are multiplied by each round.
+        step: What a round adds to the counts. It changes no choice here.
+        prior: What is added to every count before a row is valued.
+    """
 
     def value(self, counts: Distribution) -> Distribution:
         return counts[0]
 
 
 class ThompsonSampling(CountingSelector):
-    """Draws each row's match score from a beta distribution, a draw counting half."""
+    """Follows the row whose match score, drawn from a beta distribution, is highest.
+
+    Args:
+        decay: What the counts of wins, draws and losses are multiplied by each round.
+        step: What a round adds to the counts. The higher, the less the draws scatter.
+        prior: What is added to every count before a row is valued.
+    """
 
     def value(self, counts: Distribution) -> Distribution:
         wins, draws, losses = counts
@@ -55,7 +68,13 @@ class ThompsonSampling(CountingSelector):
 
 
 class DirichletSampling(CountingSelector):
-    """Draws each row's chances of a win, a draw and a loss, and takes wins less losses."""
+    """Draws each row's chances of a win, a draw and a loss, and goes by wins less losses.
+
+    Args:
+        decay: What the counts of wins, draws and losses are multiplied by each round.
+        step: What a round adds to the counts. The higher, the less the draws scatter.
+        prior: What is added to every count before a row is valued.
+    """
 
     def value(self, counts: Distribution) -> Distribution:
         wins, draws, losses = self.rng.standard_gamma(counts)

@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meta.pool import Pool, Source
+from meta.pool import Pool, RowLabel, Source
 from meta.selector import Selector, SelectorLike, started_selector
 from policies.policy import Policy, PolicyLike
 from policies.rules import Distribution, Rules
 
 
 class Ensemble(Policy):
-    """Plays what the `selector` makes of the rows in the `pool`.
+    """A policy that plays what a selector makes of the plays that a pool proposes.
 
-    The pool lists policies, which give a row each, and sources such as `Variants`.
+    Args:
+        pool: Policies and functions, which propose one play (a row) each, and sources such as
+            `Variants` and `Bank`, which propose many.
+        selector: A `Selector`, or a function `f(rows, scores)`, that turns the rows into one.
+
+    >>> from meta import TopRows, Variants
+    >>> from policies import Frequency
+    >>> Ensemble([Variants([Frequency()])], TopRows(decay=0.9))
+    Ensemble([Variants([Frequency()])], TopRows(decay=0.9))
     """
 
     def __init__(self, pool: Sequence[Source | PolicyLike], selector: SelectorLike) -> None:
@@ -40,6 +48,10 @@ class Ensemble(Policy):
 
     def explain(self) -> dict[str, str]:
         return self._selector.explain()
+
+    def proposals(self) -> tuple[Sequence[RowLabel], Distribution]:
+        """The rows' labels, and the rows behind the next move."""
+        return self._pool.labels, self._rows
 
     def _choose(self) -> None:
         self._rows = self._pool.predict()

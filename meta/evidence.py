@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meta.forecaster import Forecaster
+from meta.forecaster import Forecaster, noted_forecast
 from meta.pool import RowLabel
-from meta.selector import started_selector
+from meta.selector import Selector, started_selector
 from policies.rules import Distribution, Rules
 
 
@@ -29,9 +29,13 @@ class Beliefs:
 
 
 class Likeliest(Forecaster):
-    """Averages forecasters by their likelihood. Those unfit for the signs are left out.
+    """Averages forecasters, each weighted by how likely it made the opponent's moves.
 
-    Each starts `favour` times as likely as the next. See `Beliefs` for `switch`.
+    Args:
+        forecasters: The forecasters. Those that cannot play with the match's signs are left out.
+        favour: Each starts this many times as likely as the next in the list.
+        switch: The chance, each round, that the opponent changes and the weights start afresh.
+        sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
     """
 
     def __init__(
@@ -56,7 +60,7 @@ class Likeliest(Forecaster):
         self._beliefs = Beliefs((1 / self.favour) ** np.arange(len(usable)), self.switch)
 
     def forecast(self, rows: Distribution) -> Distribution:
-        self._forecasts = np.array([each.forecast(rows) for each in self._running])
+        self._forecasts = np.array([noted_forecast(each, rows) for each in self._running])
         return self._beliefs.weights.dot(self._forecasts)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
@@ -67,12 +71,20 @@ class Likeliest(Forecaster):
     def explain(self) -> dict[str, str]:
         return self._running[self._beliefs.weights.argmax()].explain()
 
+    def selector_weights(self) -> dict[Selector, float]:
+        return dict(zip(self._running, self._beliefs.weights.tolist(), strict=True))
+
 
 class TrustCounters(Forecaster):
     """Weighs a forecaster against blends of it with each counter in the pool.
 
-    A blend follows its counter with one of the `trusts`: high for the very bot, low for
-    a relative of it. All blends together start with probability `suspicion`.
+    Args:
+        forecaster: What to go by while the opponent resembles no countered bot.
+        trusts: The counter's share in each of its blends: high for the very bot, low for a
+            relative of it.
+        suspicion: The probability that all blends together start with.
+        switch: The chance, each round, that the opponent changes and the weights start afresh.
+        sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
     """
 
     def __init__(
@@ -106,7 +118,7 @@ class TrustCounters(Forecaster):
         self._beaten = rules.replies.T / rules.replies.T.sum(axis=1, keepdims=True)
 
     def forecast(self, rows: Distribution) -> Distribution:
-        alone = self._inner.forecast(rows)
+        alone = noted_forecast(self._inner, rows)
         foretold = rows.take(self._rows, axis=0).dot(self._beaten)
         self._blends = alone + self._trusts * (foretold - alone)
         return self._beliefs.weights.dot(self._blends)
@@ -120,3 +132,11 @@ class TrustCounters(Forecaster):
         if likeliest == 0:
             return self._inner.explain()
         return {"selector": "TrustCounters", "row": self.labels[self._rows[likeliest]].name}
+
+    def row_scores(self) -> Distribution:
+        """Each counter's share in the forecast."""
+        shares = self._beliefs.weights * self._trusts[:, 0]
+        return np.bincount(self._rows, shares, len(self.labels)).astype(float)
+
+    def selector_weights(self) -> dict[Selector, float]:
+        return {self._inner: 1 - float(self._beliefs.weights.dot(self._trusts[:, 0]))}

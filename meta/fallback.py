@@ -1,5 +1,7 @@
 """The random fallback of the classic cascade."""
 
+from typing import Any
+
 import numpy as np
 
 from meta.odds import lead_is_safe
@@ -10,16 +12,20 @@ from policies.transforms import Wrapper
 
 
 class RandomFallback(Wrapper):
-    """Overrules a policy with random play in three cases (Lucas Schnack).
+    """Overrules a policy with random play: to open, to retreat, and to protect a win.
 
-    The policy's `form` is the decayed score of the moves that it chose, played or not,
-    so the fallback can switch off again. A `decay` of 0.93 spans about 15 rounds.
+    It goes by the policy's *form*: the decayed score of the moves that the policy chose, played
+    or not, so that the fallback can switch off again. The design is Lucas Schnack's.
 
-    - Protecting a win: random play would win with probability `safe_chance` or more, and
-      form is under `hot_form`. It overrules with probability `protect_probability`.
-    - Retreating: form is under `cold_form`. It overrules with probability `retreat_probability`.
-    - Opening: for a share of the match between `opening[0]` and `opening[1]`, while form
-      is under `hot_form`.
+    Args:
+        policy: The policy to overrule.
+        decay: What form is multiplied by each round. 0.93 spans about 15 rounds.
+        safe_chance: It protects a win once random play would win with this probability.
+        protect_probability: How often it then overrules the policy.
+        hot_form: At this form or more, it never overrules.
+        cold_form: Under this form, it retreats.
+        retreat_probability: How often it then overrules the policy.
+        opening: The least and the greatest share of the match that opens at random.
     """
 
     def __init__(
@@ -61,6 +67,9 @@ class RandomFallback(Wrapper):
 
     def explain(self) -> dict[str, str]:
         return self.inner.explain() | ({"fallback": self._reason} if self._reason else {})
+
+    def trace_columns(self) -> dict[str, Any]:
+        return {"form": self._form}
 
     def _decide(self) -> None:
         chances = checked_distribution(self.inner.predict(), self.rules, self.inner)

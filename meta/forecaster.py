@@ -15,10 +15,20 @@ def softmax_rows(logits: Distribution) -> Distribution:
 
 
 class Forecaster(Selector):
-    """Plays a softened best reply to its `forecast`, which is called once a round.
+    """A selector that forecasts the opponent's move, and plays a softened best reply.
 
-    A move that is expected to earn 0.01 more is `exp(sharpness / 100)` times as likely. A weak
+    A subclass writes `forecast`, which is called once a round, and may set `sharpness`: a move
+    that is expected to earn 0.01 more is `exp(sharpness / 100)` times as likely. A weak
     forecast so stays close to random play, and gives the opponent little to learn from.
+
+    >>> from policies import Rules
+    >>> class ExpectsRock(Forecaster):
+    ...     def forecast(self, rows):
+    ...         return np.array([0.5, 0.25, 0.25])
+    >>> selector = ExpectsRock()
+    >>> selector.start(Rules(), np.random.default_rng(0), labels=[])
+    >>> selector.select(rows=None).round(3).tolist()
+    [0.0, 1.0, 0.0]
     """
 
     sharpness = 150.0
@@ -28,7 +38,7 @@ class Forecaster(Selector):
         raise NotImplementedError(f"{self.label()} needs a forecast method")
 
     def select(self, rows: Distribution) -> Distribution:
-        return self.reply(self.forecast(rows))
+        return self.reply(noted_forecast(self, rows))
 
     def reply(self, forecast: Distribution) -> Distribution:
         """The softened best reply to a forecast."""
@@ -40,3 +50,9 @@ class Forecaster(Selector):
             for worth, share in zip(worths, self.rules.equilibrium.tolist(), strict=True)
         ]
         return np.array(weights) / sum(weights)
+
+
+def noted_forecast(forecaster: Forecaster, rows: Distribution) -> Distribution:
+    """Ask for this round's forecast, and leave it where traces and screening look for it."""
+    forecaster.last_forecast = forecast = forecaster.forecast(rows)
+    return forecast

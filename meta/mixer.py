@@ -12,9 +12,12 @@ from policies.rules import Distribution, Rules
 class Mixer(Forecaster):
     """Logistic regression from every row and shift to their move, learned as it plays.
 
-    One model runs at each of the learning `rates`, its weights shrinking by `shrink`
-    times its rate each round. The models are averaged by their likelihood, decayed by
-    `decay`. A rate of 0 is random play, so the mixer holds back until it has learned.
+    Args:
+        rates: The learning rates. One model runs at each, and the models are averaged by their
+            likelihood. A rate of 0 is random play, so the mixer holds back until it has learned.
+        shrink: Each round a model's weights shrink by this times its rate.
+        decay: What the models' log likelihoods are multiplied by each round.
+        sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
     """
 
     def __init__(
@@ -55,3 +58,8 @@ class Mixer(Forecaster):
         weights = self._weights[self._evidence.argmax()]
         self.leader = int(weights.argmax()) // self.rules.signs if weights.any() else None
         return super().explain()
+
+    def row_scores(self) -> Distribution:
+        """Each row's weight less the mean of its shifts' weights, averaged over the models."""
+        weights = softmax_rows(self._evidence).dot(self._weights).reshape(-1, self.rules.signs)
+        return weights[:, 0] - weights.mean(axis=1)

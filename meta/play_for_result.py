@@ -1,6 +1,7 @@
 """The champion's fallback, which plays for the win rather than for points."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +19,23 @@ CERTAIN_CHANCE = 0.99999
 class PlayForResult(Wrapper):
     """Lets a policy exploit, except to protect a win or to retreat from a better opponent.
 
-    It protects once random play would win with probability `safe_chance`, and never
-    retreats from a match that random play would lose with that probability. Once the win is
-    all but certain, it stops running the policy.
+    It retreats to random play when the odds of being outguessed reach 1. They follow the evidence
+    for three kinds of opponent: one that plays the best reply to the policy, one that counters
+    it, and one with a slight edge (Shiryaev's test for a change). It returns when a bet on what
+    the policy's moves would have earned has grown enough (Page's CUSUM). Once the win is all but
+    certain, it is `resting`: it stops running the policy.
 
-    It retreats when the odds of being outguessed reach 1. Those odds start at `suspicion`,
-    gain `switch` each round, and follow the evidence for three kinds of opponent: one that
-    plays the best reply to the policy, one that counters it, and one with a slight edge
-    (Shiryaev's test for a change).
-
-    It returns when a bet of `stake` on the policy's edge, which is what its moves would
-    have earned, has grown by a log factor of `proof` (Page's CUSUM). The odds then start at
-    `relapse`. A retreat after a net loss multiplies `switch` by `wariness` and adds 1 to
-    `proof`, so that repeated baiting soon stops paying.
+    Args:
+        policy: The policy to let play.
+        safe_chance: It protects a win once random play would win with this probability, and never
+            retreats from a match that random play would lose with it.
+        suspicion: The odds of being outguessed at the start.
+        switch: What those odds gain each round, since the opponent may change.
+        stake: The edge that both tests look for, as a share of the bet.
+        proof: The log factor by which the bet must grow before it returns.
+        relapse: The odds of being outguessed just after a return.
+        wariness: A retreat after a net loss multiplies `switch` by this and adds 1 to `proof`,
+            so that repeated baiting soon stops paying.
     """
 
     def __init__(
@@ -57,7 +62,7 @@ class PlayForResult(Wrapper):
         super().start(rules, rng)
         self._rounds_left = rules.rounds
         self._margin = 0
-        self._won = False
+        self.resting = False
         self._switch, self._proof = self.switch, self.proof
         self._engage(self.suspicion)
         self._decide()
@@ -66,7 +71,7 @@ class PlayForResult(Wrapper):
         return self.rules.equilibrium if self._reason else self._intended
 
     def update(self, mine: int, theirs: int) -> None:
-        if self._won:
+        if self.resting:
             return
         self._rounds_left -= 1
         self._margin += int(self.rules.payoff[mine, theirs])
@@ -79,8 +84,11 @@ class PlayForResult(Wrapper):
         self._decide()
 
     def explain(self) -> dict[str, str]:
-        behind = {} if self._won else self.inner.explain()
+        behind = {} if self.resting else self.inner.explain()
         return behind | ({"fallback": self._reason} if self._reason else {})
+
+    def trace_columns(self) -> dict[str, Any]:
+        return {"odds_outguessed": sum(self._odds), "evidence_of_edge": self._evidence}
 
     def _engage(self, odds: float) -> None:
         self._retreating = False
@@ -116,6 +124,6 @@ class PlayForResult(Wrapper):
         self._intended = checked_distribution(self.inner.predict(), self.rules, self.inner)
         if lead_is_safe(abs(self._margin), self._rounds_left, self.rules, self.safe_chance):
             self._reason = "protecting a win" if self._margin > 0 else ""
-            self._won = lead_is_safe(self._margin, self._rounds_left, self.rules, CERTAIN_CHANCE)
+            self.resting = lead_is_safe(self._margin, self._rounds_left, self.rules, CERTAIN_CHANCE)
         else:
             self._reason = "retreating" if self._retreating else ""

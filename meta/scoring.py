@@ -8,8 +8,20 @@ from policies.rules import Distribution, Rules
 class DecayedScores:
     """Each row's `totals`: the payoffs that it would have earned, older ones counting less.
 
-    `drop` is the probability of resetting a positive total when its row loses, and
-    `clip` keeps totals from going negative. Both help a new leader to take over.
+    Args:
+        count: The number of rows.
+        rules: The match's settings.
+        rng: The match's generator, which only `drop` draws from.
+        decay: What the totals are multiplied by each round.
+        drop: The probability of resetting a positive total when its row loses.
+        clip: Whether totals are kept from going negative. Like `drop`, it helps another
+            row to take over.
+
+    >>> scores = DecayedScores(3, Rules(), np.random.default_rng(0), decay=0.5)
+    >>> for theirs in (0, 0):
+    ...     scores.update(np.eye(3), theirs)
+    >>> scores.totals.tolist()
+    [0.0, 1.5, -1.5]
     """
 
     def __init__(

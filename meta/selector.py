@@ -14,13 +14,21 @@ from policies.rules import Distribution, Rules
 
 
 class Selector(Part):
-    """Turns the pool's rows into one distribution over our next move.
+    """Turns the pool's rows, a distribution over our next move each, into the one to play.
 
     Each round `select` is called once, then `update` with the same rows. `select` may
-    draw at random, and may set `leader` to the index of the row that it relied on most.
+    draw at random. For traces it may set `leader`, the index of the row that it relied on
+    most, and `last_forecast`, its chances for the opponent's move.
+
+    >>> class Average(Selector):
+    ...     def select(self, rows):
+    ...         return rows.mean(axis=0)
+    >>> Average().select(np.array([[1, 0, 0], [0, 1, 0]])).tolist()
+    [0.5, 0.5, 0.0]
     """
 
     leader: int | None = None
+    last_forecast: Distribution | None = None
     three_signs_only = False
 
     def supports(self, signs: int) -> bool:
@@ -50,11 +58,26 @@ class Selector(Part):
         row = {} if self.leader is None else {"row": self.labels[self.leader].name}
         return {"selector": self.label(), **row}
 
+    def trace_columns(self) -> dict[str, Any]:
+        """Its own columns in `arena.trace` after `select`: numbers, text or distributions."""
+        return {}
+
+    def row_scores(self) -> Distribution | None:
+        """For `arena.trace`: what it now thinks of each row, if it keeps such a figure."""
+        return None
+
+    def selector_weights(self) -> "dict[Selector, float]":
+        """For `arena.trace`: the say that each selector running inside it had in `select`."""
+        return {}
+
 
 class FunctionSelector(Selector):
-    """A selector from a function `f(rows, scores)` of the rows and their decayed scores.
+    """A selector from a plain function.
 
-    The function returns a row's index or a distribution.
+    Args:
+        function: `f(rows, scores)`, of the rows and their decayed scores. It returns a row's
+            index or a distribution.
+        decay: What the scores are multiplied by each round.
     """
 
     def __init__(self, function: Callable[..., Any], decay: float = 0.95) -> None:
@@ -76,6 +99,9 @@ class FunctionSelector(Selector):
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._scores.update(rows, theirs)
 
+    def row_scores(self) -> Distribution:
+        return self._scores.totals
+
     def label(self) -> str:
         return getattr(self.function, "__name__", "function")
 
@@ -83,20 +109,23 @@ class FunctionSelector(Selector):
 SelectorLike = Selector | Callable[..., Any]
 
 
+def as_selector(selector: SelectorLike) -> Selector:
+    """A selector from a selector, a selector class that needs no arguments, or a function."""
+    if isinstance(selector, Selector):
+        return selector
+    if inspect.isclass(selector) and issubclass(selector, Selector):
+        return selector()
+    if callable(selector) and not inspect.isclass(selector):
+        return FunctionSelector(selector)
+    raise PolicyError(
+        f"{selector!r:.60} is not a selector; subclass Selector or give a function f(rows, scores)"
+    )
+
+
 def started_selector(
     selector: SelectorLike, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]
 ) -> Any:
     """A clone of a selector, selector class or plain function, ready for the first round."""
-    if isinstance(selector, Selector):
-        running = selector.clone()
-    elif inspect.isclass(selector) and issubclass(selector, Selector):
-        running = selector()
-    elif callable(selector) and not inspect.isclass(selector):
-        running = FunctionSelector(selector)
-    else:
-        raise PolicyError(
-            f"{selector!r:.60} is not a selector; "
-            "subclass Selector or give a function f(rows, scores)"
-        )
+    running = as_selector(selector).clone()
     running.start(rules, rng, labels)
     return running

@@ -13,10 +13,17 @@ from policies.rules import Distribution, Rules
 class SelectorOfSelectors(Selector):
     """Scores each selector's output like a row, and follows one of them (Lucas Schnack).
 
-    Weights are drawn from a Dirichlet with parameters `sharpness * (score - lowest
-    score) + prior`. A selector is indecisive, and gets no weight, if it gives every
-    sign more than `indecisive` times its share in random play (0.28 with three signs).
-    If the remaining weights sum to `quorum` or less, play is random.
+    Each round it draws weights from a Dirichlet distribution with parameters
+    `sharpness * (score - lowest score) + prior`, and follows the heaviest selector.
+
+    Args:
+        selectors: The selectors, or functions `f(rows, scores)`, to choose among.
+        decay: What their scores are multiplied by each round.
+        sharpness: The higher, the more surely the best score is followed.
+        prior: The parameter of the selector with the lowest score.
+        indecisive: A selector gets no weight if it gives every sign more than this times the
+            sign's share in random play (0.28 with three signs).
+        quorum: If the remaining weights sum to this or less, play is random.
     """
 
     def __init__(
@@ -47,6 +54,7 @@ class SelectorOfSelectors(Selector):
         totals = self._scores.totals
         weights = self.rng.dirichlet(self.sharpness * (totals - totals.min()) + self.prior)
         weights *= (self._outputs < self._floor).any(axis=1)
+        self._weights = weights
         if not weights.sum() > self.quorum:
             self._followed = None
             return self.rules.equilibrium
@@ -61,3 +69,6 @@ class SelectorOfSelectors(Selector):
 
     def explain(self) -> dict[str, str]:
         return self._followed.explain() if self._followed else {"fallback": "no decisive selector"}
+
+    def selector_weights(self) -> dict[Selector, float]:
+        return dict(zip(self._running, self._weights.tolist(), strict=True))

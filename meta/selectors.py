@@ -12,10 +12,21 @@ from policies.transforms import strict_rows
 
 
 class TopRows(Selector):
-    """Mixes the best rows with fixed weights (Lucas Schnack).
+    """Mixes the rows with the best decayed scores, by fixed weights (Lucas Schnack).
 
     Rows with equal scores count once, or duplicates would fill every place.
-    See `DecayedScores` for `decay`, `drop` and `clip`.
+
+    Args:
+        decay: What the scores are multiplied by each round. 0.93 remembers about 15 rounds.
+        drop: The probability of resetting a positive score when its row loses.
+        clip: Whether scores are kept from going negative.
+        weights: The shares of the best row, the second best, and so on.
+
+    >>> selector, rows = TopRows(weights=(0.75, 0.25)), np.eye(3)
+    >>> selector.start(Rules(), np.random.default_rng(0), [RowLabel(name) for name in "rps"])
+    >>> selector.update(rows, mine=0, theirs=0)
+    >>> selector.select(rows).tolist()
+    [0.25, 0.75, 0.0]
     """
 
     def __init__(
@@ -53,9 +64,17 @@ class TopRows(Selector):
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._scores.update(rows, theirs)
 
+    def row_scores(self) -> Distribution:
+        return self._scores.totals
+
 
 class WeightedVote(Selector):
-    """Every row with a positive score votes with that score to the `power`."""
+    """Lets every row with a positive decayed score vote, and plays the move with most votes.
+
+    Args:
+        decay: What the scores are multiplied by each round.
+        power: A row's vote is its score to this power. The higher, the more the best rows count.
+    """
 
     def __init__(self, decay: float = 0.93, power: float = 2.0) -> None:
         self.decay = decay
@@ -75,3 +94,6 @@ class WeightedVote(Selector):
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._scores.update(rows, theirs)
+
+    def row_scores(self) -> Distribution:
+        return self._scores.totals

@@ -16,8 +16,13 @@ from policies.settings import require_whole
 def check_policy(policy: PolicyLike, rounds: int = 120) -> None:
     """Raise a `PolicyError`, with the cause and the remedy, if a policy breaks the contract.
 
-    It plays a few matches of `rounds` rounds, with forced moves, at every number of signs
-    that the policy supports. The object given is cloned, and so left as it was.
+    It plays a few matches, with forced moves, at every number of signs that the policy supports.
+
+    Args:
+        policy: The policy or function to check. It is cloned, and so left as it was.
+        rounds: The length of each match.
+
+    >>> check_policy(lambda mine, theirs: theirs[-1] if theirs else None, rounds=10)
     """
     require_whole("rounds", rounds)
     subject = as_policy(policy)

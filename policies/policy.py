@@ -19,6 +19,15 @@ class Policy(Part):
 
     Random draws belong in `start` and `update`, so that `predict` has no side effects.
     A policy that holds others runs clones of them, so one object may be used many times.
+    Set `three_signs_only` on a subclass that cannot play with 4 or 5 signs.
+
+    >>> class Paper(Policy):
+    ...     def predict(self):
+    ...         return self.rules.pure[1]
+    >>> paper = Paper()
+    >>> paper.start(Rules(), np.random.default_rng(0))
+    >>> paper.predict().tolist()
+    [0.0, 1.0, 0.0]
     """
 
     three_signs_only = False
@@ -48,12 +57,18 @@ class Policy(Part):
         """What is behind the next move. Ensembles give `row`, `selector` and `fallback`."""
         return {}
 
+    def trace_columns(self) -> dict[str, Any]:
+        """Its own columns in `arena.trace` for the next move: numbers, text or distributions."""
+        return {}
+
 
 class FunctionPolicy(Policy):
-    """A policy from a function `f(mine, theirs)` of the two lists of moves so far.
+    """A policy from a plain function.
 
-    The function returns a move, a distribution, or `None` for random play. It also
-    gets the match's `rules` and `rng` if it has parameters with those names.
+    Args:
+        function: `f(mine, theirs)`, of the two lists of moves so far. It returns a move, a
+            distribution, or `None` for random play. It also gets the match's `rules` and
+            `rng` if it has parameters with those names.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -20,7 +20,17 @@ class Seat:
     """One policy playing one match.
 
     The arena and the Kaggle agent both play through this, so a seed gives the same
-    moves in each. Without a seed, the operating system supplies one.
+    moves in each.
+
+    Args:
+        policy: The policy or function. A started clone of it is `self.policy`.
+        rules: The match's settings.
+        seed: The seed of all its random draws. By default the operating system supplies one.
+
+    >>> seat = Seat(lambda mine, theirs: theirs[-1] if theirs else 0, Rules())
+    >>> seat.update(seat.move(), theirs=2)
+    >>> seat.move()
+    2
     """
 
     def __init__(self, policy: PolicyLike, rules: Rules, seed: int | None = None) -> None:

@@ -13,7 +13,11 @@ def strict_rows(rows: Distribution) -> Distribution:
 
 
 class Wrapper(Policy):
-    """The base of layers around one policy, which runs as `self.inner`."""
+    """The base of layers around one policy. It passes on every call that is not overridden.
+
+    Args:
+        policy: The policy or function to wrap. A started clone of it is `self.inner`.
+    """
 
     def __init__(self, policy: PolicyLike) -> None:
         self.policy = policy
@@ -39,14 +43,23 @@ class Wrapper(Policy):
 
 
 class Strict(Wrapper):
-    """Always plays the policy's likeliest move."""
+    """Always plays a policy's likeliest move.
+
+    Args:
+        policy: The policy whose chances are made all or nothing. Equal maxima share the weight.
+    """
 
     def predict(self) -> Distribution:
         return strict_rows(np.asarray(self.inner.predict()))
 
 
 class Incremented(Wrapper):
-    """Plays the policy's move plus `shift`."""
+    """Plays a policy's move plus a shift: with a shift of 1, paper in place of rock.
+
+    Args:
+        policy: The policy whose moves are shifted.
+        shift: What is added to each move, modulo the number of signs.
+    """
 
     def __init__(self, policy: PolicyLike, shift: int = 1) -> None:
         super().__init__(policy)
@@ -57,7 +70,11 @@ class Incremented(Wrapper):
 
 
 class Counter(Wrapper):
-    """Runs the policy from the opponent's seat, and plays what beats it."""
+    """Runs a policy from the opponent's seat, and plays what beats it.
+
+    Args:
+        policy: The policy that the opponent is thought to be running.
+    """
 
     def predict(self) -> Distribution:
         return np.dot(self.inner.predict(), self.rules.replies)

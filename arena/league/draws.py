@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
+from arena.league.fitted import Forest, Logistic, Neighbours
 from arena.league.forecasters import (
     ContextTree,
-    Forecaster,
     Markov,
     MarkovMixture,
+    MoveModel,
     PartialMatch,
     Product,
 )
-from arena.league.guessers import Followers, Guesser, Likeliest, RandomGuess, Recent
+from arena.league.guessers import Followers, LikeliestGuess, PastGuesser, RandomGuess, Recent
 from arena.league.layers import Layer, Tables, Windows
-from arena.league.learners import Forest, Logistic, Neighbours
 from policies.famous.contest import direct_and_own
 from policies.famous.tables import ScoreTable
 
@@ -76,7 +76,7 @@ def layers(dice: Random, depth: int) -> list[Layer]:
     return [*stack, Tables([table], power(dice), clip=dice.random() < 0.1)]
 
 
-def context_counts(dice: Random, kind: type | None = None, deepest: int = 6) -> Forecaster:
+def context_counts(dice: Random, kind: type | None = None, deepest: int = 6) -> MoveModel:
     """A Markov chain, mixture of chains, PPM or context tree, on any stream."""
     kind = kind or dice.choice([Markov, MarkovMixture, PartialMatch])
     orders = list(range(dice.randint(0, 1), dice.randint(1, deepest) + 1))
@@ -88,7 +88,7 @@ def context_counts(dice: Random, kind: type | None = None, deepest: int = 6) -> 
     return kind(stream, orders, dice.choice([1.0, decay(dice, 2, 30), decay(dice, 2, 30)]), anchor)
 
 
-def context_model(dice: Random) -> Forecaster:
+def context_model(dice: Random) -> MoveModel:
     """A context tree, PPM, or a product of small models."""
     kind = dice.choice([ContextTree, ContextTree, PartialMatch, Product])
     if kind is Product:
@@ -97,14 +97,14 @@ def context_model(dice: Random) -> Forecaster:
     return context_counts(dice, kind)
 
 
-def forest(dice: Random, trees: int) -> Forecaster:
+def forest(dice: Random, trees: int) -> MoveModel:
     """A decision tree or a sampled forest."""
     streams = ["theirs", "mine", *some(dice, ("result", "their_change", "joint"), 0, 1)]
     window = dice.choice([15, 25, 40, 60, 100, 200, 400])
     return Forest(streams, dice.randint(2, 4), window, dice.randint(2, 4), trees)
 
 
-def learner(dice: Random) -> Forecaster:
+def learner(dice: Random) -> MoveModel:
     """Online logistic regression or nearest neighbours."""
     if dice.random() < 0.5:
         streams = dice.choice([["joint"], ["theirs", "mine"], ["joint", "both_changes"]])
@@ -113,7 +113,7 @@ def learner(dice: Random) -> Forecaster:
     return Neighbours(window, fade, between(dice, 1, 4), between(dice, 0.4, 1.2))
 
 
-def followers(dice: Random) -> list[Guesser]:
+def followers(dice: Random) -> list[PastGuesser]:
     """History matching on several streams."""
     streams = some(dice, PLAIN_STREAMS, 3, 3) if dice.random() < 0.75 else ["joint"]
     streams += some(dice, ("result", "their_change", "both_changes"), 0, dice.choice([0, 0, 1]))
@@ -123,12 +123,12 @@ def followers(dice: Random) -> list[Guesser]:
     return [Followers(stream, limits, occurrence, mirrored) for stream in streams]
 
 
-def extra_guessers(dice: Random) -> list[Guesser]:
+def extra_guessers(dice: Random) -> list[PastGuesser]:
     """What people add to history matching: recent moves, frequencies, small chains."""
     options = [
         Recent(list(range(1, dice.randint(1, 3) + 1))),
         RandomGuess(),
-        Likeliest(Markov("theirs", [0], dice.choice([1.0, decay(dice)]))),
-        Likeliest(context_counts(dice, deepest=2)),
+        LikeliestGuess(Markov("theirs", [0], dice.choice([1.0, decay(dice)]))),
+        LikeliestGuess(context_counts(dice, deepest=2)),
     ]
     return some(dice, options, 0, 3)

@@ -5,9 +5,9 @@ from random import Random
 
 from arena.league import draws
 from arena.league.draws import PLAIN_STREAMS, between, decay, some
-from arena.league.forecasters import Forecaster, Markov, MarkovMixture
-from arena.league.guessers import Guesser, Likeliest, Recent
-from arena.league.players import Cycle, Flattener, Geometric, Habit, MetaPredictor, Responder
+from arena.league.forecasters import Markov, MarkovMixture, MoveModel
+from arena.league.guessers import LikeliestGuess, PastGuesser, Recent
+from arena.league.players import Cycle, Flattener, Geometric, MetaPredictor, MoveTable, Responder
 from arena.league.wrappers import Noisy, Switching
 from meta.bandits import DirichletSampling, ThompsonSampling
 from meta.ensemble import Ensemble
@@ -26,7 +26,7 @@ from policies.rfind import RFind
 from policies.transforms import Counter, Incremented
 
 
-def _choosing_among(dice: Random, guessers: list[Guesser]) -> Policy:
+def _choosing_among(dice: Random, guessers: list[PastGuesser]) -> Policy:
     return MetaPredictor(
         guessers,
         draws.layers(dice, dice.choice([1, 2, 2, 2, 2, 3])),
@@ -35,11 +35,11 @@ def _choosing_among(dice: Random, guessers: list[Guesser]) -> Policy:
     )
 
 
-def _playing(dice: Random, forecaster: Forecaster) -> Policy:
+def _playing(dice: Random, forecaster: MoveModel) -> Policy:
     """A forecaster answered as it is or, more often, second-guessed."""
     if dice.random() < 0.25:
         return Responder(forecaster, between(dice, 2, 50))
-    return _choosing_among(dice, [Likeliest(forecaster)])
+    return _choosing_among(dice, [LikeliestGuess(forecaster)])
 
 
 def meta_predictor(dice: Random) -> Policy:
@@ -50,14 +50,14 @@ def meta_predictor(dice: Random) -> Policy:
 def mixed_predictor(dice: Random) -> Policy:
     """A meta-predictor over history matching and a statistical model."""
     model = dice.choice([draws.context_counts, draws.context_model, draws.learner])(dice)
-    return _choosing_among(dice, [*draws.followers(dice), Likeliest(model)])
+    return _choosing_among(dice, [*draws.followers(dice), LikeliestGuess(model)])
 
 
 def small_predictor(dice: Random) -> Policy:
     """The middle of a leaderboard: a few guesses under one layer of scores."""
     matches = draws.followers(dice)[: dice.randint(1, 2)]
-    chain = Likeliest(draws.context_counts(dice, Markov, 3), mirrored=dice.random() < 0.6)
-    options: list[list[Guesser]] = [matches, matches, [chain], [Recent([1, 2]), chain]]
+    chain = LikeliestGuess(draws.context_counts(dice, Markov, 3), mirrored=dice.random() < 0.6)
+    options: list[list[PastGuesser]] = [matches, matches, [chain], [Recent([1, 2]), chain]]
     return MetaPredictor(dice.choice(options), draws.layers(dice, 1))
 
 
@@ -126,7 +126,9 @@ def context_model(dice: Random) -> Policy:
 def markov(dice: Random) -> Policy:
     """A meta-predictor over decayed Markov chains."""
     kinds = dice.choices([Markov, MarkovMixture], k=dice.randint(1, 3))
-    chains: list[Guesser] = [Likeliest(draws.context_counts(dice, kind, 4)) for kind in kinds]
+    chains: list[PastGuesser] = [
+        LikeliestGuess(draws.context_counts(dice, kind, 4)) for kind in kinds
+    ]
     return _choosing_among(dice, chains)
 
 
@@ -134,7 +136,7 @@ def tree(dice: Random) -> Policy:
     """A decision tree or a sampled forest, refitted every round."""
     if dice.random() < 0.5:
         return _playing(dice, draws.forest(dice, trees=1))
-    forest = Likeliest(draws.forest(dice, trees=dice.randint(3, 5)), mirrored=False)
+    forest = LikeliestGuess(draws.forest(dice, trees=dice.randint(3, 5)), mirrored=False)
     return _choosing_among(dice, [forest, Recent([1])])
 
 
@@ -202,7 +204,7 @@ def habit(dice: Random) -> Policy:
     """No learning: a noisy cycle, or a noisy fixed reaction to the last rounds."""
     order = dice.randint(1, 2)
     stream = dice.choice(["joint", "joint", "theirs", "mine", "result"])
-    reaction = Habit(stream, order, dice.choices(range(3), k=9**order))
+    reaction = MoveTable(stream, order, dice.choices(range(3), k=9**order))
     cycle = Cycle(dice.choices(range(3), k=int(between(dice, 3, 120))))
     return Noisy(dice.choice([reaction, reaction, cycle]), between(dice, 0.1, 0.8))
 

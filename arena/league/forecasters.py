@@ -9,7 +9,7 @@ from arena.league.past import Past, Reader
 UNIFORM = (1 / 3, 1 / 3, 1 / 3)
 
 
-class Forecaster(Reader):
+class MoveModel(Reader):
     """Learns from the last round, and gives the chance of each move of theirs in the next."""
 
     def forecast(self) -> Sequence[float]:
@@ -23,7 +23,7 @@ def normalised(weights: Sequence[float]) -> Sequence[float]:
     return (rock / total, paper / total, scissors / total) if total else UNIFORM
 
 
-class ContextCounts(Forecaster):
+class ContextCounts(MoveModel):
     """Counts their moves after the suffixes of a stream, at each of the rising `orders`.
 
     A context's counts fade by `decay` when it recurs. With an `anchor` stream, moves are
@@ -143,10 +143,10 @@ class ContextTree(ContextCounts):
         return deeper
 
 
-class Product(Forecaster):
+class Product(MoveModel):
     """Naive Bayes over forecasters: multiplies their chances, each raised by `smoothing`."""
 
-    def __init__(self, forecasters: Sequence[Forecaster], smoothing: float = 0.1) -> None:
+    def __init__(self, forecasters: Sequence[MoveModel], smoothing: float = 0.1) -> None:
         self.forecasters = forecasters
         self.smoothing = smoothing
 

@@ -3,18 +3,18 @@
 import random
 from collections.abc import Sequence
 
-from arena.league.forecasters import Forecaster
+from arena.league.forecasters import MoveModel
 from arena.league.past import Past, Reader
 
 
-class Guesser(Reader):
+class PastGuesser(Reader):
     """Gives the same number of guesses of their next move after every round."""
 
     def guess(self) -> list[int]:
         raise NotImplementedError
 
 
-class Followers(Guesser):
+class Followers(PastGuesser):
     """The rfind predictor: what followed the longest suffix seen before, under each limit.
 
     It goes by the `latest` or the `first` occurrence, or by a `vote` of the latest five.
@@ -66,7 +66,7 @@ class Followers(Guesser):
         return their_votes.index(max(their_votes)), my_votes.index(max(my_votes))
 
 
-class Recent(Guesser):
+class Recent(PastGuesser):
     """Each player's move so many rounds ago."""
 
     def __init__(self, lags: Sequence[int]) -> None:
@@ -77,17 +77,17 @@ class Recent(Guesser):
         return [moves[-min(lag, len(moves))] for lag in self.lags for moves in players]
 
 
-class RandomGuess(Guesser):
+class RandomGuess(PastGuesser):
     """A random move, which takes over when every other guess is being exploited."""
 
     def guess(self) -> list[int]:
         return [self.dice.randrange(3)]
 
 
-class Likeliest(Guesser):
+class LikeliestGuess(PastGuesser):
     """A forecaster's likeliest move. If `mirrored`, also their reply if they run it on me."""
 
-    def __init__(self, forecaster: Forecaster, mirrored: bool = True) -> None:
+    def __init__(self, forecaster: MoveModel, mirrored: bool = True) -> None:
         self.forecaster = forecaster
         self.mirrored = mirrored
 

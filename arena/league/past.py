@@ -10,13 +10,17 @@ from policies.rules import Rules
 from policies.simple import Prepared
 
 STREAMS = ("joint", "theirs", "mine", "result", "their_change", "both_changes")
+INTERLEAVED = ("mine_then_theirs", "theirs_then_mine")
 
 
 class Past:
-    """A match so far from one seat, as streams of a byte a round. `mirror` is the other seat's."""
+    """A match so far from one seat, as streams of bytes. `mirror` is the other seat's.
+
+    `STREAMS` have a symbol a round, and the `INTERLEAVED` ones have both moves.
+    """
 
     def __init__(self, mirror: "Past | None" = None) -> None:
-        self.streams = {name: bytearray() for name in STREAMS}
+        self.streams = {name: bytearray() for name in STREAMS + INTERLEAVED}
         self.mine, self.theirs = self.streams["mine"], self.streams["theirs"]
         self.mirror: Past = mirror or Past(self)
 
@@ -35,6 +39,8 @@ class Past:
         streams["result"].append((mine - theirs) % 3)
         streams["their_change"].append(their_change)
         streams["both_changes"].append(3 * my_change + their_change)
+        streams["mine_then_theirs"].extend((mine, theirs))
+        streams["theirs_then_mine"].extend((theirs, mine))
 
 
 class Reader(Part):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.league.forecasters import Forecaster, normalised
-from arena.league.guessers import Guesser
+from arena.league.forecasters import MoveModel, normalised
+from arena.league.guessers import PastGuesser
 from arena.league.layers import Layer
 from arena.league.past import PastPolicy
 from policies.rules import Rules
@@ -18,7 +18,7 @@ THIRDS = [cmath.exp(2j * math.pi * move / 3) for move in range(3)]
 class GuessingPolicy(PastPolicy):
     """The base of policies that choose among the guesses of their `guessers`."""
 
-    guessers: Sequence[Guesser]
+    guessers: Sequence[PastGuesser]
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
@@ -38,7 +38,7 @@ class MetaPredictor(GuessingPolicy):
 
     def __init__(
         self,
-        guessers: Sequence[Guesser],
+        guessers: Sequence[PastGuesser],
         layers: Sequence[Layer],
         least_score: float = 0.0,
         hedge: float = 0.0,
@@ -69,7 +69,7 @@ class Geometric(GuessingPolicy):
     Its play leaves random only as far as the guesses have been right, times `boldness`.
     """
 
-    def __init__(self, guessers: Sequence[Guesser], rate: float, boldness: float) -> None:
+    def __init__(self, guessers: Sequence[PastGuesser], rate: float, boldness: float) -> None:
         self.guessers = guessers
         self.rate = rate
         self.boldness = boldness
@@ -97,7 +97,7 @@ class Geometric(GuessingPolicy):
 class Responder(PastPolicy):
     """Plays a softmax of each move's expected payoff against a forecast."""
 
-    def __init__(self, forecaster: Forecaster, sharpness: float) -> None:
+    def __init__(self, forecaster: MoveModel, sharpness: float) -> None:
         self.forecaster = forecaster
         self.sharpness = sharpness
 
@@ -113,7 +113,7 @@ class Responder(PastPolicy):
 class Flattener(PastPolicy):
     """Forecasts its own moves, and prefers the unlikely ones to keep its statistics flat."""
 
-    def __init__(self, forecaster: Forecaster, sharpness: float) -> None:
+    def __init__(self, forecaster: MoveModel, sharpness: float) -> None:
         self.forecaster = forecaster
         self.sharpness = sharpness
 
@@ -125,7 +125,7 @@ class Flattener(PastPolicy):
         self.ready = softmax([-chance for chance in self._running.forecast()], self.sharpness)
 
 
-class Habit(PastPolicy):
+class MoveTable(PastPolicy):
     """Looks its move up in a fixed table, by the last `order` symbols of a stream."""
 
     def __init__(self, stream: str, order: int, table: Sequence[int]) -> None:

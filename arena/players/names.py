@@ -6,6 +6,8 @@ from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, 
 from policies.policy import Policy
 
 LEAGUE_PREFIX = "league:"
+LEARNER_PREFIX = "learner:"
+SEEDED_PREFIXES = (LEAGUE_PREFIX, LEARNER_PREFIX)
 KAGGLE_POLICIES: dict[str, Policy] = {
     "copy_opponent": CopyOpponent(),
     "reactionary": Reactionary(),
@@ -36,11 +38,14 @@ def policy_name(policy: Policy) -> str:
     return policy.label()
 
 
-def league_policy(name: str) -> Policy:
-    """The opponent that `league:SEED` stands for."""
-    from arena.league import league_opponent
+def seeded_policy(name: str) -> Policy:
+    """The opponent that `league:SEED` or `learner:SEED` stands for."""
+    from arena.league import league_opponent, learner_opponent
 
-    seed = name.removeprefix(LEAGUE_PREFIX)
+    kind, _, seed = name.partition(":")
     if not (seed.isdecimal() and len(seed) < 19):
-        raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in league:7")
-    return league_opponent(int(seed))
+        raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in {kind}:7")
+    return (league_opponent if kind == "league" else learner_opponent)(int(seed))
+
+
+league_policy = seeded_policy

@@ -11,10 +11,10 @@ import pytest
 from arena.errors import ArenaError
 from arena.league import LEAGUE_SEEDS, league_opponent
 from arena.league.families import FAMILIES
+from arena.league.fitted import Forest, Logistic, Neighbours
 from arena.league.forecasters import ContextTree, Markov, MarkovMixture, PartialMatch, Product
 from arena.league.guessers import Followers, Recent
 from arena.league.layers import Tables, Windows
-from arena.league.learners import Forest, Logistic, Neighbours
 from arena.league.past import Past
 from arena.league.players import Flattener, Geometric, MetaPredictor, Responder
 from arena.league.wrappers import (
@@ -59,6 +59,7 @@ def test_the_seed_ranges_are_apart():
 def test_the_settings_are_frozen():
     """Published scores and the champion's training depend on them."""
     text = "".join(repr(league_opponent(seed)) for seed in TRAIN[:300])
+    text = text.replace("LikeliestGuess", "Likeliest").replace("MoveTable", "Habit")
     assert (
         hashlib.sha256(re.sub(r"[\s,]", "", text).encode()).hexdigest()[:16] == "374f55d4934e52fa"
     )

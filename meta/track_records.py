@@ -1,4 +1,7 @@
-"""What the trained selector reads: each row's record against both players."""
+"""What version 1 of the network reads: each row's record against both players.
+
+Stored weights depend on every feature. Others are a new version: see `network_versions.py`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +12,21 @@ from meta.pool import RowLabel
 from policies.rules import Distribution
 
 RECORD_DECAYS = (0.0, 0.5, 0.8, 0.93, 0.98, 0.995, 1.0)
-RECORD_SIZE = 4 * len(RECORD_DECAYS) + 8
+# A row's `payoff` is what it earned against a player's move. Its `skew` is what it would have
+# earned more against the sign after that move than against the sign before, over root 3.
+_MEASURES = ("payoff_vs_theirs", "skew_vs_theirs", "payoff_vs_mine", "skew_vs_mine")
+RECORD_FEATURES = (
+    *(f"{measure}_at_{decay}" for decay in RECORD_DECAYS for measure in _MEASURES),
+    *(f"{measure}_last_move" for measure in _MEASURES),
+    "confidence",
+    "mean_confidence",
+    "is_counter",
+    "log_round",
+)
+RECORD_SIZE = len(RECORD_FEATURES)
+_FEATURE = {name: line for line, name in enumerate(RECORD_FEATURES)}
+_DECAYED_SCORES = slice(_FEATURE["payoff_vs_theirs_last_move"])
+_VS_LAST_MOVES = slice(_DECAYED_SCORES.stop, _FEATURE["confidence"])
 
 
 class TrackRecords:
@@ -36,18 +53,19 @@ class TrackRecords:
         self.last_moves = np.zeros((2, 3), np.float32)
 
     def read(self, votes: Distribution) -> Distribution:
-        """A column of `RECORD_SIZE` numbers for each row, given this round's votes."""
+        """A line for each of `RECORD_FEATURES` and a column for each row, given its votes now."""
         records = np.empty((RECORD_SIZE, len(votes)), np.float32)
         scores = (self._totals / np.sqrt(self._variances + 0.01)[:, None]).reshape(-1, len(votes))
         # A perfect row reaches 40 deviations. Compress that, but keep the order.
-        roots = np.square(scores, out=records[:-8])
+        roots = np.square(scores, out=records[_DECAYED_SCORES])
         roots += 4
         np.divide(scores, np.sqrt(np.sqrt(roots, out=roots), out=roots), out=roots)
-        records[-8:-4] = self._last_axes.dot(votes.T)
-        records[-4] = np.sqrt((votes * votes).dot(self._thirds))
-        records[-3] = np.sqrt(self._variances[-1] / (self._rounds + 1))
-        records[-2] = self._counters
-        records[-1] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5
+        records[_VS_LAST_MOVES] = self._last_axes.dot(votes.T)
+        records[_FEATURE["confidence"]] = np.sqrt((votes * votes).dot(self._thirds))
+        undecayed = self._variances[-1]
+        records[_FEATURE["mean_confidence"]] = np.sqrt(undecayed / (self._rounds + 1))
+        records[_FEATURE["is_counter"]] = self._counters
+        records[_FEATURE["log_round"]] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5
         return records
 
     def update(self, votes: Distribution, mine: int, theirs: int) -> None:

@@ -5,20 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.forecaster import Forecaster, softmax_rows
-from meta.network import network_attention, network_logits, network_shapes
 from meta.pool import RowLabel
 from meta.shipped_weights import SHIPPED_WEIGHTS
-from meta.track_records import TrackRecords
 from meta.weights import weights_from_text
-from policies.policy import PolicyError
 from policies.rules import Distribution, Rules
 
 
 class TrainedSelector(Forecaster):
     """A small network that reads every row's track record and forecasts their move.
 
-    It knows no row by name, so it works on any pool. `weights` is the text of a file
-    that `rps train` wrote; by default it uses the shipped weights.
+    It knows no row by name, so it works on any pool. It plays three signs only.
+
+    Args:
+        weights: The text of a file that `rps train` wrote. By default, the shipped weights.
+        sharpness: How closely it keeps to the best reply; see `Forecaster`.
+
+    Example:
+        >>> from meta import Bank, Ensemble
+        >>> from policies import Rules, Seat
+        >>> seat = Seat(Ensemble([Bank()], TrainedSelector()), Rules(), seed=0)
+        >>> for _ in range(20):
+        ...     seat.update(seat.move(), 0)  # They always play rock.
+        >>> seat.move()
+        1
     """
 
     three_signs_only = True
@@ -30,14 +39,13 @@ class TrainedSelector(Forecaster):
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
         self._weights = weights_from_text(SHIPPED_WEIGHTS if self.weights is None else self.weights)
-        if {name: array.shape for name, array in self._weights.items()} != network_shapes():
-            raise PolicyError("these weights do not fit the network; make others with `rps train`")
-        self._records = TrackRecords(labels)
+        self._network = self._weights.network
+        self._records = self._network.features(labels)
 
     def forecast(self, rows: Distribution) -> Distribution:
         self._votes = rows.dot(self.rules.payoff).astype(np.float32)
         records = self._records.read(self._votes)
-        logits = network_logits(self._weights, records, self._votes, self._records.last_moves)
+        logits = self._network.logits(self._weights, records, self._votes, self._records.last_moves)
         return softmax_rows(logits.astype(float))
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
@@ -46,8 +54,10 @@ class TrainedSelector(Forecaster):
     def label(self) -> str:
         return type(self).__name__
 
+    def row_weights(self) -> Distribution:
+        """Each row's share of the network's attention in the last forecast."""
+        return self._network.row_shares(self._weights, self._records.read(self._votes))
+
     def explain(self) -> dict[str, str]:
-        logits, summary = network_attention(self._weights, self._records.read(self._votes))
-        attention = np.abs(summary @ self._weights["gain"] + 1) @ softmax_rows(logits)
-        self.leader = int(attention.reshape(3, -1).sum(axis=0).argmax())
+        self.leader = int(self.row_weights().argmax())
         return super().explain()

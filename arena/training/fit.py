@@ -30,7 +30,7 @@ def initial_weights(rng: np.random.Generator) -> Weights:
     """Random weights, with the last layers near zero so that the first forecasts are even."""
     weights = {}
     for name, shape in network_shapes().items():
-        scale = 0 if name.endswith("bias") else 0.1 if name in ("verdict", "gain") else 1
+        scale = 0 if name.endswith("bias") else 0.1 if name in ("output", "skip_gate") else 1
         weights[name] = rng.normal(0, scale / shape[0] ** 0.5, shape).astype(np.float32)
     return weights
 

@@ -76,3 +76,5 @@ CONTEST_BOTS = (
     "testing_please_ignore",
 )
 FAMOUS_BOTS = (*CONTEST_BOTS, "geometry", "anti_geometry", "iocaine", "greenberg")
+# A move of the decision tree takes a hundred times as long as the others'.
+QUICK_POLICIES = tuple(name for name in POLICIES if name != "decision_tree")

@@ -13,14 +13,16 @@ from policies.simple import Prepared
 
 
 @cache
-def _forest_class() -> Any:
-    """Import scikit-learn, which takes about a second, for only those who play the forest."""
+def scikit_learn() -> Any:
+    """Import scikit-learn, which takes about a second, for only those who play its trees."""
     # A package that it imports draws from the global generator.
     state = random.getstate()
-    from sklearn.ensemble import RandomForestClassifier
-
-    random.setstate(state)
-    return RandomForestClassifier
+    try:
+        import sklearn.ensemble
+        import sklearn.tree
+    finally:
+        random.setstate(state)
+    return sklearn
 
 
 class RandomForest(Prepared):
@@ -37,7 +39,8 @@ class RandomForest(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._model = _forest_class()(self.trees, min_samples_leaf=3, max_features=0.5)
+        forest = scikit_learn().ensemble.RandomForestClassifier
+        self._model = forest(self.trees, min_samples_leaf=3, max_features=0.5)
         self._one_hot = rules.pure.tolist()
         self._features: list[float] = []
         self._examples: deque[list[float]] = deque(maxlen=self.window)

@@ -1,9 +1,12 @@
 """Words for messages, and users' text made safe to show."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 MAX_NAME = 80
+NOT_TEXT = re.compile(r"\s*([=+\-@].*|[\d.,(#$€£][\d\s.,:/%e()+-]*|true|false)", re.IGNORECASE)
+"""What a spreadsheet would take for a formula, a number, a date or a truth value."""
 
 
 def printable(text: str) -> str:
@@ -15,6 +18,11 @@ def plain(text: str, limit: int = MAX_NAME) -> str:
     """Somebody's text as one short line that cannot drive a terminal."""
     line = printable(" ".join(text[: 4 * limit].split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV's cell, with a leading apostrophe if a spreadsheet would compute it."""
+    return "'" * bool(NOT_TEXT.fullmatch(text)) + text
 
 
 def counted(number: int, noun: str) -> str:

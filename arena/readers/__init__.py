@@ -1,6 +1,15 @@
-"""Reading one match from a Kaggle replay, a CSV of moves or a store."""
+"""Reading recorded games from Kaggle's replays, CSVs of moves, stores and folders of those."""
 
 from arena.readers.read import read_recording
 from arena.readers.recording import Recording
+from arena.readers.sources import Games, Skipped, recordings, seat_of, skipped_lines
 
-__all__ = ["Recording", "read_recording"]
+__all__ = [
+    "Games",
+    "Recording",
+    "Skipped",
+    "read_recording",
+    "recordings",
+    "seat_of",
+    "skipped_lines",
+]

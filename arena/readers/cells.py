@@ -2,19 +2,28 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.matches.limits import MAX_ROUNDS
+from arena.text import plain
 from policies.rules import SIGN_NAMES
 
-MAX_CHARACTERS = 16 * 2**20
-MAX_COLUMNS = 32
-MAX_LINE = 4096
+MAX_LINES = 12 * MAX_ROUNDS  # A spreadsheet may save its million empty rows.
+MAX_ROWS = 5 * MAX_ROUNDS
+MAX_CELLS = 50 * MAX_ROUNDS
+MAX_LINE = 3 * MAX_ROUNDS
 SIGN_LETTERS = "rpskl"
-MISSED = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
+DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")
+SPELLINGS = "write 0, 1, 2 or R, P, S or rock, paper, scissors, and - for a missed move"
+
+_MISSED = {"", *DASHES, "none", "na", "n/a", "nan"}
+# Digits must outrun any number, such as a timestamp.
+_WHOLE_GAME = re.compile(rf"(?!-+$)([{SIGN_LETTERS}-]{{5,}}|[0-4-]{{20,}})", re.IGNORECASE)
 
 
 class Move(NamedTuple):
@@ -29,6 +38,10 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+
+    def cell(self, column: int) -> str:
+        """The cell in that column, which is blank past the row's end."""
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 _MOVES = {
@@ -45,38 +58,49 @@ def as_move(cell: str) -> Move | None:
     return _MOVES.get(cell.lower())
 
 
-def split_rows(text: str) -> list[Row]:
-    """The rows, split at whichever separator reveals the most rounds."""
-    if len(text) > MAX_CHARACTERS:
-        raise ArenaError(f"it is over {MAX_CHARACTERS // 2**20} MB, the limit for a CSV of moves")
+def is_missed(cell: str) -> bool:
+    """Whether the cell says that no move was made."""
+    return cell.lower() in _MISSED
 
-    def rounds(separator: str) -> int:
+
+def is_whole_game(cell: str) -> bool:
+    """Whether the cell holds all of a player's moves, a character each."""
+    return bool(_WHOLE_GAME.fullmatch(cell))
+
+
+def quote(cell: str) -> str:
+    """A cell, for a message."""
+    return repr(plain(cell, 30))
+
+
+def split_rows(text: str) -> list[Row]:
+    """The rows, split at whichever separator reveals the most moves."""
+
+    def moves(separator: str) -> int:
         found = 0
-        try:
-            for row in islice(_rows(text[: 16 * MAX_LINE], separator), 200):
-                found += sum(as_move(cell) is not None for cell in row.cells) >= 2
-        except ArenaError:
-            pass  # Reported below, if this separator is still the best.
+        with suppress(ArenaError):  # Reported below, if this separator is still the best.
+            for _, cells in islice(_rows(text[: 2 * MAX_LINE], separator), 200):
+                if len(cells) > 1:
+                    found += sum(bool(as_move(cell) or is_whole_game(cell)) for cell in cells)
         return found
 
-    return list(_rows(text, max(",;\t| ", key=rounds)))
+    # The comma loses a tie, since it may be a decimal comma.
+    best = max(";\t|, ", key=moves)
+    return list(_rows(text, best if moves(best) else ","))
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line, count = 1, 0
+    line, rows, cells = 1, 0, 0
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw[:MAX_COLUMNS]]
-            if "".join(raw[MAX_COLUMNS:]).strip():
-                raise ArenaError(
-                    f"line {line} has over {MAX_COLUMNS} cells; give a row a round, not a column"
-                )
-            if any(cells):
-                count += 1
-                if count > MAX_ROUNDS + 100:  # Room for a title and a header.
-                    raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
-                yield Row(line, cells)
+            if "".join(raw).strip():
+                rows, cells = rows + 1, cells + len(raw)
+                if rows > MAX_ROWS or cells > MAX_CELLS:
+                    raise ArenaError(
+                        f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit"
+                    )
+                yield Row(line, [cell.strip() for cell in raw])
             line = reader.line_num + 1
     except csv.Error as error:
         raise ArenaError(f"line {line} is damaged ({error}); check its quotes") from None
@@ -85,7 +109,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 def _lines(text: str) -> Iterator[str]:
     for number, line in enumerate(io.StringIO(text), 1):
         if len(line) > MAX_LINE:
-            raise ArenaError(f"line {number} is over {MAX_LINE} characters; give a row a round")
-        if number > 12 * MAX_ROUNDS:  # A spreadsheet may save its million empty rows.
-            raise ArenaError(f"it has more than {12 * MAX_ROUNDS:,} lines, the limit")
+            raise ArenaError(f"line {number} is over {MAX_LINE:,} characters, the limit")
+        if number > MAX_LINES:
+            raise ArenaError(f"it has more than {MAX_LINES:,} lines, the limit")
         yield line

@@ -1,9 +1,18 @@
 """What every reader gives."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.matches.match import Match
 from arena.text import plain
+
+
+class Entrant(NamedTuple):
+    """What a leaderboard knows of a seat: its submission's and team's ids, and its rating."""
+
+    submission: int | None = None
+    team: int | None = None
+    rating: float | None = None
 
 
 @dataclass(frozen=True)
@@ -11,12 +20,21 @@ class Recording:
     """A match as a file told it.
 
     `missed` counts each seat's missed moves; those rounds are not in the match.
-    `notes` says what the reader left out or had to assume.
+    `notes` says what the reader left out or had to assume. `origin` says where the game
+    is, and `episode` is Kaggle's id for it.
     """
 
     match: Match
     missed: tuple[int, int] = (0, 0)
     notes: tuple[str, ...] = ()
+    origin: str = ""
+    episode: str | None = None
+    entrants: tuple[Entrant, Entrant] = (Entrant(), Entrant())
+
+    def aliases(self, seat: int) -> list[str]:
+        """All that a user may call that seat: its name, and its submission's and team's ids."""
+        submission, team, _ = self.entrants[seat]
+        return [self.match.players[seat], *(str(id_) for id_ in (submission, team) if id_)]
 
 
 def player_names(first: object, second: object) -> tuple[str, str]:

@@ -17,11 +17,11 @@ _FAILURES = {
 _REMEDY = "download the replay again"
 
 
-def read_replay(text: str) -> Recording:
-    """The match in the JSON text of a replay."""
+def read_replay(text: str, signs: int | None = None) -> Recording:
+    """The match in the JSON text of a replay. `signs` is for one that does not state them."""
     replay = _parse(text)
     steps = replay["steps"]
-    rules = _rules(replay.get("configuration", {}), len(steps))
+    rules = _rules(replay.get("configuration", {}), len(steps), signs or 3)
     if len(steps) - 1 > rules.rounds:
         raise ArenaError(f"it has {len(steps)} steps, more than its episodeSteps; {_REMEDY}")
 
@@ -43,28 +43,34 @@ def read_replay(text: str) -> Recording:
         for seat, state in enumerate(step):
             action = state.get("action")
             if type(action) is not int or not 0 <= action < rules.signs:
+                remedy = _REMEDY if "configuration" in replay else "give its signs with --signs"
                 raise ArenaError(
                     f"steps[{index}][{seat}] has the action {action!r:.30}, "
-                    f"which is no move with {rules.signs} signs; {_REMEDY}"
+                    f"which is no move with {rules.signs} signs; {remedy}"
                 )
             moves[seat].append(action)
         margin += payoff[moves[0][-1]][moves[1][-1]]
         _check_observation(step[0].get("observation"), index, margin)
 
     match = Match(_names(replay), rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
+    notes = []
+    if "configuration" not in replay:
+        notes.append(
+            f"The file has no configuration, so it is read with {rules.signs} signs, "
+            f"and a margin under {rules.threshold} as a draw."
+        )
     if match.rounds < rules.rounds and not forfeits:
-        note = f"The replay stops after {match.rounds} of its {rules.rounds} rounds."
-        return Recording(match, notes=(note,))
-    return Recording(match)
+        notes.append(f"The replay stops after {match.rounds} of its {rules.rounds} rounds.")
+    return Recording(match, notes=tuple(notes), episode=_episode(replay))
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _load(text: str) -> Any:
     # Parsed JSON can take thirty times its size in memory, so count before parsing.
     # A real round has 7 brackets and 17 commas.
     if text.count("{") + text.count("[") > 10 * MAX_ROUNDS or text.count(",") > 25 * MAX_ROUNDS:
         raise ArenaError(f"it holds more than a replay of {MAX_ROUNDS:,} rounds, the limit")
     try:
-        replay = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise ArenaError(
             f"the JSON is damaged at line {error.lineno}, column {error.colno} "
@@ -72,6 +78,20 @@ def _parse(text: str) -> dict[str, Any]:
         ) from None
     except (RecursionError, ValueError):
         raise ArenaError("the JSON is nested too deeply or has an endless number") from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    replay = _load(text)
+    # Kaggle's service sends the replay as a string, inside its answer.
+    for wrapper in ("result", "replay"):
+        if isinstance(replay, dict) and "steps" not in replay and wrapper in replay:
+            replay = replay[wrapper]
+    if isinstance(replay, str) and replay.lstrip().startswith(("{", "[")):
+        replay = _load(replay)
+    # `env.steps` alone. An agent's log is a list of lists too, but has no actions.
+    match replay:
+        case [[{"action": _}, *_], *_]:
+            replay = {"steps": replay}
     if not (isinstance(replay, dict) and isinstance(replay.get("steps"), list) and replay["steps"]):
         raise ArenaError("this JSON has no 'steps'; give an episode's replay, not its logs")
     if replay.get("name", "rps") != "rps":
@@ -81,7 +101,7 @@ def _parse(text: str) -> dict[str, Any]:
     return replay
 
 
-def _rules(configuration: Any, steps: int) -> Rules:
+def _rules(configuration: Any, steps: int, signs: int) -> Rules:
     if not isinstance(configuration, dict):
         raise ArenaError(f"its configuration is not an object; {_REMEDY}")
 
@@ -95,7 +115,7 @@ def _rules(configuration: Any, steps: int) -> Rules:
         return value
 
     return Rules(
-        signs=setting("signs", 3, range(3, 6)),
+        signs=setting("signs", signs, range(3, 6)),
         rounds=max(setting("episodeSteps", steps, range(1, MAX_ROUNDS + 2)) - 1, 1),
         threshold=setting("tieRewardThreshold", 20, range(MAX_ROUNDS + 1)),
     )
@@ -119,3 +139,9 @@ def _names(replay: dict[str, Any]) -> tuple[str, str]:
     if isinstance(names, list) and len(names) == 2:
         return player_names(*names)
     return player_names(None, None)
+
+
+def _episode(replay: dict[str, Any]) -> str | None:
+    info = replay.get("info")
+    found = (info.get("EpisodeId") if isinstance(info, dict) else None) or replay.get("id")
+    return str(found) if isinstance(found, int | str) else None

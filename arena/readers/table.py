@@ -1,184 +1,243 @@
-"""The reader of CSVs with a row a round and a column a player."""
+"""The reader of CSVs, with a row a round, a row a player or a row a game."""
 
 from collections import Counter
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.matches.limits import MAX_ROUNDS
 from arena.matches.match import Match
-from arena.readers.cells import MISSED, Move, Row, as_move, split_rows
+from arena.readers.cells import (
+    SPELLINGS,
+    Move,
+    Row,
+    as_move,
+    is_missed,
+    is_whole_game,
+    quote,
+    split_rows,
+)
+from arena.readers.layout import NAME_THEM, Layout, find_layout
 from arena.readers.recording import Recording, player_names
-from arena.text import plain
-from policies.rules import SIGN_NAMES, Rules
+from arena.text import counted
+from policies.rules import Rules
 
-_SPELLINGS = "write 0, 1, 2 or R, P, S or rock, paper, scissors, and - for a missed move"
-_ROUND_HEADINGS = ("round", "step", "turn", "index", "#")
-
-
-def read_table(text: str, signs: int | None = None) -> Recording:
-    """The match in the text of a CSV. `signs` is inferred when it is not given."""
-    rows = split_rows(text)
-    columns = _player_columns(rows)
-    start = _first_round(rows, columns)
-    header = rows[start - 1].cells if start else []
-    # A title fills one cell, so it is no header.
-    names = _pair(header, columns) if all(_pair(header, columns)[1:]) else ["", ""]
-    rounds = _rounds(rows[start:], columns)
-    if len(rounds) > MAX_ROUNDS:
-        raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
-
-    notes = []
-    if start > bool(names[1]):
-        notes.append(f"The rounds start on line {rows[start].line}, below a title.")
-    if any(len(name) == 1 or as_move(name) for name in names):
-        notes.append(f"Line {rows[start - 1].line} is read as the players' names, not as a round.")
-    if sum(map(bool, rows[start].cells)) > 2:
-        notes.append(f"The moves are those of columns {columns[0] + 1} and {columns[1] + 1}.")
-    if signs is None:
-        signs = _signs({move for _, pair in rounds for move in pair if move})
-    if signs != 3:
-        notes.append(f"Read as a game of {signs} signs.")
-    _check_signs(rounds, signs)
-
-    played = [(a.sign, b.sign) for _, (a, b) in rounds if a and b]
-    first, second = (sum(pair[seat] is None for _, pair in rounds) for seat in (0, 1))
-    if first or second:
-        notes.append(f"Rounds with a missed move are left out: {len(rounds) - len(played)}.")
-    moves = bytes(a for a, _ in played), bytes(b for _, b in played)
-    rules = Rules(signs, max(len(played), 1), threshold=1)
-    return Recording(Match(player_names(*names), rules, None, moves), (first, second), tuple(notes))
+SAVED_FORMATS = ("1", "2")
 
 
-def _pair(cells: list[str], columns: list[int]) -> list[str]:
-    return [cells[column] if column < len(cells) else "" for column in columns]
+class Cell(NamedTuple):
+    """The text of one move, and where it stands."""
+
+    line: int
+    column: int
+    text: str
 
 
-def _player_columns(rows: list[Row]) -> list[int]:
-    """The two columns of moves, among any that count rounds or keep score."""
-    body = [row.cells for row in rows if sum(as_move(cell) is not None for cell in row.cells) >= 2]
-    if not body:
-        where = f"; line {rows[-1].line} reads {_quote(','.join(rows[-1].cells))}" if rows else ""
-        raise ArenaError(f"no row holds two moves{where}; give a column a player and {_SPELLINGS}")
-    found: dict[int, bool] = {}
-    counters = []
-    for column in range(max(map(len, body))):
-        cells = [c for row in body if (c := _pair(row, [column])[0]) not in MISSED]
-        moves = [move for move in map(as_move, cells) if move]
-        if 2 * len(moves) > len(body):
-            found[column] = all(move.spelling == "digit" for move in moves)
-            heading = _pair(rows[0].cells, [column])[0].lower()
-            if heading in _ROUND_HEADINGS or (len(cells) > 2 and _counts_up(cells)):
-                counters.append(column)
-    spelled = [column for column, digits in found.items() if not digits]
-    for columns in (list(found), spelled, [c for c in found if c not in counters]):
-        if len(columns) == 2 and not set(columns) & set(counters if len(body) > 3 else ()):
-            return columns
-    numbers = ", ".join(str(column + 1) for column in found if column not in counters) or "none"
-    raise ArenaError(
-        f"exactly two columns must hold moves, but these do: {numbers}; keep a column a player"
-    )
+Rounds = list[tuple[Cell, Cell]]
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
+class Sheet:
+    """The games in the text of a CSV. `signs` is inferred when it is not given.
 
+    `numbers` are the file's own numbers for its games, or else count them from 1.
+    """
 
-def _first_round(rows: list[Row], columns: list[int]) -> int:
-    """The index of the first row below the title and the header."""
+    def __init__(self, text: str, signs: int | None = None, columns: Sequence[str] = ()) -> None:
+        rows = split_rows(text)
+        self._layout = layout = find_layout(rows, columns)
+        self._has_title = len(rows) - len(layout.body) > all(map(layout.header.cell, layout.moves))
+        _check_format(layout)
+        _check_widths(layout.body)
+        self._row_a_game = _has_row_a_game(layout)
+        self._games = _split_games(layout, self._row_a_game)
+        self._signs = signs or self._stated_signs() or self._inferred_signs()
+        self.numbers = list(self._games)
 
-    def is_round(row: Row) -> bool:
-        cells = _pair(row.cells, columns)
-        return any(cells) and all(cell in MISSED or as_move(cell) for cell in cells)
+    def game(self, number: int) -> Recording:
+        """One of the games."""
+        layout, rows = self._layout, self._games[number]
+        if len(layout.moves) == 1:
+            names, rounds = _from_row_a_player(layout, rows)
+        else:
+            headings = [layout.header.cell(column) for column in layout.moves]
+            names = headings if headings[1] else ["", ""]  # A title fills one cell.
+            rounds = (_from_row_a_game if self._row_a_game else _from_row_a_round)(layout, rows)
+        if len(rounds) > MAX_ROUNDS:
+            raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
 
-    start = next((index for index, row in enumerate(rows) if is_round(row)), 0)
-    if start == 0:
-        return int(_is_header_of_moves(rows, columns))
+        pairs = [(self._sign(first), self._sign(second)) for first, second in rounds]
+        played = [(a, b) for a, b in pairs if a is not None and b is not None]
+        missed = sum(a is None for a, _ in pairs), sum(b is None for _, b in pairs)
+        notes = list(self._notes(names))
+        if any(missed):
+            notes.append(f"Rounds with a missed move are left out: {len(pairs) - len(played)}.")
+        moves = bytes(a for a, _ in played), bytes(b for _, b in played)
+        rules = Rules(self._signs, max(len(played), 1), threshold=1)
+        return Recording(Match(player_names(*names), rules, None, moves), missed, tuple(notes))
 
-    # A damaged round must not pass for a header or a title.
-    used = _spellings(rows[start:], columns)
-    for index, row in enumerate(rows[:start]):
-        if len(row.cells) > 2 and any(cell.lower() in _ROUND_HEADINGS for cell in row.cells):
-            return index + 1
-        cells = _pair(row.cells, columns)
-        damaged = "-" in cells or (all(cells) and bool(_spellings([row], columns) & used))
-        if 0 < index == start - 1 and all(_pair(rows[index - 1].cells, columns)):
-            damaged |= not all(cells) or ("digit" in used and "".join(cells).isdigit())
-        if index == start - 1:
-            damaged |= _is_garbled_round(rows[index : start + 2], columns, used)
-        if damaged and (bad := [c for c in cells if not as_move(c) and c not in MISSED]):
+    def _notes(self, names: list[str]) -> Iterator[str]:
+        layout = self._layout
+        first, columns = layout.body[0], [column + 1 for column in layout.moves]
+        if self._has_title:
+            yield f"The rounds start on line {first.line}, below a title."
+        if len(columns) == 1:
+            player, move = layout.title(layout.roles["player"]), layout.title(layout.moves[0])
+            yield f"Read as a row a player, with names in {player} and moves in {move}."
+        else:
+            if any(len(name) == 1 or as_move(name) for name in names):
+                yield f"Line {layout.header.line} is read as the players' names, not as a round."
+            if sum(map(bool, first.cells)) > 2:
+                yield f"The moves are those of columns {columns[0]} and {columns[1]}."
+        if self._signs != 3:
+            yield f"Read as a game of {self._signs} signs."
+
+    def _sign(self, cell: Cell) -> int | None:
+        if is_missed(cell.text):
+            return None
+        if not (move := as_move(cell.text)):
             raise ArenaError(
-                f"line {row.line}: {_quote(bad[0])} is no move; {_SPELLINGS}, "
-                "or if this is the header, give the players names unlike moves and numbers"
+                f"line {cell.line}, column {cell.column + 1}: {quote(cell.text)} is no move; "
+                + SPELLINGS
             )
-    return start
+        if move.sign >= self._signs:
+            raise ArenaError(
+                f"line {cell.line} has the sign {move.sign}, which a game of {self._signs} signs "
+                "lacks; number the moves from 0 (rock), or give the number of signs with --signs"
+            )
+        return move.sign
+
+    def _stated_signs(self) -> int | None:
+        if (column := self._layout.roles.get("signs")) is None:
+            return None
+        stated = {row.cell(column) for row in self._layout.body} - {""}
+        if len(stated) > 1 or not stated <= {"3", "4", "5"}:
+            raise ArenaError("its column 'signs' must hold one of 3, 4 and 5; or give --signs")
+        return int(stated.pop()) if stated else None
+
+    def _inferred_signs(self) -> int:
+        """Digits show five signs only when all occur: 1, 2, 3 may mean rock, paper, scissors."""
+        cells = {row.cell(column) for row in self._layout.body for column in self._layout.moves}
+        texts = set().union(*cells) if self._row_a_game else cells
+        moves: set[Move] = {move for move in map(as_move, texts) if move}
+        named = any(move.sign > 2 and move.spelling == "word" for move in moves)
+        return 5 if named or len({move.sign for move in moves}) == 5 else 3
 
 
-def _is_garbled_round(rows: list[Row], columns: list[int], used: set[str]) -> bool:
-    """Whether the first row, though it lacks moves, looks like the rounds below it."""
-
-    def is_near_move(cell: str) -> bool:
-        if not any(map(str.isalpha, cell)):
-            return "digit" in used or not any(map(str.isdigit, cell))
-        return "word" in used and bool(get_close_matches(cell.lower(), SIGN_NAMES, cutoff=0.75))
-
-    cells = _pair(rows[0].cells, columns)
-    others = set(range(len(rows[0].cells))) - set(columns)
-    numbered = len(rows) > 1 and any(
-        _counts_up([_pair(row.cells, [column])[0] for row in rows]) for column in others
-    )
-    return numbered or (all(cells) and all(map(is_near_move, cells)))
+def read_table(text: str, signs: int | None = None, columns: Sequence[str] = ()) -> Recording:
+    """The first game in the text of a CSV."""
+    sheet = Sheet(text, signs, columns)
+    return sheet.game(sheet.numbers[0])
 
 
-def _is_header_of_moves(rows: list[Row], columns: list[int]) -> bool:
-    """Whether a first row that looks like a round names the players."""
-    # pandas heads its index with a blank, and unnamed columns with 0 and 1.
-    if [row.cells[0] for row in rows[:2]] == ["", "0"] and rows[0].cells[1:] == ["0", "1"]:
-        return True
-    # Players may be called 1 and 2, or R and S, above moves that are all spelled another way.
-    first, later = _spellings(rows[:1], columns), _spellings(rows[1:], columns)
-    return len(rows) > 5 and len(first) == len(later) == 1 and first != later
+def _check_format(layout: Layout) -> None:
+    """`rps play` marks a saved game with its format's version, from version 2."""
+    column = layout.roles.get("format")
+    if column is not None and layout.body[0].cell(column) not in SAVED_FORMATS:
+        raise ArenaError("it was saved by a newer version of rps play; upgrade rps-ensemble")
 
 
-def _spellings(rows: list[Row], columns: list[int]) -> set[str]:
-    cells = (cell for row in rows for cell in _pair(row.cells, columns))
-    return {move.spelling for move in map(as_move, cells) if move}
-
-
-def _rounds(rows: list[Row], columns: list[int]) -> list[tuple[int, list[Move | None]]]:
-    """Each round's line and two moves, of which a missed one is None."""
+def _check_widths(rows: list[Row]) -> None:
+    """A row with a cell too many may have its moves in the wrong columns."""
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    rounds = []
-    for line, cells in rows:
-        if len(cells) <= columns[1] or any(cells[width:]):
+    for row in rows:
+        if any(row.cells[width:]) or len(row.cells) < min(width, 2):
+            raise _ragged(row, f"the others have {width}")
+
+
+def _ragged(row: Row, expected: str) -> ArenaError:
+    return ArenaError(
+        f"line {row.line} has {counted(len(row.cells), 'cell')} where {expected}; "
+        "give a row a round, and write - for a missed move"
+    )
+
+
+def _cell(row: Row, column: int) -> Cell:
+    if column >= len(row.cells):
+        raise _ragged(row, f"a move is in column {column + 1}")
+    return Cell(row.line, column, row.cells[column])
+
+
+def _has_row_a_game(layout: Layout) -> bool:
+    cells = [row.cell(layout.moves[0]) for row in layout.body]
+    return len(layout.moves) == 2 and 2 * sum(map(is_whole_game, cells)) > len(cells)
+
+
+def _split_games(layout: Layout, row_a_game: bool) -> dict[int, list[Row]]:
+    column = layout.roles.get("game")
+    labels = ["" if column is None else row.cell(column) for row in layout.body]
+    if row_a_game:
+        games = [[row] for row in layout.body]
+    elif len(set(labels)) == len(labels):  # Some people call each round a game.
+        return {1: layout.body}
+    else:
+        grouped: dict[str, list[Row]] = {}
+        current = ""
+        for label, row in zip(labels, layout.body, strict=True):
+            current = label or current  # A merged cell is saved in its first row alone.
+            grouped.setdefault(current, []).append(row)
+        labels, games = list(grouped), list(grouped.values())
+    own = [int(label) for label in labels if label.isdecimal() and len(label) < 19]
+    numbers = own if len(set(own)) == len(games) else range(1, len(games) + 1)
+    return dict(zip(numbers, games, strict=True))
+
+
+def _from_row_a_game(layout: Layout, rows: list[Row]) -> Rounds:
+    first, second = (_cell(rows[0], column) for column in layout.moves)
+    if len(first.text) != len(second.text):
+        raise ArenaError(
+            f"line {first.line} has {len(first.text)} moves for one player and "
+            f"{len(second.text)} for the other; write - for a missed move"
+        )
+    pairs = zip(first.text, second.text, strict=True)
+    return [(first._replace(text=a), second._replace(text=b)) for a, b in pairs]
+
+
+def _from_row_a_round(layout: Layout, rows: list[Row]) -> Rounds:
+    if (column := layout.roles.get("round")) is not None:
+        # A table may tell each round twice, once from each side.
+        _by_round([row for row in rows if row.cell(column).isdecimal()], column)
+    return [(_cell(row, layout.moves[0]), _cell(row, layout.moves[1])) for row in rows]
+
+
+def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Rounds]:
+    sides: dict[str, list[Row]] = {}
+    for row in rows:
+        sides.setdefault(row.cell(layout.roles["player"]), []).append(row)
+    if len(sides) != 2:
+        raise ArenaError(
+            f"only one column holds moves, and {layout.title(layout.roles['player'])} names "
+            f"{counted(len(sides), 'player')}, not two; head a column of games 'game', "
+            f"or {NAME_THEM}"
+        )
+    (column,), (first, second) = layout.moves, sides.values()
+    if "round" not in layout.roles:
+        if len(first) != len(second):
             raise ArenaError(
-                f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} where the others "
-                f"have {width}; give a row a round, and write - for a missed move"
+                f"one player has {counted(len(first), 'row')} and the other {len(second):,}; "
+                "number them in a column headed 'round'"
             )
-        for column in columns:
-            if cells[column] not in MISSED and not as_move(cells[column]):
-                raise ArenaError(
-                    f"line {line}, column {column + 1}: {_quote(cells[column])} is no move; "
-                    + _SPELLINGS
-                )
-        rounds.append((line, [as_move(cells[column]) for column in columns]))
-    return rounds
+        pairs = zip(first, second, strict=True)
+        return list(sides), [(_cell(a, column), _cell(b, column)) for a, b in pairs]
+
+    ours, theirs = (_by_round(side, layout.roles["round"]) for side in (first, second))
+    if not ours.keys() & theirs.keys():
+        raise ArenaError("no round has a row for both players; give both rows one round's number")
+    labels = list(dict.fromkeys(row.cell(layout.roles["round"]) for row in rows))
+    if all(label.isdecimal() for label in labels):
+        labels.sort(key=float)
+
+    def move(side: dict[str, Row], label: str) -> Cell:
+        return _cell(side[label], column) if label in side else Cell(0, column, "")
+
+    return list(sides), [(move(ours, label), move(theirs, label)) for label in labels]
 
 
-def _signs(moves: set[Move]) -> int:
-    """Digits alone show five signs only when all occur: 1, 2, 3 may mean rock, paper, scissors."""
-    named = any(move.sign > 2 and move.spelling == "word" for move in moves)
-    return 5 if named or len({move.sign for move in moves}) == 5 else 3
-
-
-def _check_signs(rounds: list[tuple[int, list[Move | None]]], signs: int) -> None:
-    for line, pair in rounds:
-        for move in pair:
-            if move and move.sign >= signs:
-                raise ArenaError(
-                    f"line {line} has the sign {move.sign}, which a game of {signs} signs lacks; "
-                    "number the moves from 0 (rock), or give the number of signs with --signs"
-                )
-
-
-def _quote(cell: str) -> str:
-    return repr(plain(cell, 30))
+def _by_round(rows: list[Row], column: int) -> dict[str, Row]:
+    found: dict[str, Row] = {}
+    for row in rows:
+        if (earlier := found.setdefault(row.cell(column), row)) is not row:
+            raise ArenaError(
+                f"lines {earlier.line} and {row.line} are both round {quote(row.cell(column))}; "
+                f"head a column of games 'game', or {NAME_THEM}"
+            )
+    return found

@@ -105,7 +105,7 @@ def test_five_signs_are_inferred_only_from_clear_evidence():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no row holds two moves"),
+        ("", "no column holds moves"),
         ("a,b\nR,P\nR\nP,S\n", "line 3 has 1 cell"),
         ("a,b\nR,P\nR,P,S\nP,S\n", "line 3 has 3 cells"),
         ("a,b\nR,P\nP,S\na,b\nR,P\n", "line 4, column 1"),
@@ -119,8 +119,8 @@ def test_five_signs_are_inferred_only_from_clear_evidence():
         ("1,foo,bar\n2,R,P\n3,R,P\n", "line 1"),
         ("rokc,-\nrock,paper\n", "line 1"),
         ("round,a,b\n1,x,y\n2,R,P\n3,R,P\n", "line 2"),
-        ("a,b,c\nR,P,S\nP,P,S\n", "exactly two columns"),
-        ("round,a\n0,1\n1,1\n2,0\n3,2\n4,1\n", "exactly two columns"),
+        ("a,b,c\nR,P,S\nP,P,S\n", "3 columns could hold moves.*--columns"),
+        ("round,a\n0,1\n1,1\n2,0\n3,2\n4,1\n", "only one column holds moves"),
         ("R," * 99 + "P\n" + "S," * 99 + "P\n", "a row a round"),
     ],
 )

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.players.bundle import Bundle, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.named_pools import POOLS
-from arena.players.names import LEAGUE_PREFIX, league_policy, named_policies, policy_name
+from arena.players.names import SEEDED_PREFIXES, seeded_policy, named_policies, policy_name
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import load_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
@@ -30,7 +30,7 @@ def load_player(spec: PlayerSpec) -> Player:
 
     - a policy, a policy class, or a function `f(mine, theirs)` of the moves so far;
     - a Kaggle-style function `f(observation, configuration)`;
-    - a name from `rps list`, `roshambo:NAME` or `league:SEED`;
+    - a name from `rps list`, `roshambo:NAME`, `league:SEED` or `learner:SEED`;
     - the path of a Kaggle file, an RPSContest script, a notebook with a `%%writefile`
       cell, or a folder or `.tar.gz` with `main.py`;
     - `file.py:name`, for one policy or agent in a file.
@@ -48,8 +48,8 @@ def load_player(spec: PlayerSpec) -> Player:
             hint = nearest(spec, roshambo_names(), "the pool roshambo")
             raise ArenaError(f"no RoShamBo bot is named {spec!r:.80}; {hint}")
         return RoShamBoBot(spec)
-    if spec.startswith(LEAGUE_PREFIX):
-        return PolicyPlayer(spec, league_policy(spec))
+    if spec.startswith(SEEDED_PREFIXES):
+        return PolicyPlayer(spec, seeded_policy(spec))
     if spec.isidentifier() and spec in (policies := named_policies()):
         return PolicyPlayer(spec, policies[spec])
     return _from_path(spec)

@@ -107,6 +107,11 @@ class Store:
             if must_write:
                 raise
 
+    def match_ids(self) -> list[int]:
+        """The id of every match, in the order in which they were saved."""
+        with self._explained():
+            return [row["id"] for row in self._db.execute("SELECT id FROM matches ORDER BY id")]
+
     def match(self, match_id: int) -> Match:
         """The match with that id."""
         with self._explained():

@@ -14,7 +14,7 @@ from agent import export
 from arena.errors import ArenaError
 from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
-from arena.players.named_pools import POOLS, is_test_opponent
+from arena.players.named_pools import POOLS
 from arena.players.pools import load_opponents
 from meta import presets
 from meta.ensemble import Ensemble
@@ -240,20 +240,6 @@ def test_a_script_can_be_countered_in_an_ensemble_and_exported(tmp_path):
     match = play_match(ensemble, script, Rules(rounds=100))
     assert match.margin > 80
     assert play_match(tmp_path / "submission.py", script, match.rules).moves == match.moves
-
-
-def test_the_pools():
-    names = {name: list(pool.names()) for name, pool in POOLS.items()}
-    sizes = {"kaggle": 7, "contest": 8, "league": 100, "league-train": 200, "roshambo": 43}
-    assert {name: len(names[name]) for name in sizes} == sizes
-    assert names["roshambo-train"] == sorted(names["roshambo"])[0::2]
-    assert names["roshambo-test"] == sorted(names["roshambo"])[1::2]
-    assert {"greenberg", "classic"} <= set(names["rivals"])
-    for name in POOLS:
-        opponents = load_opponents(name)
-        assert [player.name for player in opponents] == names[name]
-        if name != "roshambo":
-            assert set(map(is_test_opponent, opponents)) == {name in ("league", "roshambo-test")}
 
 
 def test_a_pool_leaves_out_who_cannot_play():

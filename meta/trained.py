@@ -22,7 +22,8 @@ class TrainedSelector(Forecaster):
 
     Example:
         >>> from meta import Bank, Ensemble
-        >>> from policies import Rules, Seat
+        >>> from policies import Rules
+        >>> from policies.seat import Seat
         >>> seat = Seat(Ensemble([Bank()], TrainedSelector()), Rules(), seed=0)
         >>> for _ in range(20):
         ...     seat.update(seat.move(), 0)  # They always play rock.
@@ -54,10 +55,10 @@ class TrainedSelector(Forecaster):
     def label(self) -> str:
         return type(self).__name__
 
-    def row_weights(self) -> Distribution:
+    def row_scores(self) -> Distribution:
         """Each row's share of the network's attention in the last forecast."""
         return self._network.row_shares(self._weights, self._records.read(self._votes))
 
     def explain(self) -> dict[str, str]:
-        self.leader = int(self.row_weights().argmax())
+        self.leader = int(self.row_scores().argmax())
         return super().explain()

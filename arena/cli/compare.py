@@ -10,6 +10,7 @@ from arena.cli.options import (
     PoolCommand,
     against_option,
     count_option,
+    html_option,
     metric_option,
     run_arguments,
     run_options,
@@ -43,6 +44,7 @@ TEST_OPTIONS = ("metric", "within", "alpha")
     "The most matches against each opponent; by default 3,000 in all, or 10 each with --ablate.",
 )
 @run_options
+@html_option
 def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **options: Any) -> None:
     """Test whether A does better than B against the same opponents, on the same seeds.
 

@@ -48,7 +48,7 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
         if options.get("html"):
             from arena.report import write_report
 
-            files.callback(write_report, result, options["html"])
+            files.callback(write_report, result, options["html"], ladder=extras.get("ladder"))
         if options.get("csv"):
             files.callback(result.to_csv, options["csv"])
         if options["as_json"]:

@@ -17,7 +17,8 @@ from arena.cli.output import refuse_overwriting
     type=OutputFile(),
     help="The page to write; by default the store's name with .html.",
 )
-def command(store: str, run: int | None, html: Path | None) -> None:
+@click.option("--ladder", is_flag=True, help="For a tournament, add a Kaggle-style ladder.")
+def command(store: str, run: int | None, html: Path | None, ladder: bool) -> None:
     """Write the results kept in STORE as one HTML page.
 
     \b
@@ -25,10 +26,14 @@ def command(store: str, run: int | None, html: Path | None) -> None:
     """
     from arena.report import write_report
     from arena.results.stored import load_result
+    from arena.results.tournament import Tournament
     from arena.text import printable
 
     result = load_result(store, run)
     html = html or Path(store).with_suffix(".html")
     refuse_overwriting({"html": html}, [store])
-    write_report(result, html)
+    if ladder and not isinstance(result, Tournament):
+        raise click.UsageError("that run is no tournament; drop --ladder, or choose another --run")
+    rungs = result.ladder() if ladder and isinstance(result, Tournament) else None
+    write_report(result, html, ladder=rungs)
     click.echo(printable(f"Wrote {html}"))

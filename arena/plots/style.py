@@ -32,8 +32,14 @@ def new_plot(height: float, rows: int = 1, columns: int = 1) -> tuple[Plot, list
 
 
 def label(name: str, limit: int = 36) -> str:
-    """A name that fits, and that matplotlib will not typeset as mathematics."""
-    return plain(name, limit).replace("$", r"\$")
+    """A name that fits, and that matplotlib will not typeset as mathematics.
+
+    A long one loses its middle, since versions of a bot tend to differ at the end.
+    """
+    name = plain(name, 1000)
+    if len(name) > limit:
+        name = f"{name[: limit // 3]}…{name[limit // 3 + 1 - limit :]}"
+    return name.replace("$", r"\$")
 
 
 def name_rows(axes: Axes, names: Iterable[str]) -> None:

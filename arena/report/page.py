@@ -14,8 +14,10 @@ from arena.report import viewer
 from arena.report.curve import Curve
 from arena.report.explanation import explanation_values
 from arena.results import series
+from arena.results.forfeits import FOOTNOTE
 from arena.results.result import Result
 from arena.results.tournament import Tournament
+from arena.stats.ladder import Ladder
 from arena.text import printable
 from policies.rules import SIGN_NAMES
 
@@ -24,12 +26,20 @@ MAX_CURVES = 48
 MAX_CROSSED = 50
 
 
-def write_report(result: Shown, path: str | os.PathLike[str]) -> None:
-    """Write an evaluation, comparison, tournament or explanation as one page that works offline."""
+def write_report(
+    result: Shown, path: str | os.PathLike[str], *, ladder: Ladder | None = None
+) -> None:
+    """Write a result as one HTML page that works offline.
+
+    Args:
+        result: An evaluation, comparison, tournament, explanation, or any other result of ours.
+        path: The file to write.
+        ladder: A tournament's `ladder()`, to show below its cross table.
+    """
     if isinstance(result, Explanation):
         page = _render("explanation.html", explanation_values(result))
     elif isinstance(result, Result):
-        page = _render("result.html", _result(result))
+        page = _render("result.html", _result(result) | {"ladder": ladder})
     elif isinstance(result, Shown):
         page = _render("sections.html", _sections(result))
     else:
@@ -70,7 +80,9 @@ def _result(result: Result) -> dict[str, Any]:
     curves = series.curves(result, MAX_CURVES, points=80)
     values = {
         "title": title.lines[0],
-        "paragraphs": paragraphs,
+        "opening": [p for p in paragraphs if p.style != "dim"],
+        "notes": [p for p in paragraphs if p.style == "dim" and p.lines != [FOOTNOTE]],
+        "gifts": any(record.opponent_forfeits for record in records.values()),
         "by_opponent": result.plan.kind == "evaluation",
         "records": list(records.items())[:MAX_LINES],
         "lines": len(records),
@@ -84,4 +96,11 @@ def _result(result: Result) -> dict[str, Any]:
         values["standings"] = {standing.name: standing for standing in result.standings}
         values["crossed"] = list(records)[:MAX_CROSSED]
         values["cross_table"] = result.cross_table
+        values["cross_width"] = _cross_width(list(records)[:MAX_CROSSED], result.games)
     return values
+
+
+def _cross_width(names: list[str], games: int) -> float:
+    """The width, in rem, of a screen that holds the whole cross table."""
+    cell = max(3.4, 1 + 0.5 * len(f"{games}-{games}-{games}"))
+    return 6 + 0.55 * min(max(map(len, names)), 20) + cell * len(names)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from arena.display import Paragraph, Section, Table, headline, note
+from arena.display import Paragraph, Section, Table, conclusion, note
 from arena.matches.limits import Limits
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation
+from arena.results.forfeits import who_forfeited, with_played_scores
 from arena.results.result import Result
 from arena.runs.plan import Plan
 from arena.runs.run import Run, StorePath, make_plan
@@ -41,13 +42,24 @@ class Comparison(Result):
 
     @property
     def verdict(self) -> Verdict:
-        """The first is "better", "worse" or "equivalent", or the games ran out: "inconclusive"."""
+        """The first is "better", "worse" or "equivalent", or the games ran out: "inconclusive".
+
+        It is also "inconclusive" if an opponent forfeited in every pair of matches.
+        """
+        if self.difference_without_opponent_forfeits is None:
+            return "inconclusive"
         return self._test.verdict(self._differences)
 
     @property
     def difference(self) -> float:
         """The mean difference in the tested metric."""
         return float(self._differences.mean())
+
+    @property
+    def difference_without_opponent_forfeits(self) -> float | None:
+        """The same over the pairs of matches in which no opponent forfeited, if there are any."""
+        gifted = self._outcomes()["gifted"].reshape(self.games, 2, -1).any(axis=1)
+        return None if gifted.all() else float(self._differences[~gifted].mean())
 
     @property
     def interval(self) -> Interval:
@@ -73,8 +85,10 @@ class Comparison(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "conclusion": self.conclusion,
             "verdict": self.verdict,
             "difference": self.difference,
+            "difference_without_opponent_forfeits": self.difference_without_opponent_forfeits,
             "interval": list(self.interval),
             **{option: self.plan.options[option] for option in ("metric", "within", "alpha")},
             "pairs": self._differences.size,
@@ -84,38 +98,70 @@ class Comparison(Result):
         }
 
     def sections(self) -> list[Section]:
-        test, (first, second) = self._test, (player.name for player in self.plan.players)
-        form, pairs = "+z.3f" if test.metric == "score" else "+z.1f", self._differences.size
-        answer = {
-            "better": f"{first} is better than {second}.",
-            "worse": f"{first} is worse than {second}.",
-            "equivalent": f"No difference beyond {test.within:g} between {first} and {second}.",
-            "inconclusive": f"Inconclusive: {first} and {second} need more games.",
-        }[self.verdict]
+        test, form, pairs = self._test, self._form, self._differences.size
         spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
         rows = [
             [each.player, *each.record.tally(), f"{each.mean_margin:+z.1f}"]
             for each in self.evaluations
         ]
         sections: list[Section] = [
-            headline(answer),
+            *conclusion(*self._sentences()),
             Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
-            Table(["player", *TALLY_HEADER, "margin"], rows),
+            *self._forfeit_sections(),
+            *with_played_scores(
+                Table(["player", *TALLY_HEADER, "margin"], rows),
+                (each.record for each in self.evaluations),
+            ),
         ]
         if test.opponents > 1 and (widest := self._clear_gaps()):
             rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
             sections.append(Table(["gaps beyond luck, against", "difference"], rows))
         return [
             *sections,
-            *self._forfeit_sections(),
             note(
                 f"{counted(pairs, 'pair')} of matches: {self._settings_text()} against "
                 f"{counted(test.opponents, 'opponent')} "
                 f"(of at most {counted(test.most_games, 'game')}), "
-                f"seed {self.plan.seed}. The answer is for these opponents on fresh seeds. The "
+                f"seed {self.plan.seed}. {self._draws_text()} "
+                "The answer is for these opponents on fresh seeds. The "
                 f"test gives a false one at most {100 * test.alpha:g}% of the time."
             ),
         ]
+
+    @property
+    def _form(self) -> str:
+        return "+z.3f" if self._test.metric == "score" else "+z.1f"
+
+    def _sentences(self) -> list[str]:
+        test, (first, second) = self._test, (player.name for player in self.plan.players)
+        theirs, own = (who_forfeited(self.matches, [seat]) for seat in (1, 0))
+        own = own and f"{own}, and a forfeit is a loss."
+        if (fair := self.difference_without_opponent_forfeits) is None:
+            title = f"Inconclusive: {first} and {second} need opponents that play."
+            return [title, f"{theirs}, which leaves no pair of matches to compare.", own]
+        size = f"{abs(self.difference):{self._form[2:]}}"
+        gap = f"Its mean {test.metric} is {size} {'lower' if self.difference < 0 else 'higher'}"
+        beyond = f"{gap} against the same opponents, which is more than luck."
+        title, reason = {
+            "better": (f"{first} is better than {second}.", beyond),
+            "worse": (f"{first} is worse than {second}.", beyond),
+            "equivalent": (
+                f"No difference beyond {test.within:g} between {first} and {second}.",
+                f"Their mean {test.metric}s are {size} apart, and enough was played to rule out "
+                "a gap that matters.",
+            ),
+            "inconclusive": (
+                f"Inconclusive: {first} and {second} need more games.",
+                f"Their mean {test.metric}s are {size} apart, which could be luck.",
+            ),
+        }[self.verdict]
+        if theirs:
+            a, b = (each.record.played_score() for each in self.evaluations)
+            reason = (
+                f"But {theirs}; without those {first} scores {a} and {second} {b}, and the "
+                f"difference in {test.metric} is {fair:{self._form}}."
+            )
+        return [title, reason, own]
 
     def _gaps(self) -> list[tuple[str, float]]:
         names = (opponent.name for opponent in self.plan.opponents)
@@ -185,6 +231,6 @@ def compare(
     for look in _test_of(plan).looks:
         run.play(look)
         comparison = Comparison(plan, run.matches, run.match_ids)
-        if comparison.verdict != "inconclusive":
+        if comparison._test.verdict(comparison._differences) != "inconclusive":
             break
     return comparison

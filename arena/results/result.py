@@ -3,14 +3,14 @@
 import os
 import re
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.display import Paragraph, Section, Shown
+from arena.display import Section, Shown
 from arena.files import write_text
-from arena.matches.match import Forfeit, Match
+from arena.matches.match import Match
+from arena.results import forfeits
 from arena.runs.plan import Plan
 from arena.stats.record import Outcomes, outcomes
 from arena.text import counted, printable
@@ -18,7 +18,6 @@ from arena.text import counted, printable
 if TYPE_CHECKING:
     import pandas as pd
 
-FORFEITS_SHOWN = 10
 NOT_TEXT = re.compile(r"\s*([=+\-@].*|[\d.,(#$€£][\d\s.,:/%e()+-]*|true|false)", re.IGNORECASE)
 """What a spreadsheet would take for a formula, a number, a date or a truth value."""
 
@@ -38,6 +37,16 @@ class Result(Shown):
     def games(self) -> int:
         """How often each pairing was played."""
         return len(self.matches) // len(self.plan.pairings)
+
+    @property
+    def conclusion(self) -> str:
+        """The answer in two or three plain sentences, with which the text and the page open."""
+        first, *others = filter(None, self._sentences())
+        return " ".join([first.removesuffix(".") + ".", *others])
+
+    @abstractmethod
+    def _sentences(self) -> list[str]:
+        """The conclusion's sentences, of which the first is the title."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -98,22 +107,15 @@ class Result(Shown):
         signs = "" if rules.signs == 3 else f" with {rules.signs} signs"
         return f"{counted(self.games, 'game')} of {counted(rules.rounds, 'round')}{signs}"
 
+    def _draws_text(self) -> str:
+        return (
+            "A score is the share of matches won, where a draw counts half. A match is drawn if "
+            f"its margin, rounds won less rounds lost, is under {self.plan.rules.threshold} "
+            "either way."
+        )
+
     def _forfeit_sections(self) -> list[Section]:
-        """Who forfeited and how often, with the first reason."""
-        counts: Counter[str] = Counter()
-        first: dict[str, Forfeit] = {}
-        for match in self.matches:
-            counts.update({match.players[forfeit.seat]: 1 for forfeit in match.forfeits})
-            for forfeit in match.forfeits:
-                first.setdefault(match.players[forfeit.seat], forfeit)
-        lines = [
-            f"{name} forfeited {counted(count, 'match')}{', first' * (count > 1)} "
-            f"at step {first[name].step}: {first[name].reason}"
-            for name, count in counts.most_common(FORFEITS_SHOWN)
-        ]
-        if len(counts) > FORFEITS_SHOWN:
-            lines.append(f"The JSON and the CSV name {len(counts) - FORFEITS_SHOWN} more.")
-        return [Paragraph(lines)] if lines else []
+        return forfeits.reasons(self.matches)
 
 
 def _forfeit_text(match: Match, seat: int) -> str:

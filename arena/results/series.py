@@ -63,9 +63,7 @@ def curves(result: Result, most: int, points: int) -> dict[str, Curves]:
     for name, index, seat in appearances(result):
         if name in found:
             curve = margins(result.matches[index], rounds) * (-1 if seat else 1)
-            found[name].mean[:] += curve / (
-                lines[name].wins + lines[name].draws + lines[name].losses
-            )
+            found[name].mean[:] += curve / lines[name].matches
             if len(found[name].examples) < EXAMPLES:
                 found[name].examples.append(curve)
     return found

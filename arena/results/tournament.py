@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from arena.display import Section, Table, headline, note
+from arena.display import Section, Table, conclusion, note
 from arena.matches.limits import Limits
 from arena.players import PlayerSpec
 from arena.players.pools import load_opponents
+from arena.results.forfeits import listed, who_forfeited, with_played_scores
 from arena.results.result import Result
 from arena.runs.run import Run, StorePath, make_plan
-from arena.stats.intervals import Interval
+from arena.stats.intervals import Interval, bounded_interval
 from arena.stats.ladder import Ladder, simulate_ladder
 from arena.stats.record import TALLY_HEADER, Outcomes, Record
 from arena.text import counted
@@ -61,8 +62,28 @@ class Tournament(Result):
         names = [standing.name for standing in self.standings]
         return {a: {b: Record.of(self._met[a][b][:, None]) for b in names if b != a} for a in names}
 
+    @cached_property
+    def level_with_first(self) -> list[str]:
+        """The players whom the first does not lead by more than luck. Empty if it is really ahead.
+
+        A match that the first won by forfeit is no evidence of its lead.
+        """
+        first, *others = (standing.name for standing in self.standings)
+        return [other for other in others if self._lead(first, other).low <= 0]
+
+    def _lead(self, a: str, b: str) -> Interval:
+        """The interval for a's score less b's, against each other and each third player."""
+        ours = np.column_stack(list(self._met[a].values()))
+        theirs = np.column_stack([self._met[b][a if c == b else c] for c in self._met[a]])
+        gaps = ours["score"] - theirs["score"]
+        return bounded_interval(np.where(ours["gifted"], gaps.clip(max=0), gaps), (-1, 1))
+
     def ladder(self, *, seasons: int = 30, episodes: int = 60, submissions: int = 5) -> Ladder:
-        """Replay these results on a Kaggle-style ladder, to see how much of a rank is luck."""
+        """Replay these results on a Kaggle-style ladder, to see how much of a rank is luck.
+
+        In each of `seasons`, every player enters `submissions` copies, which play up to `episodes`
+        matches each.
+        """
         scores = {a: {b: met["score"] for b, met in row.items()} for a, row in self._met.items()}
         return simulate_ladder(
             scores, seasons=seasons, episodes=episodes, submissions=submissions, seed=self.plan.seed
@@ -87,6 +108,8 @@ class Tournament(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "conclusion": self.conclusion,
+            "level_with_first": self.level_with_first,
             "standings": [
                 {
                     "rank": standing.rank,
@@ -112,16 +135,43 @@ class Tournament(Result):
             rating = f"{standing.rating:+z.0f}", standing.rating_interval.text("+z.0f")
             rows.append([str(standing.rank), standing.name, *tally, *rating, margin])
         return [
-            headline(f"A round robin of {counted(len(rows), 'player')}"),
-            Table(header, rows, labels=2),
-            *self._cross_tables(),
+            *conclusion(*self._sentences()),
             *self._forfeit_sections(),
+            *with_played_scores(Table(header, rows, labels=2), (s.record for s in self.standings)),
+            *self._cross_tables(),
             note(
-                f"{self._settings_text()} a pair, seed {self.plan.seed}. A rating is the score "
-                "in Elo points above the field. Intervals are for this field on fresh seeds; "
-                "another field can reverse the order."
+                f"{self._settings_text()} a pair, seed {self.plan.seed}. {self._draws_text()} "
+                "A rating is the score in Elo points above the field. Intervals are for this "
+                "field on fresh seeds; another field can reverse the order."
             ),
         ]
+
+    def _sentences(self) -> list[str]:
+        best = self.standings[0]
+        top = [standing.name for standing in self.standings if standing.rank == 1]
+        place = "is first" if len(top) == 1 else "share first place in a field"
+        title = (
+            f"{listed(top)} {place} of {counted(len(self.standings), 'player')}, "
+            f"with a score of {best.record.score:.3f}"
+        )
+        if len(top) > 1:
+            lead = "Nobody is really ahead."
+        elif level := self.level_with_first:
+            lead = f"It is not clearly ahead: its lead over {listed(level)} could be luck."
+        else:
+            lead = "It is really ahead: its lead over every other player is more than luck."
+        if not (forfeited := who_forfeited(self.matches)):
+            return [f"{title}.", lead]
+        scores = {s: s.record.score_without_opponent_forfeits for s in self.standings}
+        played = {s.name: score for s, score in scores.items() if score is not None}
+        if best.name not in played:
+            return [f"{title}, but only by forfeits.", f"{forfeited}, so this ranks nobody's play."]
+        fair = f"without wins by forfeit {best.name} scores {played[best.name]:.3f}"
+        if played[leader := max(played, key=played.__getitem__)] > played[best.name]:
+            fair += f", behind {leader} at {played[leader]:.3f}"
+        if self.level_with_first and best.record.opponent_forfeits:
+            lead = lead.replace("could be luck", "could be luck or forfeits")
+        return [f"{title}.", f"{forfeited}; {fair}.", lead]
 
     def _cross_tables(self) -> list[Section]:
         """The cross table, cut into as many as it takes to fit a terminal."""

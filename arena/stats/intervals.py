@@ -42,6 +42,16 @@ def bounded_interval(
     )
 
 
+def margin_interval(sample: Sample, rounds: int, confidence: float = CONFIDENCE) -> Interval:
+    """The interval for a mean of margins, or of differences in margin, over that many rounds.
+
+    Each end allows for one rout that the sample has not met. Student's interval does not, and
+    misses the truth far more often than it claims when a player has rare routs.
+    """
+    rout = max(rounds, float(abs(sample).max()), 1)
+    return bounded_interval(sample, (-rout, rout), confidence)
+
+
 def _lower_end(sample: Sample, tail: float) -> float:
     """A quantile of the Bayesian bootstrap of the sample's noise and one unlucky match.
 
@@ -66,7 +76,7 @@ def _lower_end(sample: Sample, tail: float) -> float:
 
 
 def student_interval(sample: Sample, confidence: float = CONFIDENCE) -> Interval | None:
-    """The Welch-Satterthwaite interval for a mean such as the margin. One match gives none."""
+    """The Welch-Satterthwaite interval for a mean with no rare extremes. One value gives none."""
     from scipy.special import stdtrit
 
     if sample.size < 2:

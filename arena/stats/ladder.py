@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.display import Section, Shown, Table, headline, note
+from arena.display import Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
 from arena.stats.intervals import Sample
 
@@ -60,8 +60,13 @@ class Ladder(Shown):
             ]
             for rung in self.rungs
         ]
+        top = max(self.rungs, key=lambda rung: rung.first_place)
         return [
-            headline("A simulated ladder: an approximation, not Kaggle's own rating system"),
+            *conclusion(
+                f"On a simulated ladder, {top.name} finishes first "
+                f"{top.first_place:.0%} of the time.",
+                "This is an approximation, not Kaggle's own rating system.",
+            ),
             Table(header, rows),
             note(
                 f"{self.seasons} seasons of {self.episodes} episodes a submission, drawn from the "

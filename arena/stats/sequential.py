@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.errors import ArenaError
-from arena.stats.intervals import Interval, Sample, bounded_interval
+from arena.stats.intervals import Interval, Sample, bounded_interval, margin_interval
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
@@ -49,13 +49,11 @@ class SequentialTest:
         return looks[::-1]
 
     def interval(self, differences: Sample) -> Interval:
-        """Where the true mean difference lies, allowing for every look and one unseen upset.
-
-        Student's interval would not do for margins: when one player has rare routs, it stops
-        before the first of them, and errs more often than it claims.
-        """
-        upset = 1 if self.metric == "score" else max(self.rounds, float(abs(differences).max()))
-        return bounded_interval(differences, (-upset, upset), 1 - self.alpha / len(self.looks))
+        """Where the true mean difference lies, allowing for every look and one unseen upset."""
+        confidence = 1 - self.alpha / len(self.looks)
+        if self.metric == "score":
+            return bounded_interval(differences, (-1, 1), confidence)
+        return margin_interval(differences, self.rounds, confidence)
 
     def verdict(self, differences: Sample) -> Verdict:
         """What those differences show. It stays "inconclusive" between looks."""

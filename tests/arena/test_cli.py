@@ -49,8 +49,9 @@ def test_list_names_everything():
 def test_match_leads_with_what_kaggle_ranks():
     lines = rps(f"match paper rock --games 10 {QUICK}").stdout.splitlines()
     assert lines[0] == "paper against rock: 10 wins, 0 draws, 0 losses"
-    assert lines[2].split() == ["Score", "1.000", "(95%", "interval", "0.692", "to", "1.000)"]
-    assert lines[3].startswith("Mean margin  +30.0")
+    assert lines[2] == "Its score of 1.000 is above an even 0.5 by more than luck."
+    assert lines[4].split() == ["Score", "1.000", "(95%", "interval", "0.692", "to", "1.000)"]
+    assert lines[5].startswith("Mean margin  +30.0")
 
 
 @pytest.mark.parametrize(

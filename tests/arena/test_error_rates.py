@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
-from arena.stats.intervals import bounded_interval, student_interval
+from arena.stats.intervals import bounded_interval
+from arena.stats.record import OUTCOME, Record
 from arena.stats.sequential import SequentialTest
 
 RUNS = int(os.environ.get("RPS_SIMULATIONS", "400"))
@@ -81,25 +82,39 @@ def test_a_score_interval_holds_its_estimate_and_is_never_a_point(sample):
     assert bounded_interval(1 - sample) == pytest.approx((1 - high, 1 - low))
 
 
-@pytest.mark.parametrize(
-    ("opponents", "games", "rout", "misses"),
-    [
-        (1, 3, 0, 0.05),
-        (7, 2, 0, 0.05),
-        (7, 10, 0, 0.05),
-        (43, 20, 0.05, 0.05),
-        # The documented weak spot: few matches, and a rare rout that they may not hold.
-        (7, 10, 0.05, 0.10),
-        (1, 10, 0.05, 0.25),
+# For each opponent: the usual margin, the chance of an unusual match, and that match's margin.
+MARGIN_POOLS = {
+    "normal noise": [(0, 0, 0)],
+    "wins by 300 in 5%": [(0, 0.05, 300)],
+    "wins by 950 in 10%": [(0, 0.1, 950)],
+    "wins by 950, but loses by 950 in 3%": [(950, 0.03, -950)],
+    "six sure wins and a toss-up": [(950, 0, 0)] * 6 + [(950, 0.4, -950)],
+    "mixed": [
+        *[(950, 0, 0), (950, 0.05, -950), (600, 0.2, 0), (0, 0.05, 900)],
+        *[(0, 0, 0), (-300, 0.3, 600), (0, 0.5, 950)],
     ],
-)
-def test_margin_intervals_cover_the_truth(opponents, games, rout, misses):
-    rng, strengths = np.random.default_rng(3), np.linspace(0, 600, opponents)
-    truth = strengths.mean() + 300 * rout
-    samples = (strengths + margins(rng, games, opponents, rout) for _ in range(RUNS))
-    covered = sum(low <= truth <= high for low, high in map(student_interval, samples))
-    print(f"margin, routs {rout:.0%}, {opponents}x{games}: {covered / RUNS:.1%}")
-    assert_rarer_than(misses, RUNS - covered)
+}
+
+
+@pytest.mark.parametrize("games", [2, 10, 100])
+@pytest.mark.parametrize("case", MARGIN_POOLS)
+def test_margin_intervals_cover_the_truth(case, games):
+    rng, (usual, chance, unusual) = np.random.default_rng(3), np.transpose(MARGIN_POOLS[case])
+    truth, table = (
+        np.mean(usual + chance * (unusual - usual)),
+        np.zeros((games, len(usual)), OUTCOME),
+    )
+    table["rounds"] = 999
+
+    def interval():
+        centres = np.where(rng.random(table.shape) < chance, unusual, usual)
+        table["margin"] = centres + rng.normal(0, 26, table.shape).clip(-49, 49)
+        return Record.of(table).margin_interval
+
+    low, high = np.transpose([interval() for _ in range(RUNS)])
+    covered = np.sum((low <= truth) & (truth <= high))
+    print(f"margin, {case}, {games}: {covered / RUNS:.1%}, width {np.mean(high - low):.0f}")
+    assert_rarer_than(0.05, RUNS - covered)
 
 
 def verdicts(test, differences, truth, case):

@@ -56,3 +56,16 @@ def test_a_large_run_gives_a_small_page_that_says_what_it_left_out(tmp_path):
     assert path.stat().st_size < 1_200_000
     assert "60 of the 3,540 matches" in path.read_text("utf-8")
     assert "the best 50 of 60" in path.read_text("utf-8")
+
+
+def test_the_ladder_is_on_the_page(tmp_path):
+    store, page = tmp_path / "runs.db", tmp_path / "run.html"
+    options = "--games", 2, "--rounds", 30, "--jobs", 1, "--store", store, "--html", page
+    assert rps("tournament", "paper", "rock", "--ladder", *options).exit_code == 0
+    assert "On a simulated ladder, paper finishes first 100%" in page.read_text("utf-8")
+    assert rps("report", store, "--ladder").exit_code == 0
+    assert (tmp_path / "runs.html").read_bytes() == page.read_bytes()
+
+    assert rps("compare", "paper", "rock", "--against", "rock", *options).exit_code == 0
+    assert "<h1>Inconclusive" in page.read_text("utf-8")
+    assert "no tournament" in rps("report", store, "--ladder").stderr

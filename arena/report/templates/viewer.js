@@ -78,8 +78,11 @@ for (const svg of document.querySelectorAll(".viewed svg")) {
     show(Math.round(((clientX - left) / width) * (margins.length - 1)));
   };
 }
-document.onkeydown = ({ key, target, altKey, metaKey }) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (by && !altKey && !metaKey && !target.matches("input, select, .scroll")) step(by);
+document.onkeydown = (event) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!by || event.altKey || event.metaKey || event.target.matches("input, .scroll")) return;
+  // With the focus on the list of matches, the browser would pick another match.
+  event.preventDefault();
+  step(by);
 };
 choose();

@@ -70,8 +70,9 @@ def opened(
         yield found
         return
     with Store(path) as store:
-        ids = [row["id"] for row in store._db.execute("SELECT id FROM matches ORDER BY id")]
-        yield GameFile(name, "match", ids, lambda number: Recording(store.match(number)))
+        yield GameFile(
+            name, "match", store.match_ids(), lambda number: Recording(store.match(number))
+        )
 
 
 def read_recording(

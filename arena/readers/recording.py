@@ -7,7 +7,7 @@ from arena.matches.match import Match
 from arena.text import plain
 
 
-class Entrant(NamedTuple):
+class Listing(NamedTuple):
     """What a leaderboard knows of a seat: its submission's and team's ids, and its rating."""
 
     submission: int | None = None
@@ -29,11 +29,11 @@ class Recording:
     notes: tuple[str, ...] = ()
     origin: str = ""
     episode: str | None = None
-    entrants: tuple[Entrant, Entrant] = (Entrant(), Entrant())
+    listings: tuple[Listing, Listing] = (Listing(), Listing())
 
     def aliases(self, seat: int) -> list[str]:
         """All that a user may call that seat: its name, and its submission's and team's ids."""
-        submission, team, _ = self.entrants[seat]
+        submission, team, _ = self.listings[seat]
         return [self.match.players[seat], *(str(id_) for id_ in (submission, team) if id_)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.readers.recording import Entrant, Recording, player_names
+from arena.readers.recording import Listing, Recording, player_names
 
 ENDING = "_info.json"
 MAX_BYTES = 2**20
@@ -21,23 +21,23 @@ def with_sidecar(recording: Recording, replay: Path) -> Recording:
             agents = json.loads(file.read(MAX_BYTES))["agents"]
         # Kaggle leaves out an index of 0.
         first, second = sorted(agents, key=lambda agent: agent.get("index") or 0)
-        entrants = _entrant(first), _entrant(second)
+        listings = _listing(first), _listing(second)
     except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
         note = f"{path.name} does not describe two agents, and was not used."
         return replace(recording, notes=(*recording.notes, note))
     names = list(recording.match.players)
-    for seat, (agent, entrant) in enumerate(zip((first, second), entrants, strict=True)):
+    for seat, (agent, listing) in enumerate(zip((first, second), listings, strict=True)):
         if names[seat] == f"seat {seat}":
-            by_number = entrant.submission and f"submission {entrant.submission}"
+            by_number = listing.submission and f"submission {listing.submission}"
             names[seat] = _field(agent, "teamName") or by_number or ""
     match = replace(recording.match, players=player_names(*names))
-    return replace(recording, match=match, entrants=entrants)
+    return replace(recording, match=match, listings=listings)
 
 
-def _entrant(agent: dict[str, Any]) -> Entrant:
+def _listing(agent: dict[str, Any]) -> Listing:
     submission, team = _field(agent, "submissionId"), _field(agent, "teamId")
     rating = agent.get("initialScore") or agent.get("updatedScore")
-    return Entrant(
+    return Listing(
         submission if type(submission) is int else None,
         team if type(team) is int else None,
         float(rating) if isinstance(rating, int | float) and abs(rating) < 1e9 else None,

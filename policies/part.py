@@ -3,9 +3,12 @@
 import inspect
 import math
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, TypeVar
 
 import numpy as np
+
+# `typing.Self` would keep exported files from running on Python 3.10.
+_SamePart = TypeVar("_SamePart", bound="Part")
 
 
 class Part:
@@ -17,7 +20,7 @@ class Part:
 
     _call: tuple[tuple[Any, ...], dict[str, Any]]
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+    def __new__(cls: type[_SamePart], *args: Any, **kwargs: Any) -> _SamePart:
         part = super().__new__(cls)
         part._call = (args, kwargs)
         return part
@@ -35,12 +38,12 @@ class Part:
         bound.apply_defaults()
         return dict(bound.arguments)
 
-    def clone(self) -> Self:
+    def clone(self: _SamePart) -> _SamePart:
         """A new part with the same arguments and no match state."""
         args, kwargs = self._call
         return type(self)(*args, **kwargs)
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self: _SamePart, **changes: Any) -> _SamePart:
         """A clone with some arguments changed."""
         bound = self._bound()
         bound.apply_defaults()

@@ -13,6 +13,7 @@ from arena.cli.output import print_json
 def command(as_json: bool) -> None:
     """Name every policy, preset and pool, with a line on each."""
     from arena.display import Table, draw, note
+    from arena.league.medals import MEDAL_ENSEMBLES
     from arena.players.named_pools import POOLS
     from arena.players.names import KAGGLE_POLICIES
     from meta.presets import DEFAULT, PRESETS
@@ -25,6 +26,7 @@ def command(as_json: bool) -> None:
             name: (inspect.getdoc(bot) or "").partition("\n")[0]
             for name, bot in KAGGLE_POLICIES.items()
         },
+        "ensembles": {name: entry.summary for name, entry in MEDAL_ENSEMBLES.items()},
         "pools": {name: pool.summary for name, pool in POOLS.items()},
     }
     if as_json:
@@ -43,7 +45,8 @@ def command(as_json: bool) -> None:
         [
             *tables,
             note(
-                f"The default preset is {DEFAULT}. roshambo:NAME and league:SEED are players too."
+                f"The default preset is {DEFAULT}. "
+                "roshambo:NAME, league:SEED and learner:SEED are players too."
             ),
         ]
     )

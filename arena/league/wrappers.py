@@ -95,6 +95,19 @@ class RandomWhenBehind(Scorekeeper):
         return self.form < -self.deficit
 
 
+class RandomByMargin(Scorekeeper):
+    """Plays more at random as its margin goes from 0 to `margin`, up to the share `most`."""
+
+    def __init__(self, policy: Policy, margin: int, most: float) -> None:
+        super().__init__(policy)
+        self.full_margin = margin
+        self.most = most
+
+    def predict(self) -> Distribution:
+        share = self.most * min(1, max(0, self.margin / self.full_margin))
+        return (1 - share) * self.inner.predict() + share * self.rules.equilibrium
+
+
 class Bursts(Scorekeeper):
     """Alternates `active` rounds of its policy with `resting` random ones."""
 

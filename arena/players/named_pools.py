@@ -1,15 +1,17 @@
 """The groups of opponents that have names."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from arena.players.names import KAGGLE_BOTS, LEAGUE_PREFIX
+from arena.errors import ArenaError
+from arena.players.names import KAGGLE_BOTS
 from arena.players.player import Player
 from arena.players.roshambo import RoShamBoBot, roshambo_names
 
 
 @dataclass(frozen=True)
-class Pool:
+class NamedPool:
     """A group of opponents. `names()` lists them, and loads what that takes only then."""
 
     summary: str
@@ -29,32 +31,85 @@ def _rivals() -> list[str]:
     return [*FAMOUS_BOTS, *PRESETS]
 
 
+def _ensembles() -> list[str]:
+    from arena.league.medals import MEDAL_ENSEMBLES
+
+    return [*MEDAL_ENSEMBLES, "classic"]
+
+
 def _league(split: str, size: int) -> list[str]:
     from arena.league import LEAGUE_SEEDS
 
-    return [f"{LEAGUE_PREFIX}{seed}" for seed in LEAGUE_SEEDS[split][:size]]
+    return [f"league:{seed}" for seed in LEAGUE_SEEDS[split][:size]]
 
 
-POOLS: dict[str, Pool] = {
-    "kaggle": Pool("Kaggle's seven built-in bots", lambda: KAGGLE_BOTS),
-    "contest": Pool("The seven RPSContest bots, and anti_geometry", _contest),
-    "rivals": Pool("The famous bots and the presets", _rivals),
-    "league": Pool("100 generated opponents, kept for reporting", lambda: _league("test", 100)),
-    "league-train": Pool("200 generated opponents to train on", lambda: _league("train", 200)),
-    "league-validation": Pool(
+def _learners(split: str, size: int) -> list[str]:
+    from arena.league import LEARNER_SEEDS
+
+    return [f"learner:{seed}" for seed in LEARNER_SEEDS[split][:size]]
+
+
+def _unseen_learners() -> list[str]:
+    from arena.league.learners import LEARNER_SEEDS, is_unseen_learner
+
+    return [f"learner:{seed}" for seed in LEARNER_SEEDS["test"] if is_unseen_learner(seed)]
+
+
+POOLS: dict[str, NamedPool] = {
+    "kaggle": NamedPool("Kaggle's seven built-in bots", lambda: KAGGLE_BOTS),
+    "contest": NamedPool("The seven RPSContest bots, and anti_geometry", _contest),
+    "rivals": NamedPool("The famous bots and the presets", _rivals),
+    "ensembles": NamedPool("Four ensembles in the designs of medal winners", _ensembles),
+    "league": NamedPool(
+        "100 generated opponents, kept for reporting", lambda: _league("test", 100)
+    ),
+    "league-train": NamedPool("200 generated opponents to train on", lambda: _league("train", 200)),
+    "league-validation": NamedPool(
         "100 generated opponents for choosing between designs", lambda: _league("validation", 100)
     ),
-    "roshambo": Pool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
-    "roshambo-train": Pool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
-    "roshambo-test": Pool("21 RoShamBo bots, kept for reporting", lambda: roshambo_names()[1::2]),
+    "learners": NamedPool(
+        "100 sampling learners, kept for reporting", lambda: _learners("test", 100)
+    ),
+    "learners-unseen": NamedPool(
+        "The 27 of those whose families no other pool has", _unseen_learners
+    ),
+    "learners-train": NamedPool(
+        "200 sampling learners to train on", lambda: _learners("train", 200)
+    ),
+    "learners-validation": NamedPool(
+        "100 sampling learners for choosing between designs", lambda: _learners("validation", 100)
+    ),
+    "roshambo": NamedPool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
+    "roshambo-train": NamedPool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
+    "roshambo-test": NamedPool(
+        "21 RoShamBo bots, kept for reporting", lambda: roshambo_names()[1::2]
+    ),
 }
+
+
+def list_pools() -> dict[str, list[str]]:
+    """The names of the players in each pool. A pool that needs a missing extra is left out.
+
+    >>> list_pools()["kaggle"][:3]
+    ['rock', 'paper', 'scissors']
+    """
+    pools = {}
+    for name, pool in POOLS.items():
+        with suppress(ArenaError):
+            pools[name] = list(pool.names())
+    return pools
 
 
 def is_test_opponent(player: Player) -> bool:
     """Whether a player is kept for reporting results, so that nothing may be tuned on it."""
     from arena.league import LEAGUE_SEEDS
+    from arena.league.learners import is_test_learner
 
     if isinstance(player, RoShamBoBot):
         return player.name in POOLS["roshambo-test"].names()
-    seed = player.name.removeprefix(LEAGUE_PREFIX)
-    return seed != player.name and seed.isdecimal() and int(seed) in LEAGUE_SEEDS["test"]
+    kind, _, seed = player.name.partition(":")
+    if not seed.isdecimal():
+        return False
+    if kind == "learner":
+        return is_test_learner(int(seed))
+    return kind == "league" and int(seed) in LEAGUE_SEEDS["test"]

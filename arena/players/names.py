@@ -18,11 +18,13 @@ KAGGLE_BOTS = ("rock", "paper", "scissors", *KAGGLE_POLICIES)
 
 
 def named_policies() -> dict[str, Policy]:
-    """Every base policy, preset and built-in Kaggle bot."""
+    """Every base policy, preset, sparring ensemble and built-in Kaggle bot."""
+    from arena.league.medals import MEDAL_ENSEMBLES
     from meta.presets import PRESETS
     from policies.catalogue import POLICIES
 
-    return {name: entry.policy for name, entry in (POLICIES | PRESETS).items()} | KAGGLE_POLICIES
+    entries = POLICIES | PRESETS | MEDAL_ENSEMBLES
+    return {name: entry.policy for name, entry in entries.items()} | KAGGLE_POLICIES
 
 
 def policy_name(policy: Policy) -> str:
@@ -46,6 +48,3 @@ def seeded_policy(name: str) -> Policy:
     if not (seed.isdecimal() and len(seed) < 19):
         raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in {kind}:7")
     return (league_opponent if kind == "league" else learner_opponent)(int(seed))
-
-
-league_policy = seeded_policy

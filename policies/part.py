@@ -16,6 +16,10 @@ class Part:
 
     A part remembers how it was constructed, so it can be cloned, varied and written
     out as Python. Change one with `replace`: assigning to an attribute is not recorded.
+
+    >>> from policies.ngram import NGram
+    >>> NGram(order=2).replace(decay=0.9)
+    NGram(order=2, decay=0.9)
     """
 
     _call: tuple[tuple[Any, ...], dict[str, Any]]
@@ -110,6 +114,9 @@ def to_python(
         return enclose(name(np.array) + "(", [("", value.tolist()), ("", str(value.dtype))], ")")
     if isinstance(value, float) and not math.isfinite(value):
         return f'float("{value}")'
+    if type(value) is str and "\n" in value.strip() and len(value) > width:
+        # A literal for each line reads like the text, and no text can break out of it.
+        return "(" + "".join(f"\n    {line!r}" for line in value.splitlines(True)) + "\n)"
     if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
         return repr(value)
     if type(value) is list:

@@ -28,7 +28,11 @@ def scikit_learn() -> Any:
 class RandomForest(Prepared):
     """Answers a forest's forecast from the last `depth` joint rounds.
 
-    Every `refit` rounds, `trees` trees are fitted to the last `window` rounds.
+    Args:
+        depth: How many of the latest rounds the trees see. It does not limit their depth.
+        window: How many of the latest rounds the forest is fitted to.
+        trees: The number of trees.
+        refit: The rounds from one fit to the next.
     """
 
     def __init__(self, depth: int = 5, window: int = 300, trees: int = 8, refit: int = 60) -> None:

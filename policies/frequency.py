@@ -8,7 +8,15 @@ from policies.simple import Prepared
 
 
 class Frequency(Prepared):
-    """Answers a random past move of theirs."""
+    """Answers a random past move of theirs.
+
+    >>> from policies.policy import started
+    >>> policy = started(Frequency(), Rules(), np.random.default_rng(0))
+    >>> for theirs in [0, 0, 0, 1]:
+    ...     policy.update(0, theirs)
+    >>> policy.predict().tolist()  # Paper for the three rocks, scissors for the paper.
+    [0.0, 0.75, 0.25]
+    """
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

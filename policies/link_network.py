@@ -12,8 +12,12 @@ from policies.simple import Prepared
 class LinkNetwork(Prepared):
     """Plays the move with the strongest links to their last `memory` moves.
 
-    Each round's result is added to the active links of the move that was played. With
-    `draws_lose`, a draw counts as a loss. Equal moves share the weight.
+    Each round's result is added to the active links of the move that was played.
+    Equal moves share the weight.
+
+    Args:
+        memory: How many of their latest moves have links.
+        draws_lose: Whether a draw counts as a loss.
     """
 
     def __init__(self, memory: int = 5, draws_lose: bool = False) -> None:

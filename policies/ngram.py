@@ -12,7 +12,17 @@ from policies.simple import Prepared
 class NGram(Prepared):
     """Answers the distribution of what followed the last `order` symbols of a stream.
 
-    A context's counts are multiplied by `decay` each time it recurs, so 1 never forgets.
+    Args:
+        order: How many of the latest rounds make a context.
+        stream: What it reads of a round: "theirs" (their move), "mine", or "joint" (both).
+        decay: What a context's counts are multiplied by each time it recurs. 1 never forgets.
+
+    >>> from policies.policy import started
+    >>> policy = started(NGram(order=2), Rules(), np.random.default_rng(0))
+    >>> for theirs in [0, 0, 2, 0, 0]:
+    ...     policy.update(0, theirs)
+    >>> policy.predict().tolist()  # Scissors followed two rocks, so it plays rock.
+    [1.0, 0.0, 0.0]
     """
 
     def __init__(self, order: int = 3, stream: str = "theirs", decay: float = 1.0) -> None:
@@ -39,14 +49,22 @@ class NGram(Prepared):
 
 
 class TransitionMatrix(NGram):
-    """Answers the distribution of what followed their last move."""
+    """Answers the distribution of what followed their last move.
+
+    Args:
+        decay: What a context's counts are multiplied by each time it recurs. 1 never forgets.
+    """
 
     def __init__(self, decay: float = 1.0) -> None:
         super().__init__(1, "theirs", decay)
 
 
 class TransitionTensor(NGram):
-    """Answers the distribution of what followed the last joint round."""
+    """Answers the distribution of what followed the last joint round.
+
+    Args:
+        decay: What a context's counts are multiplied by each time it recurs. 1 never forgets.
+    """
 
     def __init__(self, decay: float = 1.0) -> None:
         super().__init__(1, "joint", decay)

@@ -11,7 +11,9 @@ from policies.simple import Prepared
 class LastMatch(Prepared):
     """Answers what followed the latest earlier occurrence of their last `length` moves.
 
-    It plays the first `opening` rounds at random.
+    Args:
+        length: How many of their latest moves it looks for.
+        opening: How many rounds it plays at random first.
     """
 
     def __init__(self, length: int = 2, opening: int = 10) -> None:
@@ -38,7 +40,16 @@ class LastMatch(Prepared):
 class RFind(Prepared):
     """Answers the distribution of what followed the longest context seen before.
 
-    Contexts are suffixes of the stream, of at most `limit` rounds.
+    Args:
+        stream: What it reads of a round: "theirs" (their move), "mine", or "joint" (both).
+        limit: The most rounds that a context may span.
+
+    >>> from policies.policy import started
+    >>> policy = started(RFind("theirs"), Rules(), np.random.default_rng(0))
+    >>> for theirs in [0, 1, 2, 2, 1, 0, 1]:
+    ...     policy.update(0, theirs)
+    >>> policy.predict().tolist()  # Scissors followed rock and paper, so it plays rock.
+    [1.0, 0.0, 0.0]
     """
 
     def __init__(self, stream: str = "joint", limit: int = 15) -> None:

@@ -21,9 +21,16 @@ def read_only(array: Distribution) -> Distribution:
 
 @dataclass(frozen=True)
 class Rules:
-    """One match's settings. A final margin under `threshold` is a draw.
+    """One match's settings.
 
-    Kaggle's default of `episodeSteps=1000` is 999 rounds.
+    Args:
+        signs: 3 for rock, paper and scissors. 4 adds Spock, and 5 adds lizard too.
+        rounds: The length of the match. Kaggle's default of `episodeSteps=1000` is 999 rounds.
+        threshold: The least final margin, in rounds won less rounds lost, that wins the match.
+            A smaller margin is a draw.
+
+    >>> Rules().payoff[1].tolist()  # Paper against rock, paper and scissors.
+    [1.0, 0.0, -1.0]
     """
 
     signs: int = 3

@@ -99,7 +99,11 @@ class E(FixedSequence):
 
 
 class DeBruijn(FixedSequence):
-    """Cycles through a sequence that holds every run of `order` signs exactly once."""
+    """Cycles through a sequence that holds every run of `order` signs exactly once.
+
+    Args:
+        order: The length of those runs, at most 8. The cycle lasts `signs ** order` rounds.
+    """
 
     def __init__(self, order: int = 6) -> None:
         self.order = require_whole("order", order)

@@ -14,7 +14,11 @@ class Random(Policy):
 
 
 class Constant(Policy):
-    """Always plays `move`."""
+    """Always plays one sign.
+
+    Args:
+        move: 0 for rock, 1 for paper, 2 for scissors, 3 for Spock or 4 for lizard.
+    """
 
     def __init__(self, move: int) -> None:
         if not isinstance(move, int | np.integer) or not 0 <= move < len(SIGN_NAMES):

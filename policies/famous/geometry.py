@@ -27,8 +27,13 @@ def _point_chances(point: complex) -> list[float]:
 class Geometry(Prepared):
     """superant's geometry bot.
 
-    It learns, at `rate`, the rotation from what followed the longest joint match (of at most
-    `limit` rounds) to the winning move. The less steady that rotation, the more random its play.
+    It finds the longest earlier stretch of rounds that equals the latest ones, and learns the
+    rotation from the move that followed it to the winning move. The less steady that rotation,
+    the more random its play.
+
+    Args:
+        rate: The weight of the latest round in the learned rotation, from 0 to 1.
+        limit: The most rounds that such a stretch may span.
     """
 
     three_signs_only = True
@@ -62,7 +67,12 @@ class Geometry(Prepared):
 
 
 class AntiGeometry(Geometry):
-    """robga's anti-geometry: runs geometry from the other seat, and beats its likeliest move."""
+    """robga's anti-geometry: runs geometry from the other seat, and beats its likeliest move.
+
+    Args:
+        rate: The learning rate of the `Geometry` that it expects to meet.
+        limit: The most rounds that a history match of that bot may span.
+    """
 
     def update(self, mine: int, theirs: int) -> None:
         chances = _point_chances(self._advance(theirs, mine) * _NINTH_TURN)

@@ -110,8 +110,10 @@ class Greenberg(Prepared):
 
     It extends Iocaine Powder with the commonest and the rarest followers of short contexts,
     and with forecasts of its own errors. Orders and ties are those that match the moves of
-    OpenSpiel's build of the original. `guessing` keeps its one random candidate, which a
-    counter is better without.
+    OpenSpiel's build of the original.
+
+    Args:
+        guessing: Whether to keep its one random candidate. A counter is better without it.
     """
 
     three_signs_only = True

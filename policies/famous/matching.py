@@ -22,14 +22,17 @@ from policies.simple import Prepared
 class HistoryMatcher(Prepared):
     """Guesses their next move in many ways, and answers the guess with the best record.
 
-    The `guessers`' guesses are taken as they are, then plus each of `shifts`. Each of the
-    `tables` picks its best guess, and the picks are taken as they are, then plus each of
-    `meta_shifts`. The `meta` table chooses among the picks or, without tables, the guesses.
-
-    If the chosen score is under `unsure_below`, it turns to `when_unsure`: "random" play, or
-    "frequency", a guess of a random past move of theirs. With probability `tie_chance` it plays
-    its guess rather than what beats it. With `opening=(low, high)` it plays at random whenever
-    a random integer in that range, ends included, exceeds the number of rounds so far.
+    Args:
+        guessers: The ways to guess, such as `Matches()`.
+        tables: Ways to score the guesses. Each picks its best guess.
+        meta: The table that chooses among the picks or, without `tables`, among the guesses.
+        shifts: The guesses are taken as they are, then plus each of these.
+        meta_shifts: The picks are taken as they are, then plus each of these.
+        unsure_below: If the chosen score is under this, it turns to `when_unsure`.
+        when_unsure: "random" play, or "frequency": a guess of a random past move of theirs.
+        tie_chance: The probability of playing its guess rather than what beats it.
+        opening: `(low, high)`. It plays at random whenever a random integer in that range,
+            ends included, exceeds the number of rounds so far.
     """
 
     three_signs_only = True

@@ -1,24 +1,112 @@
 """`rps train`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
-from arena.cli.options import count_option, jobs_option, output_option, seed_option
-from arena.files import write_text
-from arena.text import printable
-from arena.training.schedule import GAMES, STEPS, train
+from arena.cli.options import (
+    Number,
+    PoolCommand,
+    Whole,
+    count_option,
+    jobs_option,
+    json_option,
+    output_option,
+    seed_option,
+)
+from arena.cli.output import print_json, refuse_overwriting
 
 
-@click.command("train")
+@click.command("train", cls=PoolCommand)
+@click.argument("policy", required=False)
 @output_option("weights.json")
-@count_option("--games", GAMES, "Training matches to play.")
-@count_option("--steps", STEPS, "Gradient steps.")
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="POOL_OR_BOT...",
+    help="Pools, players and folders of bots, each with an equal share of the games. "
+    "By default the training pools.",
+)
+@click.option(
+    "--recorded",
+    multiple=True,
+    metavar="PATH...",
+    help="Stores, replays, CSVs and folders of them. Without --against, nothing is played.",
+)
+@click.option("--team", metavar="NAME", help="You, in those: learn only your opponents' moves.")
+@click.option(
+    "--weights", metavar="FILE", help="Start from these, or from `shipped`, not from nothing."
+)
+@click.option(
+    "--validation",
+    multiple=True,
+    metavar="POOL_OR_BOT",
+    help="Opponents to validate on; by default --against, on other seeds. Repeatable.",
+)
+@count_option("--games", 1000, "Training matches to play.")
+@count_option("--steps", None, "Gradient steps; by default 40 a game, or 10 with --weights.")
+@count_option("--validation-games", None, "Validation matches; by default a tenth of --games.")
+@click.option(
+    "--comparison-games",
+    type=Whole(min=0),
+    metavar="N",
+    help="Closing matches for the old and the new weights; by default as many again.",
+)
+@click.option(
+    "--explore",
+    type=Number(0, 1),
+    default=0.5,
+    show_default=True,
+    metavar="SHARE",
+    help="Games played by the selector alone, at a random sharpness. POLICY plays the others.",
+)
+@click.option(
+    "--learning-rate", type=Number(0, 1), help="By default 0.0035, or 0.0005 with --weights."
+)
+@count_option("--rounds", 999, "Rounds in a match.")
+@click.option(
+    "--checkpoint",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the games and the fit in this folder. By default OUTPUT.checkpoint, until the end.",
+)
 @seed_option
 @jobs_option
-def command(output: Path, **options: Any) -> None:
-    """Train the champion's selector from nothing, and write its weights."""
-    write_text(output, train(**options))
-    click.echo(printable(f"Wrote {output}. In Python, play with them as:"))
-    click.echo(printable(f"meta.champion(weights=Path({str(output)!r}).read_text())"))
+@json_option
+def command(
+    policy: str | None, output: Path, checkpoint: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Train the selector's network on POLICY's pool, and write the best weights.
+
+    POLICY is a preset or FILE.py:NAME; by default, the champion. To resume a run that was
+    stopped, give the same command again.
+    """
+    from arena.display import draw
+    from arena.files import write_text
+    from arena.text import printable
+    from arena.training import train
+    from arena.training.checkpoint import Checkpoint
+    from meta.presets import DEFAULT
+
+    spec = DEFAULT if policy is None else policy
+    lists = {name: options.pop(name) for name in ("against", "recorded", "validation")}
+    inputs = [spec, options["weights"] or "", *(item for each in lists.values() for item in each)]
+    refuse_overwriting({"output": output}, inputs)
+    result = train(
+        spec,
+        **options,
+        **{name: given or None for name, given in lists.items()},
+        checkpoint=checkpoint or f"{output}.checkpoint",
+        full_result=True,
+    )
+    write_text(output, result.weights)
+    if checkpoint is None:
+        Checkpoint(f"{output}.checkpoint").remove()
+    if as_json:
+        print_json(result.to_dict() | {"file": str(output)})
+        return
+    draw(result.sections())
+    build = shlex.join(["rps", "build", *[spec] * bool(policy), "--weights", str(output)])
+    click.echo()
+    click.echo(printable(f"Wrote {output}. Export them with: {build}"))

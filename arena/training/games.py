@@ -1,91 +1,78 @@
-"""Playing training games, and cutting them into samples."""
+"""Playing and replaying games, to make their logs."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
 
-import numpy as np
-
-from arena.league import LEAGUE_SEEDS
-from arena.matches.referee import play_match
-from arena.players.named_pools import POOLS
-from arena.players.names import LEAGUE_PREFIX
-from meta.ensemble import Ensemble
-from meta.forecaster import Forecaster
-from meta.mixer import Mixer
-from meta.pool import RowLabel
-from meta.presets import champion_pool
-from meta.selector import started_selector
-from meta.track_records import TrackRecords
-from meta.trained import TrainedSelector
-from policies.rules import Distribution, Rules
-
-ROSHAMBO_SHARE = 0.28
-# Opponents react to how we play, so the games range from nearly random to always the best reply.
-SHARPNESSES = (3.0, 10.0, 30.0, 30.0, 100.0, 100.0)
-VOTE_SCALE = 127
+from arena.matches.limits import MAX_ROUNDS
+from arena.matches.runner import Fixture, run_fixtures
+from arena.players import Player
+from arena.players.player import PolicyPlayer
+from arena.progress import progress_bar
+from arena.training.checkpoint import Checkpoint, digest
+from arena.training.logs import GameLog, Rerun
+from arena.training.recorded import Side
+from arena.training.trainee import Logger, Trainee
+from policies.rules import Rules
 
 
-class Sample(NamedTuple):
-    """The network's inputs before a round, and the move that they then played."""
+class PlannedGame(NamedTuple):
+    """A game to log."""
 
-    records: Distribution
-    votes: Distribution
-    last_moves: Distribution
-    theirs: int
-
-
-class Recorder(Forecaster):
-    """Plays by a forecaster, and writes each round's votes into `log`, a byte a number."""
-
-    def __init__(self, forecaster: Forecaster, sharpness: float, log: dict[str, Any]) -> None:
-        self.forecaster = forecaster
-        self.sharpness = sharpness
-        self.log = log
-
-    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
-        super().start(rules, rng, labels)
-        self._inner = started_selector(self.forecaster, rules, rng, labels)
-        self.log.update(votes=[], counters=[label.counter for label in labels])
-
-    def forecast(self, rows: Distribution) -> Distribution:
-        self.log["votes"].append(np.rint(rows @ self.rules.payoff * VOTE_SCALE).astype(np.int8))
-        return self._inner.forecast(rows)
-
-    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
-        self._inner.update(rows, mine, theirs)
+    key: str
+    player: Logger
+    opponent: Player
+    rounds: int
+    seed: int
 
 
-def training_opponent(rng: np.random.Generator) -> str:
-    """The name of a bot from `roshambo-train`, or of one from the league's training seeds."""
-    if rng.random() < ROSHAMBO_SHARE:
-        return str(rng.choice(POOLS["roshambo-train"].names()))
-    seeds = LEAGUE_SEEDS["train"]
-    return f"{LEAGUE_PREFIX}{seeds[rng.integers(len(seeds))]}"
+def planned(player: Logger, opponent: Player, rounds: int, seed: int) -> PlannedGame:
+    """The game, with a key that changes with anything that would change its log."""
+    code = PolicyPlayer("", player("")).fingerprint
+    key = digest(code, opponent.fingerprint, rounds, seed)
+    return PlannedGame(key, player, opponent, rounds, seed)
 
 
-def record_game(path: Path, weights: str, seed: Sequence[int]) -> None:
-    """Play a training opponent with these weights, or else with the mixer, and save the game."""
-    rng = np.random.default_rng(seed)
-    opponent = training_opponent(rng)
-    log: dict[str, Any] = {}
-    forecaster = TrainedSelector(weights) if weights else Mixer()
-    player = Ensemble(champion_pool(), Recorder(forecaster, rng.choice(SHARPNESSES), log))
-    match = play_match(player, opponent, seed=int(rng.integers(2**48)))
-    np.savez(path, moves=[list(moves) for moves in match.moves], **log)
+def reruns(trainee: Trainee, sides: Iterable[Side]) -> Iterator[PlannedGame]:
+    """Games that repeat recorded ones."""
+    for mine, theirs in sides:
+        # Players are told of a round when they are asked for the next, so there is one more.
+        opponent = PolicyPlayer("the recording", Rerun(theirs))
+        yield planned(trainee.watching(mine), opponent, min(len(mine) + 1, MAX_ROUNDS), 0)
 
 
-def draw_samples(path: Path, count: int, rng: np.random.Generator) -> list[Sample]:
-    """Random rounds of a saved game."""
-    with np.load(path) as game:
-        votes = game["votes"] / np.float32(VOTE_SCALE)
-        moves = game["moves"].T.tolist()
-        records = TrackRecords([RowLabel("", counter) for counter in game["counters"]])
-    chosen = set(rng.permutation(len(moves))[:count].tolist())
-    samples = []
-    for index, (mine, theirs) in enumerate(moves):
-        if index in chosen:
-            now = votes[index].copy()
-            samples.append(Sample(records.read(now), now, records.last_moves, theirs))
-        records.update(votes[index], mine, theirs)
-    return samples
+def logs_of(
+    games: Sequence[PlannedGame],
+    name: str,
+    checkpoint: Checkpoint,
+    unit: str,
+    jobs: int | None,
+    progress: bool,
+) -> list[GameLog]:
+    """The logs of those games that have any rounds. Only those not yet on disk are played."""
+    paths = {game.key: checkpoint.log_path(game.key) for game in games}
+    missing = list({game.key: game for game in games if not paths[game.key].exists()}.values())
+
+    def fixtures() -> Iterator[Fixture]:
+        for game in missing:
+            player = PolicyPlayer(name, game.player(str(checkpoint.draft_path(game.key))))
+            yield Fixture(player, game.opponent, Rules(rounds=game.rounds), game.seed)
+
+    warned = set()
+    if missing:
+        bar = progress_bar(progress, len(paths), unit, done=len(paths) - len(missing))
+        with closing(run_fixtures(fixtures(), jobs=jobs)) as running, bar as advance:
+            for index, match in running:
+                draft = checkpoint.draft_path(missing[index].key)
+                draft.touch()
+                os.replace(draft, paths[missing[index].key])
+                advance()
+                if match.forfeits and (opponent := match.players[1]) not in warned:
+                    warned.add(opponent)
+                    forfeit = match.forfeits[0]
+                    logging.getLogger(__name__).warning(
+                        "%s forfeited at step %d: %s", opponent, forfeit.step, forfeit.reason
+                    )
+    return [log for log in map(GameLog, paths.values()) if log.rounds]

@@ -1,57 +1,178 @@
-"""The course of a training run: play, fit, and play again with what was learned."""
+"""`train`: its arguments, their defaults, and the run that they ask for."""
 
 import math
+import os
+import sys
 import tempfile
-from pathlib import Path
+from contextlib import ExitStack
+from numbers import Integral, Real
+from typing import Any, Literal, overload
 
-import numpy as np
-
-from arena.errors import import_extra
-from meta.weights import weights_to_text
+from arena.errors import ArenaError, import_extra
+from arena.matches.limits import make_rules
+from arena.players import PlayerSpec, load_player, load_policy
+from arena.readers import Games
+from arena.training.checkpoint import Checkpoint
+from arena.training.comparison import compare_forecasts, compare_play
+from arena.training.data import RECORDED, TrainingData, generator
+from arena.training.opponents import DEFAULT_VALIDATION, Opponents, opponent_groups
+from arena.training.recorded import RecordedGames, read_recorded
+from arena.training.result import Training
+from arena.training.trainee import Trainee
+from arena.training.weights import WeightsSpec, weights_text, with_weights
 
 GAMES = 1000
-STEPS = 40_000
-# Each stage's share of the games and of the steps. Opponents react to how they are played,
-# so each stage plays fresh games: the first with the mixer, the others with the last weights.
-STAGES = ((0.25, 0.08), (0.6, 0.17), (0.15, 0.75))
+MAX_GAMES = 100_000
+MAX_STEPS = 10_000_000
 
 
-def train(
+@overload
+def train(policy: PlayerSpec = ..., *, full_result: Literal[True], **options: Any) -> Training: ...
+@overload
+def train(policy: PlayerSpec = ..., **options: Any) -> str: ...
+def train(  # type: ignore[misc]
+    policy: PlayerSpec = "champion",
     *,
     games: int = GAMES,
-    steps: int = STEPS,
+    steps: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: bool = True,
-) -> str:
-    """Train the selector from nothing, and give its weights as text for `TrainedSelector`.
+    against: Opponents | None = None,
+    recorded: "Games | None" = None,
+    team: str | None = None,
+    weights: WeightsSpec | None = None,
+    validation: Opponents | None = None,
+    validation_games: int | None = None,
+    comparison_games: int | None = None,
+    explore: float = 0.5,
+    learning_rate: float | None = None,
+    rounds: int = 999,
+    checkpoint: str | os.PathLike[str] | None = None,
+    full_result: bool = False,
+) -> str | Training:
+    """Train the selector's network, and give the best weights as text for `TrainedSelector`.
 
-    It plays `games` matches against `roshambo-train` and the league's training seeds, and
-    takes `steps` gradient steps. Each game needs 1.1 MB in the temporary folder.
+    Args:
+        policy: Whose pool to train on, and who plays the games. For an ensemble without a
+            `TrainedSelector`, its pool plays under one.
+        games: Matches to play for training. With `recorded` and no `against`, none are played.
+        steps: Gradient steps. By default 40 a game, or 10 a game from `weights`, and at
+            least 500.
+        seed: The same seed gives the same weights.
+        jobs: Worker processes; by default one a core.
+        progress: Whether to show the bars, the losses and the closing comparison.
+        against: Pools, folders and players. Each one given has an equal share of the games.
+            By default, the training pools. Test opponents are refused.
+        recorded: Matches to learn from: a result, a store, replays, CSVs or a folder of them.
+            A fifth are held out for validation.
+        team: Your name in those. Only your opponents are then learned, rather than both sides.
+        weights: Weights to start from: a file, its text, or `"shipped"`. By default, nothing.
+        validation: Opponents to validate on. By default `against`, on other seeds, or without
+            that the validation pools.
+        validation_games: Matches to play against them; by default a tenth of `games`.
+        comparison_games: Fresh matches that the old and the new weights each play at the end;
+            by default as many again. 0 skips them.
+        explore: The share of the training games that the trained selector plays alone, at a
+            random sharpness. The policy itself plays the others.
+        learning_rate: The peak rate. By default 0.0035, or 0.0005 from `weights`.
+        rounds: Rounds in a match.
+        checkpoint: A folder for the games and the state of the fit. The same call resumes from
+            it. By default a temporary one.
+        full_result: Whether to give a `Training`, with the losses and the comparison.
+
+    Example:
+        >>> text = train(against="bots/", weights="shipped", games=200)  # doctest: +SKIP
+        >>> stronger = with_weights("champion", text)  # doctest: +SKIP
     """
-    for module in ("jax", "joblib", "optax", "pyspiel"):
+    _check_whole("games", games, 1, MAX_GAMES)
+    _check_whole("steps", steps, 1, MAX_STEPS)
+    _check_whole("validation_games", validation_games, 1, MAX_GAMES)
+    _check_whole("comparison_games", comparison_games, 0, MAX_GAMES)
+    _check_whole("rounds", rounds, 2, math.inf)
+    _check_whole("seed", seed, -math.inf, math.inf)
+    make_rules(3, rounds)
+    if not isinstance(explore, Real) or not 0 <= explore <= 1:
+        raise ArenaError(f"explore must be a share from 0 to 1, not {explore!r}")
+    if learning_rate is None:
+        learning_rate = 3.5e-3 if weights is None else 5e-4
+    if not isinstance(learning_rate, Real) or not 0 < learning_rate <= 1:
+        raise ArenaError(f"the learning rate must be above 0 and at most 1, not {learning_rate!r}")
+    if team is not None and recorded is None:
+        raise ArenaError("a team is a name in recorded matches; give those too")
+
+    player = load_player(policy)
+    trainee = Trainee(player.name, load_policy(player))
+    start = None if weights is None else weights_text(weights)
+    old = start or weights_text(trainee.weights or "shipped")
+    groups = [] if against is None else opponent_groups(against)
+    if against is None and recorded is None:
+        import_extra("pyspiel", "train")
+        validation = DEFAULT_VALIDATION if validation is None else validation
+    data = TrainingData(
+        trainee,
+        against=groups,
+        validation=groups if validation is None else opponent_groups(validation),
+        recorded=RecordedGames([], [], [])
+        if recorded is None
+        else read_recorded(recorded, team, generator(seed, RECORDED)),
+        games=games if groups or recorded is None else 0,
+        validation_games=validation_games or math.ceil(games / 10),
+        explore=explore,
+        rounds=rounds,
+        seed=seed,
+    )
+    if steps is None:
+        steps = max((10 if start else 40) * (data.games + len(data.recorded.training)), 500)
+    if comparison_games is None:
+        comparison_games = data.validation_games
+    for module in ("jax", "optax"):
         import_extra(module, "train")
-    from joblib import Parallel, delayed
+    from arena.training.course import Course
 
-    from arena.progress import progress_bar
-    from arena.training.fit import fit, initial_weights
-    from arena.training.games import record_game
+    with ExitStack() as stack:
+        folder = Checkpoint(
+            checkpoint or stack.enter_context(tempfile.TemporaryDirectory(prefix="rps-train-"))
+        )
+        folder.drop_drafts()
+        course = Course(data, start, old, steps, learning_rate, folder, jobs, progress)
+        try:
+            state = course.run()
+            new = state.best_weights
+            comparison = compare_forecasts(old, new, course.validation_logs)
+            if new != old:
+                comparison |= compare_play(old, new, data, comparison_games, jobs, progress)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(_how_to_resume(folder if checkpoint else None))
+            raise
+    result = Training(
+        new,
+        with_weights(trainee.policy, new),
+        state.best_step,
+        state.losses,
+        comparison,
+        len(course.training_logs),
+        [*trainee.notes, *data.recorded.notes],
+    )
+    if full_result:
+        return result
+    if progress:
+        print(result, file=sys.stderr)
+    return new
 
-    seed %= 2**64
-    rng = np.random.default_rng(seed)
-    weights, text = initial_weights(rng), ""
-    paths: list[Path] = []
-    with tempfile.TemporaryDirectory(prefix="rps-train-") as folder:
-        for stage, shares in enumerate(STAGES, 1):
-            stage_games, stage_steps = math.ceil(shares[0] * games), math.ceil(shares[1] * steps)
-            new = [Path(folder, f"{stage}-{game}.npz") for game in range(stage_games)]
-            plays = (delayed(record_game)(p, text, (seed, stage, i)) for i, p in enumerate(new))
-            of_stage = f"of stage {stage} of {len(STAGES)}"
-            with progress_bar(progress, stage_games, f"matches {of_stage}") as advance:
-                for _ in Parallel(jobs or -1, return_as="generator")(plays):
-                    advance()
-            paths += new
-            with progress_bar(progress, stage_steps, f"steps {of_stage}") as advance:
-                weights = fit(weights, paths, stage_steps, rng, advance)
-            text = weights_to_text(weights)
-    return text
+
+def _check_whole(name: str, value: Any, least: float, most: float) -> None:
+    if value is None and name not in ("games", "rounds", "seed"):
+        return
+    if not isinstance(value, Integral):
+        raise ArenaError(f"{name} must be a whole number, not {value!r}")
+    if not least <= int(value) <= most:
+        upper = "up" if most == math.inf else f"to {most:,}"
+        raise ArenaError(f"{name} must be from {least} {upper}, not {value:,}")
+
+
+def _how_to_resume(checkpoint: Checkpoint | None) -> str:
+    if checkpoint is None:
+        return "checkpoint=FOLDER keeps a run"
+    best = f" (the best weights so far are in {checkpoint.best_path})"
+    return "run the same command to go on" + best * checkpoint.best_path.exists()

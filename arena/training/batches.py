@@ -1,0 +1,50 @@
+"""Drawing batches of samples from game logs, in a fixed amount of memory."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from arena.training.logs import GameLog, Sample
+from meta.network_versions import NetworkVersion
+
+BATCH = 32
+# Rounds of one game are alike, so batches come from a shuffled buffer that mixes many games.
+BUFFER_BYTES = 160_000_000
+BUFFER_BATCHES = 128
+BUFFER_GAMES = 32
+# Some batches see only a few rows, so that the network also works on a user's small pool.
+SMALL_POOLS = (6, 40)
+SMALL_POOL_SHARE = 0.1
+
+
+def batches(
+    logs: Sequence[GameLog], count: int, rng: np.random.Generator, network: NetworkVersion
+) -> Iterator[list[Any]]:
+    """That many batches. Each is a `Sample` whose parts are stacked along a first axis."""
+    parts = [np.asarray(part) for part in next(logs[0].samples(1, rng, network))]
+    affordable = BUFFER_BYTES // (BATCH * sum(part.nbytes for part in parts))
+    room = max(min(affordable, BUFFER_BATCHES, count), 1)
+    buffer = [np.empty((room * BATCH, *part.shape), part.dtype) for part in parts]
+    stream = _samples(logs, max(room * BATCH // BUFFER_GAMES, 8), rng, network)
+    for done in range(0, count, room):
+        size = min(room, count - done) * BATCH
+        for slot, sample in enumerate(islice(stream, size)):
+            for array, part in zip(buffer, sample, strict=True):
+                array[slot] = part
+        for slots in rng.permutation(size).reshape(-1, BATCH):
+            records, votes, *others = (array[slots] for array in buffer)
+            if rng.random() < SMALL_POOL_SHARE:
+                rows = rng.permutation(votes.shape[1])[: rng.choice(SMALL_POOLS)]
+                records, votes = records[..., rows], votes[:, rows]
+            yield [records, votes, *others]
+
+
+def _samples(
+    logs: Sequence[GameLog], each: int, rng: np.random.Generator, network: NetworkVersion
+) -> Iterator[Sample]:
+    """Samples without end, passing over the games in a new order each time."""
+    while True:
+        for game in rng.permutation(len(logs)):
+            yield from logs[game].samples(each, rng, network)

@@ -1,0 +1,100 @@
+"""The folder in which a training run keeps its work, so that it can be stopped and resumed."""
+
+import hashlib
+import json
+import os
+import zipfile
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.files import write_text
+
+# It is part of every file's name, so the files of another version are never read.
+CHECKPOINT_VERSION = 1
+
+
+def digest(*values: Any) -> str:
+    """A name for the file that these values decide."""
+    return hashlib.sha256(repr((CHECKPOINT_VERSION, values)).encode()).hexdigest()[:24]
+
+
+@dataclass
+class RunState:
+    """How far a run has come. Weights are kept as their text."""
+
+    stage_weights: list[str]  # Those that each stage starts from.
+    best_weights: str
+    best_step: int = 0
+    losses: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def step(self) -> int:
+        """The number of steps taken."""
+        return self.losses[-1]["step"] if self.losses else 0
+
+
+class Checkpoint:
+    """Game logs, each run's state and `best.json`. A file is named by what decides it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.best_path = self.folder / "best.json"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ArenaError(
+                f"cannot make the folder {folder}: {error.strerror}; choose another checkpoint"
+            ) from error
+
+    def log_path(self, key: str) -> Path:
+        """Where a finished game's log is."""
+        return self.folder / f"game-{key}.log"
+
+    def draft_path(self, key: str) -> Path:
+        """Where this process has a game logged while it is played."""
+        return self.folder / f"game-{key}.{os.getpid()}.draft"
+
+    def holds_a_run(self) -> bool:
+        """Whether any run has saved its state here."""
+        return any(self.folder.glob("run-*.npz"))
+
+    def load(self, key: str) -> tuple[RunState, list[Any]] | None:
+        """The saved state of that run and its optimiser's arrays, if there are any."""
+        path = self.folder / f"run-{key}.npz"
+        if not path.exists():
+            return None
+        try:
+            with path.open("rb") as file, np.load(file) as saved:
+                state = RunState(**json.loads(saved["state"].tobytes()))
+                return state, [saved[f"arr_{i}"] for i in range(len(saved.files) - 1)]
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise ArenaError(f"{path} is damaged; delete it to fit from the start") from error
+
+    def save(self, key: str, state: RunState, arrays: list[Any]) -> None:
+        """Replace that run's state, whole or not at all."""
+        draft = self.folder / f"run-{key}.{os.getpid()}.draft"
+        with draft.open("wb") as file:
+            text = json.dumps(asdict(state)).encode()
+            np.savez(file, *arrays, state=np.frombuffer(text, np.uint8))
+        os.replace(draft, self.folder / f"run-{key}.npz")
+        write_text(self.best_path, state.best_weights)
+
+    def drop_drafts(self) -> None:
+        """Delete what a stopped run left half written."""
+        self._delete("game-*.draft", "run-*.draft")
+
+    def remove(self) -> None:
+        """Delete the files of every run, and the folder if that leaves it empty."""
+        self._delete("game-*.log", "game-*.draft", "run-*.npz", "run-*.draft", "best.json")
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def _delete(self, *patterns: str) -> None:
+        for pattern in patterns:
+            for path in self.folder.glob(pattern):
+                path.unlink(missing_ok=True)

@@ -1,0 +1,112 @@
+"""What a training run found."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from arena.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.training.comparison import Change
+from policies.policy import Policy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LINES = {
+    "log_loss": ("log loss", ".4f"),
+    "hit_rate": ("hit rate", ".1%"),
+    "score": ("match score", ".3f"),
+    "margin": ("margin", ".1f"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Training(Shown):
+    """A finished training run, from `train(..., full_result=True)`.
+
+    Attributes:
+        weights: The text of the weights with the lowest validation loss.
+        policy: The policy with those weights in it.
+        best_step: The step that reached them. At 0 they are the weights it started from.
+        history: A dict for each validation; `losses` has them as a table.
+        comparison: For `log_loss`, `hit_rate`, `score` and `margin`, the `old` and `new`
+            weights' means, the 95% `interval` of new less old, and the number of `games`.
+        training_games: How many games it learned from. Each side of a recorded match is one.
+        notes: What was left out, or assumed.
+    """
+
+    weights: str
+    policy: Policy
+    best_step: int
+    history: list[dict[str, Any]]
+    comparison: dict[str, Change]
+    training_games: int
+    notes: list[str]
+
+    @property
+    def losses(self) -> "pd.DataFrame":
+        """`training_loss`, `validation_loss` and `validation_hit_rate`, by step."""
+        import pandas as pd
+
+        return pd.DataFrame(self.history, dtype=float).astype({"step": int}).set_index("step")
+
+    def sections(self) -> list[Section]:
+        steps = self.history[-1]["step"]
+        kept = (
+            f"The new ones are from step {self.best_step:,} of {steps:,}, which had "
+            f"the lowest validation loss, and learned from {self.training_games:,} games."
+            if self.best_step
+            else "No step lowered the validation loss, so they are the weights that it started "
+            "from; try more games or a lower learning rate."
+        )
+        rows = []
+        for metric, (old, new, interval, games) in self.comparison.items():
+            name, form = _LINES[metric]
+            figures = f"{old:{form}}", f"{new:{form}}", f"{new - old:+z{form}}"
+            rows.append(
+                [name, *figures, interval.text(f"+z{form}") if interval else "", str(games)]
+            )
+        reading = (
+            "Log loss and hit rate are of the network's forecasts in the validation games; a blind "
+            "guess has 1.0986 and 33.3%. Those games also chose the step, which flatters the new "
+            "weights a little."
+        )
+        if "score" in self.comparison:
+            reading += " Score and margin are from fresh matches, on the same seeds for both."
+        return [
+            *conclusion(self._forecasting(), self._playing(), kept),
+            Table(("", "old", "new", "change", "95% interval", "games"), rows),
+            note(reading),
+            *([Paragraph(self.notes)] if self.notes else []),
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the weights, for JSON."""
+        return {
+            "best_step": self.best_step,
+            "training_games": self.training_games,
+            "losses": self.history,
+            "comparison": {
+                metric: change._asdict() | {"interval": change.interval and list(change.interval)}
+                for metric, change in self.comparison.items()
+            },
+            "notes": self.notes,
+        }
+
+    def _forecasting(self) -> str:
+        return {
+            -1: "The new weights forecast better than the old.",
+            0: "The new weights' forecasts are not clearly better or worse than the old ones'.",
+            1: "The new weights forecast worse than the old.",
+        }[self._direction("log_loss")]
+
+    def _playing(self) -> str:
+        if "score" not in self.comparison:
+            return ""
+        return {
+            -1: "In fresh matches they score lower.",
+            0: "In fresh matches the two scores cannot be told apart.",
+            1: "In fresh matches they score higher.",
+        }[self._direction("score")]
+
+    def _direction(self, metric: str) -> int:
+        interval = self.comparison[metric].interval
+        return 0 if interval is None else int(interval.low > 0) - int(interval.high < 0)

@@ -1,0 +1,32 @@
+"""`--plot`, for the commands whose result has a figure."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import OutputFile
+
+FORMATS = (".png", ".svg", ".pdf")
+
+
+def _picture(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in FORMATS:
+        raise click.BadParameter(f"its name must end in {', '.join(FORMATS)}.")
+    return path
+
+
+plot_option = click.option(
+    "--plot", type=OutputFile(), callback=_picture, help="Draw a picture: .png, .svg or .pdf."
+)
+
+
+def save_plot(name: str, result: Any, path: Path | None) -> None:
+    """Draw `arena.plots.NAME(result)` into the file, if one is wanted."""
+    if path:
+        from arena import plots
+
+        picture = io.BytesIO()
+        getattr(plots, name)(result).savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+        path.write_bytes(picture.getvalue())

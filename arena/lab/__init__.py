@@ -1,0 +1,1 @@
+"""The laboratory: screening selectors, ranking many players, and tracing a match."""

@@ -1,0 +1,153 @@
+"""Ranking many candidates against one pool, on the same seeds."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.lab.entries import file_and_name
+from arena.lab.names import distinct
+from arena.lab.race import Race
+from arena.lab.rankings import Ranking
+from arena.lab.screenings import Screening
+from arena.matches.limits import Limits
+from arena.matches.match import Match
+from arena.players import Player, PlayerSpec, load_player
+from arena.players.policy_file import load_from_file
+from arena.players.pools import load_opponents
+from arena.results.evaluation import Evaluation
+from arena.runs.plan import Plan, Slot
+from arena.runs.run import Run, StorePath, make_plan
+from arena.runs.store import Store
+from arena.stats.intervals import Sample
+from arena.stats.record import outcomes
+from arena.stats.sequential import WITHIN
+
+MOST_MATCHES = 1000
+
+
+def rank(
+    candidates: Screening | Mapping[str, PlayerSpec] | Iterable[PlayerSpec] | PlayerSpec,
+    against: PlayerSpec | Iterable[PlayerSpec] = "league-validation",
+    *,
+    metric: str = "score",
+    within: float | None = None,
+    alpha: float = 0.05,
+    games: int | None = None,
+    seed: int = 0,
+    rounds: int = 999,
+    signs: int = 3,
+    jobs: int | None = None,
+    store: StorePath = None,
+    scheduler: str | None = None,
+    limits: Limits | None = None,
+    progress: bool = True,
+) -> Ranking:
+    """Find the best of many players, dropping each as soon as it is clearly behind the leader.
+
+    All meet the same opponents on the same seeds.
+
+    Args:
+        candidates: A list of players, a dict of them by name, a folder of bots, "file.py:name" for
+            such a list or dict, or a `Screening`, whose best four are taken.
+        against: The opponents: pools, players and folders of bots.
+        metric: "score" or "margin".
+        within: It stops once no candidate can be better than the leader by this much: by default
+            0.05 of score, or 10 of margin. With 0 it goes on until one is left.
+        alpha: The greatest chance that any drop, interval or verdict is false.
+        games: The most matches of a candidate against each opponent; by default 1,000 in all.
+        seed: The same seed gives the same matches, which are also those of `evaluate`.
+        rounds: The rounds in a match.
+        signs: 3, 4 or 5.
+        jobs: The number of worker processes; by default one a core.
+        store: A file that keeps every match. A repeated call plays only those that it lacks.
+        scheduler: The address of a Dask cluster to play on.
+        limits: Each seat's time and memory.
+        progress: Whether to show a progress bar.
+
+    >>> rank(["rock", "paper", "scissors"], against="rock", games=20, rounds=30).leader
+    <Player paper>
+    """
+    players, opponents = _candidates(candidates, signs), load_opponents(against, signs)
+    if len(players) < 2:
+        raise ArenaError("a ranking needs at least two different candidates; to measure one, evaluate it")
+    plan = make_plan(
+        "evaluation",
+        players,
+        opponents,
+        games=math.ceil(MOST_MATCHES / max(len(opponents), 1)) if games is None else games,
+        seed=seed,
+        rounds=rounds,
+        signs=signs,
+        limits=limits,
+    )
+    within = WITHIN.get(metric, 0.0) if within is None else float(within)
+    race = Race(len(players), len(opponents), plan.games, plan.rules.rounds, metric, within, alpha)
+    # To a store each candidate is an evaluation, cut short where it was dropped.
+    plans = [replace(plan, players=(entrant,)) for entrant in plan.players]
+    run = _Run(
+        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
+    )
+    for each in plans:
+        run.record(each)
+    matches: list[list[Match]] = [[] for _ in players]
+
+    def play(alive: Sequence[int], new: range) -> list[Sample]:
+        played = run.play_slots([slot for index in alive for slot in plans[index].slots(new)])
+        each = len(played) // len(alive)
+        for place, index in enumerate(alive):
+            matches[index] += played[place * each : (place + 1) * each]
+        return list(outcomes(played)[metric].reshape(len(alive), len(new), -1))
+
+    finish = race.run(play)
+    run.record(plans[finish.order[0]])
+    evaluations = [Evaluation(*pair) for pair in zip(plans, matches, strict=True)]
+    return Ranking(players, {each.player: each for each in evaluations}, race, finish)
+
+
+class _Run(Run):
+    """A run that plays any of its slots."""
+
+    def record(self, plan: Plan) -> None:
+        if self._store:
+            with Store(self._store, create=True) as store:
+                store.begin(plan, must_write=False)
+
+    def play_slots(self, slots: list[Slot]) -> list[Match]:
+        with ExitStack() as stack:
+            store = stack.enter_context(Store(self._store, create=True)) if self._store else None
+            found = {slot: store.find(self.plan, slot) if store else None for slot in slots}
+            missing = [slot for slot in slots if found[slot] is None]
+            for slot, match in stack.enter_context(closing(self._played(missing, len(slots)))):
+                found[slot] = match
+                if store:
+                    store.add(self.plan, slot, match)
+        return list(filter(None, found.values()))
+
+
+def _candidates(specs: Any, signs: int) -> list[Player]:
+    players = _players(specs, signs)
+    # The same player under the same name counts once, as in overlapping pools.
+    players = list({(player.name, player.fingerprint): player for player in players}.values())
+    names = distinct(player.name for player in players)
+    return [player.renamed(name) for player, name in zip(players, names, strict=True)]
+
+
+def _players(spec: Any, signs: int) -> list[Player]:
+    if isinstance(spec, Screening):
+        spec = spec.finalists()
+    if isinstance(spec, Mapping):
+        return [load_player(each).renamed(str(name)) for name, each in spec.items()]
+    if isinstance(spec, Iterable) and not isinstance(spec, str):
+        return [player for each in spec for player in _players(each, signs)]
+    try:
+        return load_opponents(spec, signs)
+    except ArenaError:
+        in_file = isinstance(spec, str) and file_and_name(spec)
+        if in_file and in_file[1]:
+            several = load_from_file(*in_file)
+            if isinstance(several, list | tuple | dict):
+                return _players(several, signs)
+        raise

@@ -25,8 +25,8 @@ plot_option = click.option(
 def save_plot(name: str, result: Any, path: Path | None) -> None:
     """Draw `arena.plots.NAME(result)` into the file, if one is wanted."""
     if path:
-        from arena import plots
+        from arena.plots import lab
 
         picture = io.BytesIO()
-        getattr(plots, name)(result).savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+        getattr(lab, name)(result).savefig(picture, format=path.suffix[1:].lower(), dpi=150)
         path.write_bytes(picture.getvalue())

@@ -49,7 +49,11 @@ class SelectorsCommand(PoolCommand):
 @click.option("--signs", type=Whole(3, 5), metavar="N", help="Signs, if a CSV does not show them.")
 @click.option("--cache", type=FOLDER, metavar="FOLDER", help="Keep the rows here for next time.")
 @click.option(
-    "-o", "--output", type=FOLDER, metavar="FOLDER", help="Write the finalists here, for `rps rank`."
+    "-o",
+    "--output",
+    type=FOLDER,
+    metavar="FOLDER",
+    help="Write the finalists here, for `rps rank`.",
 )
 @count_option("--finalists", 4, "How many finalists to write.")
 @seed_option

@@ -72,7 +72,9 @@ def rank(
     """
     players, opponents = _candidates(candidates, signs), load_opponents(against, signs)
     if len(players) < 2:
-        raise ArenaError("a ranking needs at least two different candidates; to measure one, evaluate it")
+        raise ArenaError(
+            "a ranking needs at least two different candidates; to measure one, evaluate it"
+        )
     plan = make_plan(
         "evaluation",
         players,

@@ -11,6 +11,7 @@ from arena.lab.race import Finish, Outcome, Race
 from arena.lab.spreadsheet import write_csv
 from arena.players import Player
 from arena.results.evaluation import Evaluation
+from arena.runs.plan import Plan
 from arena.stats.intervals import Interval
 from arena.text import counted
 
@@ -21,7 +22,7 @@ LINES_SHOWN = 60
 
 
 class Ranked(NamedTuple):
-    """One candidate's line. `gap` is its metric less the leader's, in the games that both played."""
+    """One candidate's line. `gap` is its metric less the leader's, in the games of both."""
 
     name: str
     matches: int
@@ -101,7 +102,7 @@ class Ranking(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, as `--json` prints them."""
-        plan = self.evaluations[self.leader.name].plan
+        plan = self._plan
         return {
             "verdict": self.verdict,
             "leader": self.leader.name,
@@ -143,11 +144,15 @@ class Ranking(Shown):
             *self._forfeits(),
             note(
                 f"{counted(played, 'match')} of at most {equal:,}, against "
-                f"{counted(race.opponents, 'opponent')}, seed {self.to_dict()['seed']}. A gap is in "
+                f"{counted(race.opponents, 'opponent')}, seed {self._plan.seed}. A gap is in "
                 f"{race.metric}, to the leader, on the same seeds. The chance that any drop, "
                 f"interval or verdict here is false is at most {100 * race.alpha:g}%.{cut}"
             ),
         ]
+
+    @property
+    def _plan(self) -> Plan:
+        return self.evaluations[self.leader.name].plan
 
     def _answer(self) -> tuple[str, str]:
         leader, others = self.leader.name, len(self.survivors) - 1

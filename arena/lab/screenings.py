@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 FINALISTS = 4
 LINES_SHOWN = 60
-FINALIST_HEADING = '"""A finalist of `rps screen`. The next screening into this folder removes it."""'
+FINALIST_HEADING = (
+    '"""A finalist of `rps screen`. The next screening into this folder removes it."""'
+)
 
 
 class Estimate(NamedTuple):
@@ -102,7 +104,9 @@ class Screening(Shown):
             if name not in names:
                 hint = nearest(name, names, "the screening's table")
                 raise ArenaError(f"no selector was screened as {name!r:.80}; {hint}")
-        return Estimate.of(self.margins[:, names.index(first)] - self.margins[:, names.index(second)])
+        return Estimate.of(
+            self.margins[:, names.index(first)] - self.margins[:, names.index(second)]
+        )
 
     def finalists(self, count: int = FINALISTS) -> dict[str, Policy]:
         """The best `count` by name, each as the host policy with that selector, ready to `rank`."""

@@ -80,7 +80,9 @@ def trace(result: Trace, columns: Sequence[str] = ()) -> Figure:
         active = np.repeat((rounds["fallback"] == reason).to_numpy(), 2)
         edges = (rounds.index.to_numpy()[:, None] + [-0.5, 0.5]).ravel()
         across = top.get_xaxis_transform()
-        top.fill_between(edges, 0, 1, active.tolist(), transform=across, label=label(reason), **shade)
+        top.fill_between(
+            edges, 0, 1, active.tolist(), transform=across, label=label(reason), **shade
+        )
     if top.collections:
         _legend(top, top.collections, [str(each.get_label()) for each in top.collections])
     for axes, (title, table) in zip(panels, tables.items(), strict=True):

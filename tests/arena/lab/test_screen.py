@@ -99,7 +99,7 @@ def test_a_selector_screens_on_its_own_match_as_it_played(rounds, signs, seed):
 
 
 def test_a_figure_depends_on_neither_the_company_nor_the_workers():
-    matches = [play_match("random", "rfind", Rules(rounds=80), seed) for seed in range(3)]
+    matches = [play_match("random", "rfind_joint", Rules(rounds=80), seed) for seed in range(3)]
     alone = screen(matches, DirichletSampling(), POOL, jobs=1).margins[:, 0]
     crowd = screen(matches[::-1], [Vandal(), DirichletSampling, DirichletSampling], POOL, jobs=2)
     assert crowd.margins[::-1, 2].tolist() == alone.tolist()

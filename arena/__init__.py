@@ -15,12 +15,19 @@ if TYPE_CHECKING:
     from arena.check import Check, check_submission
     from arena.errors import ArenaError
     from arena.explaining import Explanation, explain, survey
-    from arena.league import LEAGUE_SEEDS, league_opponent
+    from arena.league import (
+        LEAGUE_SEEDS,
+        LEARNER_SEEDS,
+        league_opponent,
+        learner_family,
+        learner_opponent,
+    )
     from arena.matches.limits import Limits
     from arena.matches.match import Match
     from arena.matches.referee import play_match
     from arena.play import Game
     from arena.players import load_player, load_policy
+    from arena.players.named_pools import list_pools
     from arena.report import write_report
     from arena.results.comparison import Comparison, compare
     from arena.results.evaluation import Evaluation, evaluate
@@ -33,10 +40,17 @@ if TYPE_CHECKING:
     from arena.tuning.search import tune
 else:
     _HOMES = {
+        "players.named_pools": ("list_pools",),
         "check": ("Check", "check_submission"),
         "errors": ("ArenaError",),
         "explaining": ("Explanation", "explain", "survey"),
-        "league": ("LEAGUE_SEEDS", "league_opponent"),
+        "league": (
+            "LEARNER_SEEDS",
+            "learner_family",
+            "learner_opponent",
+            "LEAGUE_SEEDS",
+            "league_opponent",
+        ),
         "matches.limits": ("Limits",),
         "matches.match": ("Match",),
         "matches.referee": ("play_match",),
@@ -68,6 +82,7 @@ else:
 
 __all__ = [
     "LEAGUE_SEEDS",
+    "LEARNER_SEEDS",
     "Ablation",
     "ArenaError",
     "Check",
@@ -86,6 +101,9 @@ __all__ = [
     "explain",
     "find_parameters",
     "league_opponent",
+    "learner_family",
+    "learner_opponent",
+    "list_pools",
     "load_match",
     "load_player",
     "load_policy",

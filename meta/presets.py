@@ -12,7 +12,7 @@ from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows
 from meta.steer import Steer
 from meta.trained import TrainedSelector
-from policies.catalogue import CONTEST_BOTS, POLICIES, Entry
+from policies.catalogue import CONTEST_BOTS, POLICIES, QUICK_POLICIES, Entry
 from policies.famous.geometry import AntiGeometry, Geometry
 from policies.famous.greenberg import Greenberg
 from policies.policy import Policy
@@ -68,14 +68,14 @@ def classic_cascade(*pool: Variants) -> Policy:
 
 def classic() -> Policy:
     """The classic cascade over every base policy and all its variants."""
-    return classic_cascade(Variants(named_policies(*POLICIES)))
+    return classic_cascade(Variants(named_policies(*QUICK_POLICIES)))
 
 
 def lean() -> Policy:
     """The classic cascade over Greenberg, geometry and every policy's counter."""
     return classic_cascade(
         Variants(named_policies("greenberg", "geometry"), counter=False),
-        Variants(named_policies(*POLICIES), plain=False),
+        Variants(named_policies(*QUICK_POLICIES), plain=False),
     )
 
 

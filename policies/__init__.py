@@ -11,6 +11,7 @@ from policies.famous.contest import (
     MetaFix,
     TestingPleaseIgnore,
 )
+from policies.famous.decision_tree import DecisionTree
 from policies.famous.geometry import AntiGeometry, Geometry
 from policies.famous.greenberg import Greenberg
 from policies.famous.iocaine import Iocaine
@@ -40,6 +41,7 @@ __all__ = [
     "Copy",
     "Counter",
     "DeBruijn",
+    "DecisionTree",
     "Dllu1",
     "E",
     "Frequency",

@@ -9,7 +9,8 @@ from arena import load_player, play_match
 from arena.players import Player
 from bench.figure import SEED, Figure
 from meta import champion
-from policies import QUICK_POLICIES, Policy, Rules
+from policies import POLICIES, Policy, Rules
+from policies.catalogue import QUICK_POLICIES
 
 LENGTHS = {1: 0.1, 2: 0.1, 9: 0.3, 35: 0.3, 120: 0.18, 999: 0.018, 2500: 0.002}
 # An export survives its faults and only prints them. This makes each one a forfeit.
@@ -33,7 +34,7 @@ def endurance(scale: float, policy: Policy | None = None) -> list[Figure]:
 def _forfeits(player: Player, seat: int, rng: np.random.Generator) -> bool:
     rounds = rng.choice(list(LENGTHS), p=list(LENGTHS.values()))
     rules = Rules(int(rng.integers(3, 6)), int(rounds), int(rng.choice([0, 1, 20, 1000])))
-    names = [name for name, entry in QUICK_POLICIES.items() if entry.policy.supports(rules.signs)]
+    names = [name for name in QUICK_POLICIES if POLICIES[name].policy.supports(rules.signs)]
     opponent = load_player(str(rng.choice(names)))
     first, second = (opponent, player) if seat else (player, opponent)
     return bool(play_match(first, second, rules, int(rng.integers(2**48))).forfeits)

@@ -3,18 +3,20 @@
 import argparse
 import json
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.lab.race import Race
-from arena.stats.intervals import Sample, bounded_interval
+from arena.stats.intervals import bounded_interval
 from arena.stats.sequential import WITHIN
 
 CANDIDATES, OPPONENTS, GAMES, ROUNDS = 16, 20, 50, 999
 NOISE = 40
 """The standard deviation of one match's margin. One point of margin is then 0.008 of score."""
 
-Field = Callable[[np.random.Generator], Sample]
+Field = Callable[[np.random.Generator], NDArray[np.floating[Any]]]
 FIELDS: dict[str, Field] = {
     "4 points apart": lambda rng: -4.0 * np.arange(CANDIDATES),
     "2 points apart": lambda rng: -2.0 * np.arange(CANDIDATES),

@@ -66,7 +66,7 @@ def speed(matches: int = 1, rounds: int = 999) -> dict[str, float]:
     return {"playing": playing, "screening": screening, "ratio": screening / playing}
 
 
-def agreement(opponents: int = 100, rounds: int = 300) -> dict[str, Any]:
+def agreement(opponents: int = 100, rounds: int = 400) -> dict[str, Any]:
     """20 selectors over `Bank`, screened on one player's matches and played on another seed."""
     pool, rules = [Bank()], Rules(rounds=rounds)
     field = list(enumerate(load_opponents("league-validation")[:opponents]))

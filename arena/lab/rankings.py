@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arena.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.display import Section, Shown, Table, conclusion, note
 from arena.lab.race import Finish, Outcome, Race
 from arena.lab.spreadsheet import write_csv
 from arena.players import Player
 from arena.results.evaluation import Evaluation
+from arena.results.forfeits import reasons, who_forfeited, with_played_scores
 from arena.runs.plan import Plan
 from arena.stats.intervals import Interval
 from arena.text import counted
@@ -135,15 +136,17 @@ class Ranking(Shown):
             for line in self.lines[:LINES_SHOWN]
         ]
         header = ["candidate", "", "matches", "score", "margin", "gap", "interval"]
-        played = sum(line.matches for line in self.lines)
+        matches = [match for each in self.evaluations.values() for match in each.matches]
+        forfeited = who_forfeited(matches)
+        records = (self.evaluations[line.name].record for line in self.lines[:LINES_SHOWN])
         equal = race.candidates * race.most_games * race.opponents
         cut = f" The table shows the first {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
         return [
-            *conclusion(*self._answer()),
-            Table(header, rows, labels=2),
-            *self._forfeits(),
+            *conclusion(*self._answer(), forfeited and f"But {forfeited}."),
+            *with_played_scores(Table(header, rows, labels=2), records),
+            *reasons(matches),
             note(
-                f"{counted(played, 'match')} of at most {equal:,}, against "
+                f"{counted(len(matches), 'match')} of at most {equal:,}, against "
                 f"{counted(race.opponents, 'opponent')}, seed {self._plan.seed}. A gap is in "
                 f"{race.metric}, to the leader, on the same seeds. The chance that any drop, "
                 f"interval or verdict here is false is at most {100 * race.alpha:g}%.{cut}"
@@ -167,13 +170,3 @@ class Ranking(Shown):
             f"Inconclusive: {leader} leads, but {counted(others, 'other')} may be as good.",
             f"{drops} More games would tell the rest apart.",
         )
-
-    def _forfeits(self) -> list[Section]:
-        first: dict[str, str] = {}
-        for evaluation in self.evaluations.values():
-            for match in evaluation.matches:
-                for forfeit in match.forfeits:
-                    name = match.players[forfeit.seat]
-                    text = f"{name} forfeited, first at step {forfeit.step}: {forfeit.reason}"
-                    first.setdefault(name, text)
-        return [Paragraph(list(first.values())[:LINES_SHOWN])] if first else []

@@ -63,7 +63,8 @@ def trace(result: Trace, columns: Sequence[str] = ()) -> Figure:
     _require(result, Trace, "trace")
     rounds = result.rounds
     if unknown := [name for name in columns if name not in rounds]:
-        raise ArenaError(f"the trace has no column {unknown[0]!r}; it has: {', '.join(rounds)}")
+        known = ", ".join(rounds.columns)
+        raise ArenaError(f"the trace has no column {unknown[0]!r}; it has: {known}")
     best = result.earnings.sum().nlargest(MAX_CURVES).index
     varied = result.weights.loc[:, result.weights.nunique() > 1]
     tables = {

@@ -22,7 +22,7 @@ from policies.policy import Policy, PolicyError
 from policies.rules import SIGN_NAMES, Distribution
 
 MAX_CELLS = 50_000_000
-"""Rounds times rows times signs: 400 MB, or 30,000 rounds of the champion."""
+"""Rounds times rows times signs: 400 MB, or 40,000 rounds of the champion."""
 
 
 class Observer:

@@ -1,6 +1,7 @@
 """The pool: every candidate play of a round, as one row each."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -126,6 +127,44 @@ class Variants(Source):
         return rows.reshape(shape).clip(0)
 
 
+class SourceMember(Member):
+    """A source running in a pool. Once benched, all its rows are random play."""
+
+    def __init__(self, source: Source, rules: Rules, rng: np.random.Generator) -> None:
+        self.labels: list[RowLabel] = []
+        self._ones = np.ones(rules.signs)
+        super().__init__(source, rules, rng)
+        self._has_members = bool(self.supervisor and self.supervisor.members[-1] is not self)
+
+    def predict(self) -> Distribution:
+        if not self.labels:
+            labels = getattr(self.policy, "labels", None)
+            if not isinstance(labels, Sequence) or not all(hasattr(n, "counter") for n in labels):
+                raise PolicyError(f"{self.label()} needs labels; set a list of RowLabel in start")
+            self.labels = list(labels)
+        shape = (len(self.labels), self.rules.signs)
+        if not self.labels:
+            return np.empty(shape)
+        answer = self.policy.predict()
+        with suppress(TypeError, ValueError):
+            rows = np.asarray(answer)
+            is_valid = rows.shape == shape and rows.dtype.kind in "biuf" and rows.min() > -1e-6
+            if is_valid and np.abs(rows.dot(self._ones) - 1).max() < 1e-4:
+                return rows
+        raise PolicyError(
+            f"{self.label()} returned {answer!r:.60}; return a line for each of its "
+            f"{shape[0]} labels, with {shape[1]} probabilities that sum to 1"
+        )
+
+    def can_be_shed(self) -> bool:
+        # Its time is its members', which are shed one by one.
+        return not self.benched and not self._has_members and bool(self.labels)
+
+    def bench(self, reason: str) -> None:
+        super().bench(reason)
+        self.prediction = np.tile(self.rules.equilibrium, (len(self.labels), 1))
+
+
 class Pool(Source):
     """Several sources as one. A policy among them gives a single row."""
 
@@ -135,21 +174,19 @@ class Pool(Source):
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         singles = [source for source in self.sources if not isinstance(source, Source)]
-        sources = [Variants(singles, counter=False, strict=False, incremented=False)] + [
-            source.clone() for source in self.sources if isinstance(source, Source)
-        ]
-        for source in sources:
-            source.start(rules, rng)
-        self._running = [source for source in sources if source.labels]
-        self.labels = [label for source in sources for label in source.labels]
+        sources: list[Source] = [Variants(singles, counter=False, strict=False, incremented=False)]
+        sources += [source for source in self.sources if isinstance(source, Source)]
+        members = [SourceMember(source, rules, rng) for source in sources]
+        self._running = [member for member in members if member.labels]
+        self.labels = [label for member in members for label in member.labels]
         if not self.labels:
             self.labels = [RowLabel("Random")]
 
     def predict(self) -> Distribution:
         if not self._running:
             return self.rules.equilibrium[None]
-        return np.concatenate([source.predict() for source in self._running])
+        return np.concatenate([member.prediction for member in self._running])
 
     def update(self, mine: int, theirs: int) -> None:
-        for source in self._running:
-            source.update(mine, theirs)
+        for member in self._running:
+            member.update(mine, theirs)

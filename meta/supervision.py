@@ -1,13 +1,14 @@
-"""Keeping an ensemble in play when one of its policies fails or is too slow."""
+"""Keeping an ensemble in play when one of its members fails or is too slow."""
 
+import inspect
 import sys
 from contextvars import ContextVar
 from time import perf_counter
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from policies.policy import Policy, PolicyError, started
+from policies.policy import PolicyError
 from policies.rules import Rules
 
 _SUPERVISOR: ContextVar["Supervisor | None"] = ContextVar("supervisor", default=None)
@@ -23,7 +24,7 @@ class Supervisor:
     def __init__(self) -> None:
         self.members: list[Member] = []
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Supervisor":
         self._token = _SUPERVISOR.set(self)
         return self
 
@@ -32,32 +33,48 @@ class Supervisor:
 
     def shed(self) -> bool:
         """Bench the slowest member. False if none is left."""
-        running = [member for member in self.members if not member.benched]
+        running = [member for member in self.members if member.can_be_shed()]
         if running:
             max(running, key=lambda member: member.seconds).bench("time is running out")
         return bool(running)
 
 
+def report_benching(label: str, reason: str) -> None:
+    """Say on stderr, which Kaggle keeps as the agent's log, that a member has stopped."""
+    print(f"rps-ensemble: benched {label}: {reason}", file=sys.stderr)
+
+
+def current_supervisor() -> Supervisor | None:
+    """The supervisor whose `with` block this is, if any."""
+    return _SUPERVISOR.get()
+
+
 class Member:
     """A policy running in a pool. Once benched, its prediction is random play."""
 
-    def __init__(self, policy: Policy, rules: Rules, rng: np.random.Generator) -> None:
+    def __init__(self, policy: Any, rules: Rules, rng: np.random.Generator) -> None:
+        self.policy = policy
         self._label = policy.label()
         self.rules = rules
         self.seconds = 0.0
         self.benched = False
-        self.supervisor = _SUPERVISOR.get()
+        self.supervisor = current_supervisor()
         if self.supervisor:
             self.supervisor.members.append(self)
         try:
-            self.policy = started(policy, rules, rng)
-            self.prediction: Any = self.policy.predict()
+            self.policy = policy.clone()
+            self.policy.start(rules, rng)
+            self.prediction: Any = self.predict()
         except (Exception, SystemExit) as error:
             self.fail(error)
 
     def label(self) -> str:
         """The policy's short name."""
         return self._label
+
+    def predict(self) -> Any:
+        """Ask the policy for its prediction."""
+        return self.policy.predict()
 
     def update(self, mine: int, theirs: int) -> None:
         """Tell the policy the round, and take its next prediction."""
@@ -66,10 +83,14 @@ class Member:
         began = perf_counter()
         try:
             self.policy.update(mine, theirs)
-            self.prediction = self.policy.predict()
+            self.prediction = self.predict()
         except (Exception, SystemExit) as error:
             self.fail(error)
         self.seconds += perf_counter() - began
+
+    def can_be_shed(self) -> bool:
+        """Whether benching it would save time."""
+        return not self.benched
 
     def fail(self, error: BaseException) -> None:
         """Bench the policy for this error, or raise if nobody supervises it."""
@@ -78,6 +99,11 @@ class Member:
             self.bench(cause)
         elif isinstance(error, PolicyError):
             raise error
+        elif takes_observation(self.policy):
+            raise PolicyError(
+                f"{self._label} is a Kaggle agent, not a function of (mine, theirs); "
+                "make a policy of it with arena.load_policy"
+            ) from error
         else:
             raise PolicyError(f"{self._label} raised {cause}; fix it or leave it out") from error
 
@@ -85,4 +111,16 @@ class Member:
         """Stop running the policy, and say so."""
         self.benched = True
         self.prediction = self.rules.equilibrium
-        print(f"rps-ensemble: benched {self._label}: {reason}", file=sys.stderr)
+        report_benching(self._label, reason)
+
+
+def takes_observation(policy: Any) -> bool:
+    """Whether a policy, under any wrappers, is a function written for Kaggle's runner."""
+    while hasattr(policy, "policy"):
+        policy = policy.policy
+    function = getattr(policy, "function", policy)
+    if not inspect.isfunction(function):
+        return False
+    code = function.__code__
+    first = "".join(code.co_varnames[: min(code.co_argcount, 1)]).strip("_").lower()
+    return first.startswith("obs") or "lastOpponentAction" in (*code.co_names, *code.co_consts)

@@ -1,79 +1,103 @@
 """An RPSContest script as a policy."""
 
-import builtins
-import random
-from functools import lru_cache
-from types import CodeType, ModuleType
+from collections.abc import Iterator, MutableMapping
+from types import CodeType
 from typing import Any
 
-import numpy as np
-
-from policies.policy import Policy, PolicyError
-from policies.rules import Distribution, Rules
+from policies.following.bot_process import BotProcess, compiled_bot
+from policies.following.chance import private_random_functions  # noqa: F401
+from policies.following.follower import BotStep, FollowedBot
+from policies.policy import PolicyError
 
 CONTEST_LETTERS = ("R", "P", "S")
 
 
-def private_random_functions(seed: int) -> dict[str, Any]:
-    """The functions of the `random` module, bound to a generator of their own."""
-    generator = random.Random(seed)
+class ForcedOutput(MutableMapping[str, Any]):
+    """A script's globals, in which `output` takes one value whatever it is set to."""
 
-    def reseed(a: Any = None, version: int = 2) -> None:
-        # A bare `seed()` would ask the operating system, and the match could not be repeated.
-        generator.seed(generator.getrandbits(64) if a is None else a, version)
+    def __init__(self, names: dict[str, Any], output: str) -> None:
+        self._names, self._output = names, output
 
-    names = (name for name in random.__all__ if hasattr(generator, name))
-    return {name: getattr(generator, name) for name in names} | {"seed": reseed}
+    def __getitem__(self, name: str) -> Any:
+        return self._names[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        is_move = name == "output" and isinstance(value, str) and value in CONTEST_LETTERS
+        self._names[name] = self._output if is_move else value
+
+    def __delitem__(self, name: str) -> None:
+        del self._names[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
-@lru_cache(maxsize=256)
-def _compiled_script(source: str) -> CodeType:
-    return compile(source, "converted script", "exec", dont_inherit=True)
-
-
-class ContestScript(Policy):
+class ContestScript(FollowedBot):
     """Runs a script once a round, in the same globals, as rpscontest.com did.
 
     The script reads the opponent's last move from `input` ("R", "P", "S", or "" at
-    first) and sets `output`. Next round, `output` holds the move really played. It has
-    a `random` of its own, and its `print` is silent.
+    first) and sets `output`. Next round, `output` holds the move really played, and a
+    script that remembers its own choice is made to have chosen that move. It has random
+    generators of its own, and prints nothing.
 
-    `source` is Python 3. `arena.load_policy(path)` converts a script from Python 2.
+    Args:
+        source: The script, in Python 3. `arena.load_policy(path)` also reads Python 2.
+        name: Its name in tables and messages.
+        step_seconds: The processor time after which one step is an error; by default, no limit.
+
+    >>> from policies import Rules
+    >>> from policies.seat import Seat
+    >>> Seat(ContestScript("output = input or 'P'"), Rules()).move()
+    1
     """
 
     three_signs_only = True
+    can_be_forced = True
 
-    def __init__(self, source: str, name: str = "script") -> None:
+    def __init__(
+        self, source: str, name: str = "script", step_seconds: float | None = None
+    ) -> None:
         self.source = source
         self.name = name
+        self.step_seconds = step_seconds
 
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        own_random = ModuleType("random")
-        vars(own_random).update(vars(random), **private_random_functions(int(rng.integers(2**63))))
+    def compiled(self) -> CodeType:
+        """The script's code."""
+        return compiled_bot(self.source, "script")
 
-        def load(name: str, *args: Any, **kwargs: Any) -> ModuleType:
-            return own_random if name == "random" else builtins.__import__(name, *args, **kwargs)
+    def adapted(self, own_builtins: dict[str, Any]) -> dict[str, Any]:
+        """The built-in names that the script sees."""
+        return own_builtins
 
-        own_builtins = vars(builtins) | {"__import__": load, "print": lambda *_, **__: None}
-        self._globals: dict[str, Any] = {"__builtins__": own_builtins}
-        self._code = _compiled_script(self.source)
-        self._run("", "")
+    def load(self, process: BotProcess) -> dict[str, Any]:
+        self._code = self.compiled()
+        return {"__builtins__": self.adapted(process.builtins)}
 
-    def predict(self) -> Distribution:
-        return self._next
-
-    def update(self, mine: int, theirs: int) -> None:
-        self._run(CONTEST_LETTERS[mine], CONTEST_LETTERS[theirs])
-
-    def label(self) -> str:
-        return self.name
-
-    def _run(self, mine: str, theirs: str) -> None:
-        self._globals["output"] = mine
-        self._globals["input"] = theirs
-        exec(self._code, self._globals)
-        output = self._globals.get("output")
+    def play(self, names: dict[str, Any], step: BotStep) -> int:
+        scope = names if step.forced is None else ForcedOutput(names, CONTEST_LETTERS[step.forced])
+        if step.number:
+            names["output"] = CONTEST_LETTERS[step.mine]
+            names["input"] = CONTEST_LETTERS[step.theirs]
+            exec(self._code, names, scope)
+        else:
+            self._open(names, scope)
+        output = names.get("output", "")
         if not isinstance(output, str) or output not in CONTEST_LETTERS:
             raise PolicyError(f"{self.name} set output to {output!r:.40}; set it to R, P or S")
-        self._next = self.rules.pure[CONTEST_LETTERS.index(output)]
+        return CONTEST_LETTERS.index(output)
+
+    def _open(self, names: dict[str, Any], scope: Any) -> None:
+        # Some scripts know the first round by `output` being unset, and others read it as "".
+        names["input"] = ""
+        blank = dict(names)
+        try:
+            exec(self._code, names, scope)
+        except NameError as error:
+            if error.name != "output":
+                raise
+            names.clear()
+            names.update(blank, output="")
+            exec(self._code, names, scope)

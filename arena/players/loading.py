@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.players.as_policy import policy_of
 from arena.players.bundle import Bundle, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.named_pools import POOLS
-from arena.players.names import SEEDED_PREFIXES, seeded_policy, named_policies, policy_name
+from arena.players.names import SEEDED_PREFIXES, named_policies, policy_name, seeded_policy
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import load_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
@@ -56,14 +57,17 @@ def load_player(spec: PlayerSpec) -> Player:
 
 
 def load_policy(spec: PlayerSpec) -> Policy:
-    """The policy that a name, `file.py:name`, an RPSContest script or an object stands for."""
-    player = load_player(spec)
-    if player.policy is None:
-        raise ArenaError(
-            f"{player.name} is a bot that only plays, not a policy; give a policy's name, "
-            "file.py:name for a Policy or a function of (mine, theirs), or an RPSContest script"
-        )
-    return player.policy
+    """Any player that is written in Python, as a policy: to pool, to counter or to export.
+
+    A bot's policy runs a private copy of it, which follows the moves really played.
+
+    Args:
+        spec: Anything that `load_player` takes, except a RoShamBo bot.
+
+    >>> load_policy("pi")
+    Pi()
+    """
+    return policy_of(load_player(spec))
 
 
 def _from_object(value: Any, name: str | None = None) -> Player:

@@ -195,8 +195,7 @@ def test_a_kaggle_file_that_wraps_a_script_is_a_kaggle_file(tmp_path):
     source = "input = output = ''\ndef run(a, b):\n    global output\n    output = input\n"
     path = write(tmp_path, {"bot.py": source + "    return a.get('lastOpponentAction', 2)\n"})
     assert moves(path) == [2, 0, 0]
-    with pytest.raises(ArenaError, match="not a policy"):
-        load_policy(path)
+    assert type(load_policy(path)).__name__ == "KaggleBot"
 
 
 def test_a_faulty_script_forfeits(tmp_path):

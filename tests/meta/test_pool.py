@@ -85,6 +85,7 @@ def test_the_slowest_policy_is_shed_first(capsys):
         pool = start(Pool([Constant(0), Slow(1)]))
     pool.update(0, 0)
     assert supervisor.shed()
+    pool.update(0, 0)
     np.testing.assert_allclose(pool.predict(), [[1, 0, 0], [1 / 3] * 3])
     assert "benched Slow(1)" in capsys.readouterr().err
     assert [supervisor.shed(), supervisor.shed()] == [True, False]

@@ -1,0 +1,62 @@
+"""Turns a player that is Python into a policy, which can be countered, pooled and exported."""
+
+from collections import defaultdict
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.players.kaggle import KaggleFile, KaggleFunction
+from arena.players.player import Player
+from policies.following.follower import FollowedBot
+from policies.kaggle_agent import KaggleBot
+from policies.policy import Policy
+
+STEP_SECONDS = 5.0
+"""No referee times a bot inside a policy, so this is when it is taken to hang."""
+
+
+def policy_of(player: Player) -> Policy:
+    """The player's policy, or for a bot a policy that follows it."""
+    if isinstance(player.policy, FollowedBot) and player.forfeits:
+        return player.policy.replace(name=player.name, step_seconds=STEP_SECONDS)
+    if player.policy is not None:
+        return player.policy
+    if isinstance(player, KaggleFile):
+        bundle = player._bundle
+        files = {name: _text_or_bytes(data) for name, data in bundle.files.items()}
+        return _kaggle_bot(bundle.source, player.name, files=files, entry=player._entry)
+    if isinstance(player, KaggleFunction):
+        return _from_function(player.identity(), player.name)
+    raise ArenaError(
+        f"{player.name} is not written in Python, so it only plays; give a policy, a Kaggle "
+        "agent or an RPSContest script"
+    )
+
+
+def _kaggle_bot(source: str, name: str, **options: Any) -> KaggleBot:
+    given = {key: value for key, value in options.items() if value}
+    return KaggleBot(source, name=name, **given, step_seconds=STEP_SECONDS)
+
+
+def _text_or_bytes(data: bytes) -> str | bytes:
+    """Text stays readable in an export."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def _from_function(function: Any, name: str) -> KaggleBot:
+    # Not before it is needed, since a user may have an `agent` of their own.
+    from agent.capture import Capture
+    from agent.errors import ExportError
+
+    try:
+        capture = Capture(function)
+        blocks = capture.blocks()
+    except ExportError as error:
+        raise ArenaError(f"{name} cannot become a policy: {error}") from error
+    files: dict[str, str] = defaultdict(lambda: "from __future__ import annotations\n")
+    for module, source in blocks:
+        files[f"{module}.py"] += f"{source}\n"
+    main = f"import {capture.expression.partition('.')[0]}\nagent = {capture.expression}\n"
+    return _kaggle_bot(main, name, files=dict(files))

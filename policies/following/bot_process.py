@@ -1,0 +1,189 @@
+"""What one copy of a bot sees of the process: its own modules, folder, streams and settings."""
+
+import builtins
+import collections
+import importlib
+import io
+import logging
+import os
+import shutil
+import sys
+import tempfile
+import warnings
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import lru_cache
+from importlib.machinery import PathFinder
+from pathlib import Path, PurePosixPath
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from policies.following.chance import Chance, module_like
+from policies.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
+
+KAGGLE_SCORING = "kaggle_environments.envs.rps.utils"
+
+
+@lru_cache(maxsize=1024)
+def compiled_bot(source: str, filename: str) -> CodeType:
+    """A bot's code, compiled once a process."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(source, filename, "exec", dont_inherit=True)
+
+
+class Nowhere(io.StringIO):
+    """A stream that forgets what is written, and has nothing to read."""
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+    def close(self) -> None:
+        pass
+
+
+class BotProcess:
+    """Runs a bot's code as though it had a process to itself.
+
+    This keeps honest bots apart. It is no defence against a hostile one.
+    `files` are its other modules and its data, and `imports` all that its text imports.
+    """
+
+    def __init__(self, seed: int, files: Mapping[str, str | bytes], imports: Sequence[str]) -> None:
+        self.chance = Chance(seed)
+        self.builtins = vars(builtins) | {"__import__": self._import}
+        self.siblings: dict[str, ModuleType] = {}
+        self._files, self._imports = files, imports
+        self._stand_ins: dict[str, ModuleType | None] = {}
+        self._has_libraries = not sys.stdlib_module_names.issuperset(imports)
+        self._streams = dict.fromkeys(("stdin", "stdout", "stderr"), Nowhere())
+        self._path = list(sys.path)
+        self._warning_filters: list[Any] = [("ignore", None, Warning, None, 0)]
+        self._numpy_errors: Any = {"all": "ignore"}
+        self._folder = tempfile.mkdtemp(prefix=f"rps-bot-{os.getpid()}-")
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        for name, data in files.items():
+            path = Path(self._folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data.encode() if isinstance(data, str) else data)
+
+    def run(self, function: Callable[[], Any]) -> Any:
+        """Call a function of the bot's, and put the process back as it was."""
+        system, alerts = vars(sys), vars(warnings)
+        theirs = {name: system[name] for name in (*self._streams, "path")}
+        home, filters, depth = os.getcwd(), warnings.filters, sys.getrecursionlimit()
+        try:
+            os.chdir(self._folder)
+            system.update(self._streams, path=self._path)
+            alerts["filters"] = self._warning_filters
+            if not self._has_libraries and "logging" not in self._imports:
+                return function()
+            with ExitStack() as undo:
+                self._lend_libraries(undo)
+                return function()
+        finally:
+            alerts["filters"] = filters
+            system.update(theirs)
+            sys.setrecursionlimit(depth)
+            os.chdir(home)
+
+    def _lend_libraries(self, undo: ExitStack) -> None:
+        if "pandas" in self._imports:
+            undo.enter_context(old_names_restored(["pandas"]))
+        if "logging" in self._imports:
+            root = vars(logging.root)
+            undo.callback(logging.root.setLevel, root["level"])
+            undo.callback(root.update, handlers=root["handlers"])
+            root["handlers"] = [logging.NullHandler()]
+        if self._has_libraries:
+            undo.enter_context(np.errstate(**self._numpy_errors))
+            undo.callback(lambda: setattr(self, "_numpy_errors", np.geterr()))
+            undo.callback(self.chance.return_numpy, *self.chance.lend_numpy())
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        if level:
+            name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
+        top = name.partition(".")[0]
+        if self._files and self._is_sibling(top):
+            module = self._sibling(name)
+            for member in fromlist or ():
+                if not hasattr(module, member) and self._place(f"{name}.{member}"):
+                    self._sibling(f"{name}.{member}")
+            return module if fromlist else self.siblings[top]
+        wanted = name if fromlist else top
+        if wanted not in self._stand_ins:
+            self._stand_ins[wanted] = self._stand_in(wanted)
+        stand_in = self._stand_ins[wanted]
+        if stand_in and name == wanted:
+            return stand_in
+        module = builtins.__import__(name, globals, locals, fromlist)
+        return stand_in or module
+
+    def _stand_in(self, name: str) -> ModuleType | None:
+        if name == KAGGLE_SCORING:
+            # The real package takes seconds to load, for this one function.
+            return module_like(ModuleType(name), get_score=_kaggle_score)
+        if name == "importlib":
+            return module_like(
+                importlib, import_module=lambda name: self._import(name, fromlist="*")
+            )
+        if name == "numpy":
+            return module_like(np, **OLD_NUMPY | vars(np))
+        if name == "collections":
+            return module_like(collections, **OLD_COLLECTIONS)
+        return self.chance.module(name)
+
+    def _is_sibling(self, name: str) -> bool:
+        # As on Kaggle, a library wins over a file of the same name.
+        if name in self.siblings:
+            return True
+        if name in sys.stdlib_module_names or not self._place(name):
+            return False
+        libraries = [path for path in self._path if path.endswith(("-packages", "-packages/"))]
+        spec = PathFinder.find_spec(name, libraries)
+        return name in ("agent", "arena", "meta", "policies") or not (spec and spec.has_location)
+
+    def _place(self, name: str) -> str | None:
+        """A module's file, or a bare package's folder. A bot may put any folder on its path."""
+        stem = name.replace(".", "/")
+        folders = {parent for file in self._files for parent in PurePosixPath(file).parents}
+        for folder in sorted(folders, key=lambda folder: (len(folder.parts), folder)):
+            for file in (folder / f"{stem}/__init__.py", folder / f"{stem}.py"):
+                if str(file) in self._files:
+                    return str(file)
+            if folder / stem in folders:
+                return f"{folder / stem}/"
+        return None
+
+    def _sibling(self, name: str) -> ModuleType:
+        package, _, member = name.rpartition(".")
+        parent = self._sibling(package) if package else None
+        if name in self.siblings:
+            return self.siblings[name]
+        place = self._place(name)
+        if place is None:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        module = self.siblings[name] = ModuleType(name)
+        is_package = place.endswith(("/", "__init__.py"))
+        vars(module).update(
+            __builtins__=self.builtins,
+            __file__=os.path.join(self._folder, place),
+            __package__=name if is_package else package,
+        )
+        with ExitStack() as undo:
+            if sys.modules.setdefault(name, module) is module:  # Dataclasses look their module up.
+                undo.callback(sys.modules.pop, name)
+            exec(compiled_bot(self._files.get(place, ""), place), vars(module))
+        if parent:
+            setattr(parent, member, module)
+        return module
+
+
+def _kaggle_score(left_move: int, right_move: int) -> float:
+    gap = left_move - right_move
+    return float(np.sign(gap if gap % 2 else -gap))

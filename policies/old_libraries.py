@@ -1,0 +1,96 @@
+"""What libraries had during the competition, and have since dropped."""
+
+import collections
+import collections.abc
+import importlib
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+OLD_NUMPY = {
+    **{kind.__name__: kind for kind in (bool, complex, float, int, object, str)},
+    **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), np.inf),
+    **dict.fromkeys(("NaN", "NAN"), np.nan),
+    "NINF": -np.inf,
+    "alltrue": np.all,
+    "asfarray": lambda values: np.asarray(values, dtype=float),
+    "asscalar": lambda array: array.item(),
+    "complex_": np.complex128,
+    "cumproduct": np.cumprod,
+    "float_": np.float64,
+    "in1d": lambda values, among, **options: np.isin(values, among, **options).ravel(),
+    "mat": np.asmatrix,
+    "math": math,
+    "product": np.prod,
+    "row_stack": np.vstack,
+    "round_": np.round,
+    "sometrue": np.any,
+    "string_": np.bytes_,
+    "unicode_": np.str_,
+}
+OLD_COLLECTIONS = {name: getattr(collections.abc, name) for name in collections.abc.__all__}
+ONLY_ON_NUMPY_1 = {
+    r"int too large to convert to C long|Python integer .* out of bounds": (
+        "widened such integers; wrap the large one in float(), or the NumPy one in int()"
+    ),
+    r"only 0-dimensional arrays|not numpy\.ndarray|array element with a sequence\.$": (
+        "took an array of one element for a number; if it is one, call .item() on it"
+    ),
+    r"inhomogeneous shape": "made arrays of ragged lists; add dtype=object",
+    r"Unable to avoid copy": "copied if it had to; use np.asarray",
+    r"was removed (in|from).* NumPy 2": "had this name; use its successor",
+}
+
+
+def _append_rows(frame: Any, rows: Any, ignore_index: bool = False, sort: bool = False) -> Any:
+    pd = importlib.import_module("pandas")
+    added = pd.DataFrame([rows] if isinstance(rows, dict | pd.Series) else rows)
+    parts = (
+        [frame, added]
+        if len(frame)
+        else [added.reindex(columns=frame.columns.union(added.columns, sort=False))]
+    )
+    return pd.concat(parts, ignore_index=ignore_index, sort=sort)
+
+
+@contextmanager
+def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
+    """Bring back, for one match, the old names of the libraries that a bot imports."""
+    packages = {name.partition(".")[0] for name in imports}
+    owners: list[tuple[Any, dict[str, Any]]] = []
+    if "numpy" in packages:
+        owners.append((np, OLD_NUMPY))
+    if "collections" in packages:
+        owners.append((collections, OLD_COLLECTIONS))
+    if "pandas" in packages:
+        # By name, since only a bot that imports pandas needs it.
+        pd = importlib.import_module("pandas")
+        owners.append((pd.DataFrame, {"append": _append_rows, "iteritems": pd.DataFrame.items}))
+        owners.append((pd.Series, {"iteritems": pd.Series.items}))
+    with ExitStack() as undo:
+        for owner, names in owners:
+            for name in names.keys() - vars(owner).keys():
+                setattr(owner, name, names[name])
+                undo.callback(delattr, owner, name)
+        yield
+
+
+def old_library_hint(error: BaseException) -> str:
+    """What to add to the message of an error that a bot would not have had on Kaggle in 2021."""
+    if isinstance(error, ImportError) and (error.name or "").startswith("kaggle_environments"):
+        return "; install the extra 'kaggle', which has that package"
+    message = error.args[0] if error.args and isinstance(error.args[0], str) else ""
+    remedy = numpy_1_remedy(message)
+    return f"; {remedy}, or install 'numpy<2'" if remedy else ""
+
+
+def numpy_1_remedy(message: str) -> str | None:
+    """What to do about an error's message, if NumPy 1 may have allowed its cause."""
+    remedies = ONLY_ON_NUMPY_1.items()
+    return next(
+        (f"NumPy 1 {fix}" for sign, fix in remedies if re.search(sign, message[:500])), None
+    )

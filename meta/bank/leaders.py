@@ -1,31 +1,25 @@
 """The best rows so far, as we see them and as an opponent who keeps such scores would."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
+from meta.bank.rows import LeaderRow, Scoring
 from meta.pool import shift_index
 from policies.rules import Distribution, Rules
 
-
-class Scoring(NamedTuple):
-    """A way to score rows. A win, a draw or a loss scales a score by `keep` and adds `gain`.
-
-    An opponent's scoring (`theirs`) plays the rows against our moves.
-    """
-
-    name: str
-    theirs: bool
-    keep: tuple[float, float, float]
-    gain: tuple[float, float, float] = (1, 0, -1)
+RowGroups = Mapping[str, Callable[[Any], bool]]
+"""For each group's name, a test of a row's description that its members pass."""
 
 
 def decayed_scorings(theirs: bool, *decays: float) -> list[Scoring]:
     """Plain decayed payoffs."""
-    return [Scoring(f"at {decay}", theirs, (decay, decay, decay)) for decay in decays]
+    return [
+        Scoring(f"decay {decay}" if decay < 1 else "whole match", theirs, (decay, decay, decay))
+        for decay in decays
+    ]
 
 
 class Leaders:
@@ -38,23 +32,17 @@ class Leaders:
     def __init__(
         self,
         rules: Rules,
-        names: Sequence[str],
-        groups: Mapping[str, str],
+        descriptions: Sequence[Any],
+        groups: RowGroups,
         scorings: Sequence[Scoring],
     ) -> None:
-        """Each group is a regular expression, which picks its rows by their `names`."""
+        """`descriptions` has one for each row to choose among. Empty groups are left out."""
         members = {
             group: rows
-            for group, matches in (
-                (group, re.compile(text).search) for group, text in groups.items()
-            )
-            if (rows := [row for row, name in enumerate(names) if matches(name)])
+            for group, holds in groups.items()
+            if (rows := [row for row, each in enumerate(descriptions) if holds(each)])
         }
-        self.names = [
-            f"{'their' if scoring.theirs else 'our'} leader of {group} {scoring.name}"
-            for scoring in scorings
-            for group in members
-        ]
+        self.descriptions = [LeaderRow(group, scoring) for scoring in scorings for group in members]
         # Where each member, and then each shift of it, stands among the rows' numbers.
         places = np.concatenate(list(members.values()))[:, None, None] * rules.signs
         self._places = (places + shift_index(rules.signs)).reshape(-1, rules.signs)
@@ -72,7 +60,7 @@ class Leaders:
         self._effects = np.stack(effects, axis=2).astype(np.float32)
 
     def select(self, rows: Distribution) -> Distribution:
-        """Our play by each leader among this round's rows, a line for each name."""
+        """Our play by each leader among this round's rows, a line for each description."""
         self._shifted = rows.take(self._places)
         best = np.array([group.argmax(axis=1) for group in self._groups]) + self._firsts
         return (self._shifted.take(best.T, axis=0) @ self._answers).reshape(-1, rows.shape[1])

@@ -19,7 +19,6 @@ class LatestMatches:
         self, streams: Streams, limits: Sequence[int], window: int, vote_base: float = 4.0
     ) -> None:
         count = len(STREAM_NAMES)
-        self.names = [f"match {limit}" for limit in limits] + ["match vote"]
         self._streams = streams
         self._window = window
         self._limits = np.array(limits, np.uint8)[:, None]
@@ -32,11 +31,14 @@ class LatestMatches:
         self._now = 2 * window
         self._rounds = 0
         # Each match finds followers of both kinds, and keeps those of its stream's kind.
-        kinds = streams.kinds.repeat(len(self.names))
+        kinds = streams.kinds.repeat(len(limits) + 1)
         self._wanted = 2 * np.arange(len(kinds)) + kinds
 
     def update(self) -> Distribution:
-        """Take in the streams' last round. Gives weights by (stream, name), player and sign."""
+        """Take in the streams' last round. Gives weights by pattern, player and sign.
+
+        Each stream has a pattern for each limit, and then one for the vote.
+        """
         if self._now == 0:
             self._now = self._window
             self._symbols[:, self._now :] = self._symbols[:, : self._now]

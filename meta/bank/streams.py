@@ -5,10 +5,10 @@ import numpy as np
 from meta.pool import shift_index
 from policies.rules import Distribution
 
-PLAYER_NAMES = ("theirs", "mine")
 PLAIN_STREAMS = ("joint", "theirs", "mine")
 CHANGE_STREAMS = ("joint change", "their change", "my change", "result")
 STREAM_NAMES = PLAIN_STREAMS + CHANGE_STREAMS
+_PAIR_STREAMS = ("joint", "joint change")
 
 
 class Streams:
@@ -20,7 +20,7 @@ class Streams:
 
     def __init__(self, signs: int) -> None:
         self.signs = signs
-        self.alphabets = [signs**2 if "joint" in name else signs for name in STREAM_NAMES]
+        self.alphabets = [signs**2 if name in _PAIR_STREAMS else signs for name in STREAM_NAMES]
         self.symbols = np.zeros(len(STREAM_NAMES), np.uint8)
         # The last round as moves and as changes, by player and sign. `kinds` picks a stream's.
         self.followers = np.zeros((2, 2, signs), np.float32)

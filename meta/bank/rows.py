@@ -1,0 +1,103 @@
+"""What each of the bank's rows is. Its label and its sentence are derived, and only for show."""
+
+from typing import Literal, NamedTuple
+
+_STREAM_WORDS = {
+    "joint": "both players' moves",
+    "theirs": "their moves",
+    "mine": "my moves",
+    "joint change": "results and their changes",
+    "their change": "their changes",
+    "my change": "my changes",
+    "result": "results",
+}
+
+
+class Scoring(NamedTuple):
+    """A way to score rows. A win, a draw or a loss scales a score by `keep` and adds `gain`.
+
+    An opponent's scoring (`theirs`) plays the rows against our moves.
+    """
+
+    name: str
+    theirs: bool
+    keep: tuple[float, float, float]
+    gain: tuple[float, float, float] = (1, 0, -1)
+
+
+class PatternRow(NamedTuple):
+    """A row that forecasts one `player`'s next move from a pattern in one `stream`.
+
+    | `method` | goes by | `length` |
+    |---|---|---|
+    | `match` | what followed the latest longest repeat of the stream's end | the most compared |
+    | `vote` | what followed every such repeat, the longer ones counting more | |
+    | `counts` | counts of what followed the stream's last symbols, times `decay` | how many |
+    | `recent` | the player's move some rounds ago | how many |
+
+    With a `pick`, the forecast is one move for certain rather than a distribution.
+    """
+
+    method: Literal["match", "vote", "counts", "recent"]
+    stream: str
+    length: int = 0
+    decay: float = 1.0
+    player: Literal["theirs", "mine"] = "theirs"
+    pick: Literal["commonest", "rarest", "best reply", None] = None
+
+    def label(self) -> str:
+        """Its name in traces and tables."""
+        whose, stream = "their" if self.player == "theirs" else "my", _STREAM_WORDS[self.stream]
+        subject = f"{whose} {self.pick} move" if self.pick else f"{whose} move"
+        if self.pick == "best reply":
+            subject = f"best reply to {whose} move"
+        if self.method == "recent":
+            return f"{subject} {self._rounds()} ago"
+        if self.method == "match":
+            return f"{subject} by history match ({stream}, up to {self.length})"
+        if self.method == "vote":
+            return f"{subject} by all history matches ({stream})"
+        overall = "of moves" if self.stream == "joint" else "of changes"
+        context = f"{stream}, last {self.length}" if self.length else overall
+        return f"{subject} by counts ({context}{f', decay {self.decay}' * (self.decay < 1)})"
+
+    def sentence(self) -> str:
+        """What it does, in plain words. "I" is the player whose row it is."""
+        stream = _STREAM_WORDS[self.stream]
+        counted = f"after {stream} ran the same for {self._rounds()}"
+        basis = {
+            "recent": f"what was played {self._rounds()} ago",
+            "match": f"what came next when {stream} last ran the same, over up to {self._rounds()}",
+            "vote": f"what came next whenever {stream} ran the same",
+            "counts": f"{'recent ' * (self.decay < 1)}counts of what was played "
+            + (counted if self.length else "overall"),
+        }[self.method]
+        if self.player == "mine":
+            return f"It beats an opponent who expects my move from {basis}."
+        expected = "their rarest move in" if self.pick == "rarest" else "their move from"
+        return f"It expects {expected} {basis}, and beats that."
+
+    def _rounds(self) -> str:
+        return f"{self.length} round{'s' * (self.length != 1)}"
+
+
+class LeaderRow(NamedTuple):
+    """A row that follows the best row so far in a `group`, by a `scoring`."""
+
+    group: str
+    scoring: Scoring
+
+    def label(self) -> str:
+        """Its name in traces and tables."""
+        whose = "their" if self.scoring.theirs else "my"
+        return f"{whose} leader of {self.group} ({self.scoring.name})"
+
+    def sentence(self) -> str:
+        """What it does, in plain words. "I" is the player whose row it is."""
+        rule = f'whichever rule in the group "{self.group}" has done best'
+        if self.scoring.theirs:
+            return f"It beats an opponent who follows {rule} against me."
+        return f"It follows {rule} against them."
+
+
+BankRow = PatternRow | LeaderRow

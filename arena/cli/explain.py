@@ -1,17 +1,19 @@
 """`rps explain`."""
 
+import os
 from typing import Any
 
 import click
 
-from arena.cli.options import Whole, html_option, json_option
+from arena.cli.options import OutputFile, Whole, html_option, jobs_option, json_option
 from arena.cli.output import deliver, refuse_overwriting
+from arena.errors import ArenaError
 
 
 @click.command("explain")
-@click.argument("file")
-@click.option("--match", type=Whole(min=1), metavar="ID", help="Which match of a store.")
-@click.option("--signs", type=Whole(3, 5), metavar="N", help="Signs, if a CSV does not show them.")
+@click.argument("file", nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
+@click.option("--match", type=Whole(min=0), metavar="ID", help="Which match of a store or a CSV.")
+@click.option("--signs", type=Whole(3, 5), metavar="N", help="Signs, if a file does not show them.")
 @click.option(
     "--played-by",
     type=(Whole(0, 1), str),
@@ -21,24 +23,58 @@ from arena.cli.output import deliver, refuse_overwriting
 )
 @json_option
 @html_option
+@click.option("--csv", type=OutputFile(), help="Of many matches, write a row for each.")
+@click.option("--team", metavar="NAME", help="Whose side to take; by default the name that recurs.")
+@click.option(
+    "--suspects", multiple=True, metavar="FOLDER", help="Bots that may have played. Repeatable."
+)
+@click.option(
+    "--columns",
+    metavar="A,B",
+    help="A CSV's columns of moves, or with a row a player: player=NAME,move=NAME.",
+)
+@jobs_option
 def command(
-    file: str,
-    match: int | None,
-    signs: int | None,
+    file: tuple[str, ...],
     played_by: tuple[tuple[int, str], ...],
+    suspects: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Study a Kaggle replay, a CSV of moves or a stored match.
+    """Study a Kaggle replay, a CSV of moves, a stored match, or a folder of them.
 
-    Shows where the match turned, which policies would have predicted each player, and
-    which known bot each resembles.
+    Of one match it says whether the result was luck, where the match turned, and what would
+    have predicted each player. Of many it says who beats you, which bots they resemble, and
+    which rows to add.
 
     \b
-    rps explain episode.json --html episode.html
+    rps explain episode.json --suspects public_bots/
+    rps explain episodes/ --html episodes.html
     rps explain results.db --match 12
     """
-    from arena.explaining import explain
+    from arena.explaining import Explanation, explain
 
-    refuse_overwriting(options, [file, *(policy for _, policy in played_by)])
-    explanation = explain(file, match=match, signs=signs, played_by=dict(played_by))
-    deliver(explanation, options)
+    refuse_overwriting(options, [*file, *suspects, *(policy for _, policy in played_by)])
+    _refuse_overwriting_games(options, [*file, *suspects])
+    found = explain(
+        file[0] if len(file) == 1 else list(file),
+        played_by=dict(played_by),
+        suspects=suspects or None,
+        **{name: options[name] for name in ("match", "signs", "team", "columns", "jobs")},
+    )
+    if options["csv"] and isinstance(found, Explanation):
+        raise ArenaError("--csv writes a row a match, for a folder; for one match use --json")
+    deliver(found, options)
+
+
+def _refuse_overwriting_games(options: dict[str, Any], inputs: list[str]) -> None:
+    """A file in a folder that is being read may be replaced only if it is an earlier report."""
+    folders = [os.path.realpath(path) for path in inputs if os.path.isdir(path)]
+    for name, opening in (("csv", "\ufefffile,seat,opponent,"), ("html", "<!doctype html>")):
+        if not (options[name] and (path := options[name].resolve()).is_file()):
+            continue
+        with path.open("rb") as existing:
+            is_report = existing.read(100).startswith(opening.encode())
+        if not is_report and any(map(path.is_relative_to, folders)):
+            raise ArenaError(
+                f"--{name} would overwrite {options[name]}, which this run uses; rename it"
+            )

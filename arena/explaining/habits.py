@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.explaining.predictors import SIGNIFICANCE
+from arena.explaining.luck import SIGNIFICANCE
 from arena.matches.match import Match
 from policies.rules import SIGN_NAMES
 

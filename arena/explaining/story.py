@@ -1,22 +1,19 @@
 """An explanation in words and tables, which the terminal, the notebook and the page all show."""
 
-from typing import TYPE_CHECKING
-
-import numpy as np
+from collections.abc import Sequence
 
 from arena.display import Paragraph, Section, Table, headline
+from arena.explaining.habits import Habit
 from arena.explaining.leaders import Leaders
+from arena.explaining.luck import SIGNIFICANCE, chance_of_hits
 from arena.explaining.phases import Phase, lead_taken
 from arena.explaining.predictors import Predictability
+from arena.explaining.profile import Profile
+from arena.explaining.suspects import NEAR_COPY, Suspect
 from arena.matches.match import Match
 from arena.text import counted, plain
 
-if TYPE_CHECKING:
-    from arena.explaining.explanation import Profile
-
 SHOWN = 5
-NEAR_COPY = 0.85
-CHART_WIDTH, CHART_HEIGHT = 60, 9
 
 
 def outcome(match: Match) -> str:
@@ -38,22 +35,6 @@ def outcome(match: Match) -> str:
     return f"{leader} beat {other} by {lead:,} in {rounds}."
 
 
-def chart(match: Match) -> Paragraph:
-    """The margin over time, in ASCII so that any terminal or log can hold it."""
-    margins = np.concatenate([[0], match.payoffs.cumsum()])
-    low, high = int(margins.min()), int(margins.max())
-    top = min(CHART_HEIGHT - 1, high - low)
-    levels = np.rint((margins - low) / max(high - low, 1) * top).astype(int)
-    columns = levels[np.rint(np.linspace(0, match.rounds, CHART_WIDTH)).astype(int)]
-    labels = {levels[0]: 0, 0: low, top: high}
-    lines = [f"Margin of {match.players[0]}"]
-    for level in range(top, -1, -1):
-        blank = "-" if level == levels[0] else " "
-        marks = "".join("*" if column == level else blank for column in columns)
-        lines.append(f"{labels.get(level, ''):>6} |{marks}")
-    return Paragraph([*lines, f"{'':8}0{f'round {match.rounds:,}':>{CHART_WIDTH - 1}}"])
-
-
 def course(match: Match, phases: tuple[Phase, ...]) -> list[Section]:
     """Who led when, and where the match turned."""
     lines = []
@@ -70,49 +51,76 @@ def course(match: Match, phases: tuple[Phase, ...]) -> list[Section]:
     return [Paragraph(lines), Table(("rounds", f"gain of {match.players[0]}", "a round"), rows)]
 
 
-def profile(player: "Profile", seat: int) -> list[Section]:
+def profile(player: Profile, seat: int) -> list[Section]:
     """One player's name, predictors, habits and leaders."""
     found = player.predictability
     shown = [] if _too_short(found) else found.predictors[:SHOWN]
-    lines = [prediction(found)]
-    if like := found.resembles:
-        verb = "Plays like" if like.hit_rate >= NEAR_COPY else "Partly resembles"
-        lines.append(f"{verb} {like.policy}: the same move in {like.hit_rate:.1%} of rounds.")
-        if others := found.also_fit:
-            more = f" and {len(others) - SHOWN} more" if len(others) > SHOWN else ""
-            lines[-1] += f" This match cannot tell that from {', '.join(others[:SHOWN])}{more}."
-    elif shown:
-        lines.append("Resembles none of the policies tried.")
+    lines = [] if player.suspects is None else [_suspects(player.suspects)]
+    lines.append(prediction(found, player.habits))
+    if found.resembles and not player.suspect:
+        lines.append(_resemblance(found))
+    elif found.significant and not player.suspect:
+        lines.append("Its own moves resemble those of no policy that was tried.")
     lines += [f"Habit: {habit}." for habit in player.habits]
     if player.missed:
         lines.append(f"Missed {counted(player.missed, 'move')}.")
     title = player.name if player.name == f"seat {seat}" else f"{player.name} (seat {seat})"
     sections: list[Section] = [headline(title), Paragraph(lines)]
-    if rows := [
-        (p.row, f"{p.hit_rate:.1%}", "<0.001" if p.p_value < 0.001 else f"{p.p_value:.3f}")
-        for p in shown
-    ]:
-        sections.append(Table(("predictor", "foresaw", f"p ({found.rows_tried} tried)"), rows))
+    if rows := [(p.row, f"{p.hit_rate:.1%}", f"{p.margin:+z.0f}", odds(p.p_value)) for p in shown]:
+        header = "predictor", "foresaw", "margin", f"p ({found.rows_tried} tried)"
+        sections.append(Table(header, rows))
     return sections + (_leaders(player.leaders) if player.leaders else [])
 
 
-def prediction(found: Predictability) -> str:
-    """How well the best policy foresaw a player."""
+def prediction(found: Predictability, habits: Sequence[Habit] = ()) -> str:
+    """One verdict on whether a player could be foreseen, from all the evidence."""
     if not found.predictors:
         return "No policy could be tried."
-    if _too_short(found):
-        return "Too few rounds to tell prediction from luck."
     best = found.predictors[0]
+    rates = f"foresaw {best.hit_rate:.1%} of the moves, where chance is {found.chance:.1%}"
     if not best.significant:
+        if habits:
+            return f"Predictable by habit alone: the best of {found.rows_tried} predictors {rates}."
+        if _too_short(found):
+            return "Too few rounds to tell prediction from luck."
+        return f"Not predictable beyond luck: the best of {found.rows_tried} predictors {rates}."
+    rate, rounds = found.holdout_rate or 0, found.holdout_rounds
+    holdout = f"The first half's best predictor foresaw {rate:.1%} of the second half"
+    if chance_of_hits(rate * rounds, rounds, found.chance) < SIGNIFICANCE:
+        return f"Predictable: {best.row} {rates}. {holdout}."
+    return f"Predictable only with hindsight: {best.row} {rates}. {holdout}, which is within luck."
+
+
+def odds(p_value: float) -> str:
+    """A p-value, as a table's cell."""
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - SHOWN} more" if len(names) > SHOWN else ""
+    return ", ".join(names[:SHOWN]) + more
+
+
+def _resemblance(found: Predictability) -> str:
+    assert found.resembles
+    like, others = found.resembles, found.also_fit
+    verb = "Plays like" if like.hit_rate >= NEAR_COPY else "Partly resembles"
+    ties = f" This match cannot tell that from {listed(others)}." if others else ""
+    return f"{verb} {like.policy}: the same move in {like.hit_rate:.1%} of rounds.{ties}"
+
+
+def _suspects(suspects: Sequence[Suspect]) -> str:
+    if not (played := [each for each in suspects if each.played]):
+        if not suspects:
+            return "None of the suspects played this seat."
         return (
-            f"Not predictable beyond luck: the best of {found.rows_tried} predictors foresaw "
-            f"{best.hit_rate:.1%} of the moves, where chance is {found.chance:.1%}."
+            f"None of the suspects fits this seat well. The nearest, {suspects[0].name}, "
+            f"made the same move in {suspects[0].hit_rate:.1%} of rounds."
         )
-    return (
-        f"Predictable: {best.row} foresaw {best.hit_rate:.1%} of the moves, where chance is "
-        f"{found.chance:.1%}. The first half's best predictor foresaw {found.holdout_rate:.1%} "
-        "of the second half."
-    )
+    best, *others = played
+    ties = f" This match cannot tell it from {listed([s.name for s in others])}." if others else ""
+    return f"Played by the suspect {best.name}: the same move in {best.hit_rate:.1%} of rounds.{ties}"
 
 
 def _too_short(found: Predictability) -> bool:

@@ -1,118 +1,94 @@
-"""Explaining a match, or a folder of them."""
+"""`explain`, for one match or for many."""
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, overload
 
 from arena.errors import ArenaError
-from arena.explaining.explanation import Explanation, Profile
-from arena.explaining.habits import habits
-from arena.explaining.leaders import Leaders, replay_seat
-from arena.explaining.phases import phases
-from arena.explaining.predictors import MAX_STUDIED, predictability
+from arena.explaining.candidates import PREDICTORS, PolicySpec, Suspects, load_candidates
+from arena.explaining.explanation import Explanation
+from arena.explaining.many.review import Review
+from arena.explaining.many.reviewing import review
+from arena.explaining.many.team import require_seat
+from arena.explaining.one_match import explain_recording
+from arena.explaining.workers import checked_jobs
 from arena.matches.match import Match
-from arena.players import load_policy
-from arena.players.names import policy_name
-from arena.readers import Recording, read_recording
-from arena.text import plain
-from meta.presets import PRESETS
-from policies.catalogue import POLICIES
-from policies.policy import Policy, PolicyLike, as_policy
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-PolicySpec = str | PolicyLike
-# The forest alone takes several times as long as the rest of the catalogue.
-PREDICTORS = tuple(name for name in POLICIES if name != "random_forest")
+from arena.readers import Games, Recording, read_recording
+from arena.readers.read import Columns, ManyGamesError
 
 
-def explain(
-    source: Match | str | os.PathLike[str],
+@overload
+def explain(source: Match, **options: Any) -> Explanation: ...
+@overload
+def explain(source: Games, **options: Any) -> Explanation | Review: ...
+def explain(  # type: ignore[misc]
+    source: Games,
     *,
     match: int | None = None,
     signs: int | None = None,
     played_by: Mapping[int, PolicySpec] | None = None,
     predictors: Iterable[PolicySpec] = PREDICTORS,
-) -> Explanation:
-    """Explain a `Match`, a Kaggle replay, a CSV of moves, or the match of a store with id `match`.
+    suspects: Suspects = None,
+    team: str | int | None = None,
+    columns: Columns = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Explanation | Review:
+    """Explain one match, which gives an `Explanation`, or many, which gives a `Review`.
 
-    `signs` is for a CSV, which cannot state it. `played_by` maps a seat to the policy that
-    played it, to see which rows and selectors led; in our own matches, presets are known by
-    name. `predictors` are the policies to try on each player.
+    Args:
+        source: One match: a `Match`, or the path of a Kaggle replay, a CSV of moves or a store.
+            Or many: a folder, a CSV of many games, or a list of any of these.
+        match: Which match of a store, or which game of a CSV that has many.
+        signs: The number of signs, for a file that does not state it.
+        played_by: For one match, the policy that played seat 0 or 1, to see which of its rows
+            and selectors led. In the arena's own matches, presets are known by name.
+        predictors: The policies to try on each player. By default, the catalogue's quick ones.
+        suspects: Bots that may have played: a folder of them, a bot, a list, or a dict by name.
+        team: Whose side to take: a name, or an id from a downloader's `ID_info.json`. By default
+            the name that recurs in many matches, and the loser of one.
+        columns: A CSV's columns, by heading or by number from 1: the two players', such as
+            `["Ann", "Bo"]`, or with a row a player `["player=who", "move=choice"]`.
+        jobs: Worker processes, for many matches or for suspects. By default one a core.
+        progress: Whether to show a progress bar in a terminal or a notebook.
+
+    >>> from arena import explain, play_match
+    >>> from policies import Rules
+    >>> played = play_match("rock", "copy", Rules(rounds=50))
+    >>> explain(played, predictors=["rock"]).players[0].predictability.resembles.policy
+    'rock'
     """
+    jobs, team = checked_jobs(jobs), None if team is None else str(team)
+    if recording := _the_only_game(source, match, signs, columns):
+        seat = None if team is None else require_seat(recording, team)
+        candidates = load_candidates(predictors, suspects)
+        return explain_recording(recording, candidates, played_by or {}, seat, jobs, progress)
+    if played_by or match is not None:
+        option = "--played-by" if played_by else "--match"
+        raise ArenaError(f"{option} is for one match, not for many; name one file, or leave it out")
+    candidates = load_candidates(predictors, suspects)
+    return review(source, signs, columns, team, candidates, jobs, progress)
+
+
+def _the_only_game(
+    source: Games, match: int | None, signs: int | None, columns: Columns
+) -> Recording | None:
+    """The one game that is meant, or None where there are many."""
     if isinstance(source, Match):
-        recording = Recording(source)
-    elif isinstance(source, str | os.PathLike):
-        recording = read_recording(source, match=match, signs=signs)
-    else:
+        return Recording(source)
+    if isinstance(source, str | os.PathLike):
+        if Path(source).expanduser().is_dir():
+            return None
+        try:
+            return read_recording(source, match=match, signs=signs, columns=columns)
+        except ManyGamesError:
+            if match is None:
+                return None
+            raise
+    if not isinstance(source, Iterable):
         raise ArenaError(
-            f"explain takes one match or a file's path, not this {type(source).__name__}; "
-            "for a result's worst, give min(result.matches, key=lambda match: match.margin)"
+            f"explain takes one match, a path or a list, not this {type(source).__name__}; give "
+            "result.matches, or for its worst, min(result.matches, key=lambda match: match.margin)"
         )
-    played = recording.match
-    leaders = _leaders(played, played_by or {})
-    played = replace(played, players=(plain(played.players[0]), plain(played.players[1])))
-    found = predictability(played, dict(map(_named, predictors)))
-    players = tuple(
-        Profile(name, recording.missed[seat], found[seat], habits(played, seat), leaders.get(seat))
-        for seat, name in enumerate(played.players)
-    )
-    notes = recording.notes
-    if played.rounds > MAX_STUDIED:
-        notes += (f"The predictors were tried on the first {MAX_STUDIED:,} rounds.",)
-    return Explanation(played, phases(played.payoffs), players, notes)
-
-
-def survey(
-    folder: str | os.PathLike[str], *, predictors: Iterable[PolicySpec] = PREDICTORS
-) -> "pd.DataFrame":
-    """How predictable the players in a folder of replays or CSVs were: a row for each."""
-    import pandas as pd
-
-    patterns = ("*.csv", "*.json", "*.gz")
-    paths = sorted(path for pattern in patterns for path in Path(folder).glob(pattern))
-    if not paths:
-        raise ArenaError(f"{folder} holds no .csv, .json or .gz file; give a folder of matches")
-    predictors = list(predictors)
-    rows = []
-    for path in paths:
-        explanation = explain(path, predictors=predictors)
-        for seat, player in enumerate(explanation.players):
-            found = player.predictability
-            rows += [
-                {
-                    "file": path.name,
-                    "seat": seat,
-                    "name": player.name,
-                    "rounds": explanation.rounds,
-                    "row": best.row,
-                    "hit_rate": best.hit_rate,
-                    "significant": best.significant,
-                    "holdout_rate": found.holdout_rate,
-                    "resembles": found.resembles.policy if found.resembles else None,
-                }
-                for best in found.predictors[:1]
-            ]
-    return pd.DataFrame(rows)
-
-
-def _named(spec: PolicySpec) -> tuple[str, Policy]:
-    if isinstance(spec, str):
-        return plain(spec), load_policy(spec)
-    policy = as_policy(spec)
-    return plain(policy_name(policy)), policy
-
-
-def _leaders(match: Match, played_by: Mapping[int, PolicySpec]) -> dict[int, Leaders]:
-    if not set(played_by) <= {0, 1}:
-        raise ArenaError(f"the seats are 0 and 1, not {list(played_by)}; name one of those")
-    # Only presets are loaded unasked: a name in a file must never make us run code.
-    known = {s: n for s, n in enumerate(match.players) if n in PRESETS and match.seed is not None}
-    leaders = {}
-    for seat, spec in {**known, **played_by}.items():
-        name, policy = _named(spec)
-        leaders[seat] = replay_seat(match, seat, policy, name)
-    return leaders
+    return None

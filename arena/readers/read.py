@@ -33,6 +33,10 @@ class UnreadableError(ArenaError):
     reason = ""
 
 
+class ManyGamesError(ArenaError):
+    """One game was asked for, of a CSV that has many."""
+
+
 @dataclass(frozen=True)
 class GameFile:
     """An open file, and the numbers of its games. `unit` is what it calls one."""
@@ -88,7 +92,7 @@ def read_recording(
     """
     check_signs(signs)
     name = printable(os.fspath(path))
-    with opened(Path(path), name, signs, columns) as file:
+    with opened(Path(path).expanduser(), name, signs, columns) as file:
         numbers = file.numbers
         if file.unit == "match":
             if match is None:
@@ -101,7 +105,7 @@ def read_recording(
         if len(numbers) == 1 and match is not None:
             raise ArenaError(f"{name}: it holds one match; leave out --match")
         if len(numbers) > 1 and match not in numbers:
-            raise ArenaError(
+            raise ManyGamesError(
                 f"{name} holds {len(numbers):,} games, numbered from {min(numbers)} to "
                 f"{max(numbers)}; choose one with --match"
             )

@@ -3,13 +3,16 @@
 from typing import Any
 
 from arena.explaining import Explanation, story
+from arena.readers import skipped_lines
 from arena.report import viewer
 
 
 def explanation_values(explanation: Explanation) -> dict[str, Any]:
     """The values of `explanation.html`."""
     return {
-        "title": story.outcome(explanation.match),
+        "title": explanation.conclusion[0],
+        "opening": " ".join(explanation.conclusion[1:]),
+        "skipped": skipped_lines(explanation.skipped),
         "notes": explanation.notes,
         "course": story.course(explanation.match, explanation.phases),
         "profiles": [story.profile(p, seat) for seat, p in enumerate(explanation.players)],

@@ -31,7 +31,9 @@ class Candidates:
 
     def without(self, names: Collection[str]) -> "Candidates":
         """The same, less those suspects."""
-        return Candidates(self.predictors, {n: p for n, p in self.suspects.items() if n not in names})
+        return Candidates(
+            self.predictors, {n: p for n, p in self.suspects.items() if n not in names}
+        )
 
     def packed(self) -> bytes:
         """Bytes for another process. As players, the policies take the user's code along."""
@@ -67,10 +69,11 @@ def _load_suspects(suspects: Suspects) -> tuple[dict[str, Policy], list[Skipped]
         return {}, []
     if isinstance(suspects, Mapping):
         return {plain(name): load_policy(spec) for name, spec in suspects.items()}, []
-    is_list = isinstance(suspects, Iterable) and not isinstance(suspects, str)
+    if isinstance(suspects, str) or not isinstance(suspects, Iterable):
+        suspects = [suspects]
     bots: dict[str, Policy] = {}
     unloaded: list[Skipped] = []
-    for spec in suspects if is_list else [suspects]:
+    for spec in suspects:
         if isinstance(spec, str | os.PathLike) and Path(spec).expanduser().is_dir():
             policies = []
             for path in sorted(Path(spec).expanduser().glob("*.py")):
@@ -81,7 +84,9 @@ def _load_suspects(suspects: Suspects) -> tuple[dict[str, Policy], list[Skipped]
         else:
             policies = [load_policy(spec)]
         for policy in policies:
-            first = plain(spec if isinstance(spec, str) and spec in POLICIES else policy_name(policy))
+            first = plain(
+                spec if isinstance(spec, str) and spec in POLICIES else policy_name(policy)
+            )
             names = (first if n == 1 else f"{first} ({n})" for n in range(1, len(bots) + 2))
             bots[next(name for name in names if name not in bots)] = policy
     if unloaded and not bots:

@@ -20,11 +20,16 @@ def conclude(match: Match, players: Sequence[Profile], seat: int | None = None) 
     lesson = _lesson(match, players[1 - side], 1 - side)
     if not lesson and seat is None:
         lesson = _lesson(match, players[side], side)
-    if not lesson and players[1 - side].predictability.predictors:
+    found = players[1 - side].predictability
+    if not lesson and found.predictors and not found.too_short:
         who = "either player" if seat is None else players[1 - side].name
-        lesson = f"No policy that was tried foresaw {who} beyond luck."
-    sentences = story.outcome(match), _luck(match, players, side), _culprits(players), lesson
-    return [sentence for sentence in sentences if sentence]
+        lesson = f"no policy that was tried foresaw {who} beyond luck"
+    last = "; ".join(filter(None, [_culprits(players), lesson]))
+    if last.startswith(("the ", "no ", "none ")):  # A name keeps its own case.
+        last = last[0].upper() + last[1:]
+    return list(
+        filter(None, [story.outcome(match), _luck(match, players, side), last and f"{last}."])
+    )
 
 
 def _luck(match: Match, players: Sequence[Profile], side: int) -> str:
@@ -47,8 +52,7 @@ def _culprits(players: Sequence[Profile]) -> str:
     if players[0].suspects is None:
         return ""
     named = [f"the suspect {p.suspect} played as {p.name}" for p in players if p.suspect]
-    text = ", and ".join(named) or "none of the suspects played"
-    return f"{text[0].upper()}{text[1:]}."
+    return ", and ".join(named) or "none of the suspects played"
 
 
 def _lesson(match: Match, player: Profile, seat: int) -> str:
@@ -56,7 +60,7 @@ def _lesson(match: Match, player: Profile, seat: int) -> str:
     found = player.predictability
     if not found.significant:
         habit = player.habits[0] if player.habits else None
-        return f"{player.name} had a habit: {habit}." if habit else ""
+        return f"{player.name} had a habit: {habit}" if habit else ""
     best = found.predictors[0]
     counts = np.bincount(np.frombuffer(match.moves[seat], np.uint8), minlength=match.rules.signs)
     margins = match.rules.payoff @ counts
@@ -66,15 +70,15 @@ def _lesson(match: Match, player: Profile, seat: int) -> str:
         return (
             f"{player.name} played {SIGN_NAMES[favourite]} {counts[favourite] / match.rounds:.0%} "
             f"of the time, so always playing {SIGN_NAMES[reply]} would have scored "
-            f"{margins[reply]:+,.0f} on those moves."
+            f"{margins[reply]:+,.0f} on those moves"
         )
     like = found.resembles
     if like and like.hit_rate >= NEAR_COPY and not player.suspect:
         return (
             f"{player.name} played like {like.policy}, so the row {like.row} would have scored "
-            f"{like.margin:+,.0f} on those moves."
+            f"{like.margin:+,.0f} on those moves"
         )
     return (
-        f"The row {best.row} foresaw {best.hit_rate:.0%} of {player.name}'s moves, and would have "
-        f"scored {best.margin:+,.0f} on them."
+        f"the row {best.row} foresaw {best.hit_rate:.0%} of {player.name}'s moves, and would have "
+        f"scored {best.margin:+,.0f} on them"
     )

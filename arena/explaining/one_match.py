@@ -46,7 +46,7 @@ def explain_recording(
 def profiles(
     recording: Recording, candidates: Candidates, lineups: Sequence[Lineup | None]
 ) -> list[tuple[Profile, Forecasts]]:
-    """Each seat's profile, and the forecasts behind it. The suspects that fit are predictors too."""
+    """Each seat's profile, and the forecasts behind it. Suspects that fit are predictors too."""
     match = recording.match
     plays = [follow_all(candidates.predictors, match, seat) for seat in (0, 1)]
     results = []
@@ -68,7 +68,8 @@ def _line_up_all(
     """Every suspect in both seats, and why some failed."""
     if not candidates.suspects:
         return [None, None], {}
-    lineups, failed = [Lineup(), Lineup()], {}
+    lineups = [Lineup(), Lineup()]
+    failed: dict[str, str] = {}
     tasks = ((match, name) for name in candidates.suspects)
     jobs = min(jobs, len(candidates.suspects))
     with progress_bar(progress, len(candidates.suspects), "suspects") as advance:

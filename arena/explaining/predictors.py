@@ -62,6 +62,11 @@ class Predictability:
         """Whether the best predictor is beyond luck."""
         return any(best.significant for best in self.predictors[:1])
 
+    @property
+    def too_short(self) -> bool:
+        """Whether even foreseeing every move was within luck."""
+        return any(best.hit_rate == 1 and not best.significant for best in self.predictors[:1])
+
 
 def predictability(found: Forecasts, dropped: int = 0) -> Predictability:
     """Rank the forecasts of one player. `dropped` counts suspects that were tried and given up."""
@@ -95,7 +100,7 @@ def predictability(found: Forecasts, dropped: int = 0) -> Predictability:
     resembles = lookalike if close and lookalike.significant else None
     # Against an easy opponent all strong bots play alike. A paired test finds who is set apart.
     gaps = hits[nearest, 0, 1] - hits[:, 0, 1]
-    tied = np.flatnonzero(gaps.sum(axis=1) <= 2 * np.sqrt((gaps**2).sum(axis=1)))
+    tied = np.flatnonzero(gaps.sum(axis=1) <= 2 * np.sqrt((gaps**2).sum(axis=1))).tolist()
     rivals = sorted(tied, key=lambda n: -totals[n, 0, 1]) if resembles else []
     also_fit = tuple(found.names[n] for n in rivals if n != nearest)
 

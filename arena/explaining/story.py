@@ -54,7 +54,7 @@ def course(match: Match, phases: tuple[Phase, ...]) -> list[Section]:
 def profile(player: Profile, seat: int) -> list[Section]:
     """One player's name, predictors, habits and leaders."""
     found = player.predictability
-    shown = [] if _too_short(found) else found.predictors[:SHOWN]
+    shown = [] if found.too_short else found.predictors[:SHOWN]
     lines = [] if player.suspects is None else [_suspects(player.suspects)]
     lines.append(prediction(found, player.habits))
     if found.resembles and not player.suspect:
@@ -81,7 +81,7 @@ def prediction(found: Predictability, habits: Sequence[Habit] = ()) -> str:
     if not best.significant:
         if habits:
             return f"Predictable by habit alone: the best of {found.rows_tried} predictors {rates}."
-        if _too_short(found):
+        if found.too_short:
             return "Too few rounds to tell prediction from luck."
         return f"Not predictable beyond luck: the best of {found.rows_tried} predictors {rates}."
     rate, rounds = found.holdout_rate or 0, found.holdout_rounds
@@ -120,12 +120,9 @@ def _suspects(suspects: Sequence[Suspect]) -> str:
         )
     best, *others = played
     ties = f" This match cannot tell it from {listed([s.name for s in others])}." if others else ""
-    return f"Played by the suspect {best.name}: the same move in {best.hit_rate:.1%} of rounds.{ties}"
-
-
-def _too_short(found: Predictability) -> bool:
-    """Whether even foreseeing every move was within luck."""
-    return any(best.hit_rate == 1 and not best.significant for best in found.predictors[:1])
+    return (
+        f"Played by the suspect {best.name}: the same move in {best.hit_rate:.1%} of rounds.{ties}"
+    )
 
 
 def _leaders(leaders: Leaders) -> list[Section]:

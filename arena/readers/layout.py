@@ -29,6 +29,7 @@ SAYS_OTHER = (
     r"^(is |$)|\b(round|step|turn|trial|index|no|id|game|match|episode|seat|signs|format|time|"
     r"result|outcome|score|point|reward|payoff|margin|total|winner|win|won|lost|draw|tie)s?\b"
 )
+RESULT_HEADINGS = {"opponent", "rounds", "score", "margin"}
 NAME_THEM = "name the columns, as in --columns Ann,Bo or --columns player=who,move=choice"
 
 
@@ -52,6 +53,9 @@ class Layout:
 
 def find_layout(rows: list[Row], named: Sequence[str] = ()) -> Layout:
     """The layout of the rows. `named` has the user's columns, each as `NAME` or `ROLE=NAME`."""
+    # Players called rock and paper would pass for moves.
+    if rows and set(rows[0].cells) >= RESULT_HEADINGS:
+        raise ArenaError("it is a table of results, without moves; give the replays or the store")
     start, given = _named_columns(rows, named)
     moves = [column for role, column in given if role == "move"] or _move_columns(rows)
     roles = {role: column for role, column in given if role != "move"}

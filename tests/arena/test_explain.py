@@ -8,7 +8,8 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.explaining import explain, predictors, survey
+from arena.explaining import explain, survey
+from arena.explaining.forecasts import MAX_STUDIED
 from arena.explaining.phases import lead_taken, phases
 from arena.matches.match import Forfeit, Match
 from arena.matches.referee import play_match
@@ -155,7 +156,7 @@ def test_the_shortest_matches_are_explained(rounds):
 
 
 def test_a_long_match_counts_whole_but_is_predicted_in_part():
-    rounds = predictors.MAX_STUDIED + 1
+    rounds = MAX_STUDIED + 1
     explanation = explain(match_of([1] * rounds, [0] * rounds), predictors=["rock"])
     assert explanation.margin == rounds
     assert "first 5,000 rounds" in explanation.notes[0]

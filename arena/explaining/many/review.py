@@ -108,5 +108,7 @@ class Review(Shown):
 
 def _plain_data(finding: Rival | Lookalikes | Advice | OwnPlay) -> dict[str, Any]:
     fields = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(finding).items()}
-    record = fields.pop("record", None)
-    return fields | (record.to_dict() if record else {})
+    if isinstance(finding, Rival | Lookalikes):
+        del fields["record"]
+        fields |= finding.record.to_dict()
+    return fields

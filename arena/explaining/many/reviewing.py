@@ -45,7 +45,8 @@ def review(
     games = _without_copies(read_all(source, signs, columns, skipped, progress), skipped)
     seating = seat_team(games, team, skipped)
     matches = [recording.match for recording, _ in seating.games]
-    rounds, benched = sum(match.rounds for match in matches), {}
+    rounds = sum(match.rounds for match in matches)
+    benched: dict[str, str] = {}
     studied = study_all(study_episode, seating.games, rounds, candidates, jobs, progress, benched)
     evidence = list(map(_sharing_names, studied))
 
@@ -77,7 +78,9 @@ def read_all(
         for game in recordings(source, signs=signs, columns=columns, skipped=skipped):
             first, second = map(plain, game.match.players)
             match = replace(game.match, players=(first, second))
-            games.append(replace(game, match=match, origin=game.origin or f"match {len(games) + 1}"))
+            games.append(
+                replace(game, match=match, origin=game.origin or f"match {len(games) + 1}")
+            )
             if len(games) <= files:
                 advance()
     return games

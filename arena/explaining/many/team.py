@@ -71,14 +71,15 @@ def _recurring(recordings: Sequence[Recording], notes: list[str]) -> str | None:
         notes.append("No name recurs, so these are seat 0's results. --team chooses another.")
         return None
     if 2 * most <= named:
-        raise ArenaError(
-            f"no team plays in most of these games; choose one with --team: {_commonest(recordings)}"
-        )
+        names = _commonest(recordings)
+        raise ArenaError(f"no team plays in most of these games; choose one with --team: {names}")
     game = next(r for r in recordings if alias in r.aliases(0) + r.aliases(1))
     seat = int(alias not in game.aliases(0))
     if any(counts[other] == most for other in game.aliases(1 - seat)):
         ours, theirs = game.match.players[seat], game.match.players[1 - seat]
-        notes.append(f"{theirs} plays as often as {ours}, whose side this takes. --team changes that.")
+        notes.append(
+            f"{theirs} plays as often as {ours}, whose side this takes. --team changes that."
+        )
     return alias
 
 

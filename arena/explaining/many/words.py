@@ -26,7 +26,9 @@ def outcome(team: str, record: Record) -> str:
     if not record.opponent_forfeits:
         return f"{sentence}."
     gifts = f"{record.opponent_forfeits:,} that an opponent forfeited"
-    return f"{sentence}, " + (f"with {gifts}." if played is None else f"or {played:.2f} without {gifts}.")
+    return f"{sentence}, " + (
+        f"with {gifts}." if played is None else f"or {played:.2f} without {gifts}."
+    )
 
 
 def cause(

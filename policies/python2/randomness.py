@@ -1,0 +1,104 @@
+"""Python 2's `random`: after the same seed it draws the same numbers as 2.7."""
+
+import random
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from policies.python2.containers import OLD_WORD, old_hash
+
+
+def _whole_argument(number: Any) -> int:
+    if int(number) != number:
+        raise ValueError("non-integer argument for randrange()")
+    return int(number)
+
+
+def _old_seed(seed: Any) -> int | None:
+    """The integer that seeds alike. The clock's time is no seed, so that matches repeat."""
+    if seed is None or (isinstance(seed, int | float) and time.time() - 5 < seed <= time.time()):
+        return None
+    return seed if isinstance(seed, int) else old_hash(seed) & OLD_WORD
+
+
+def _old_draws(source: Any) -> dict[str, Any]:
+    """The functions whose algorithms have changed, drawing on a generator or a module."""
+
+    def below(width: int) -> int:
+        if width <= 0:
+            raise ValueError("empty range for randrange()")
+        if width < 2**53:
+            return int(source.random() * width)
+        while (number := source.getrandbits((width - 1).bit_length())) >= width:
+            pass
+        return number
+
+    def randrange(start: Any, stop: Any = None, step: Any = 1) -> int:
+        if stop is None:
+            return below(_whole_argument(start))
+        start, stop, step = map(_whole_argument, (start, stop, step))
+        return start + step * below(-((start - stop) // step))
+
+    def randint(a: Any, b: Any) -> int:
+        return a + below(b + 1 - a) if type(a) is type(b) is int else randrange(a, b + 1)
+
+    def choice(seq: Any) -> Any:
+        return seq[int(source.random() * len(seq))]
+
+    def shuffle(x: Any, random: Any = None) -> None:
+        for i in reversed(range(1, len(x))):
+            j = int((random or source.random)() * (i + 1))
+            x[i], x[j] = x[j], x[i]
+
+    def sample(population: Iterable[Any], k: int) -> list[Any]:
+        items: Any = population if isinstance(population, range) else list(population)
+        if not 0 <= k <= len(items):
+            raise ValueError("sample larger than population")
+        few = 21 + (4 ** (((3 * k - 1).bit_length() + 1) // 2) if k > 5 else 0)
+        if len(items) > few and not isinstance(population, dict):
+            chosen: dict[int, None] = {}
+            while len(chosen) < k:
+                chosen[below(len(items))] = None
+            return [items[place] for place in chosen]
+        pool, result = list(items), []
+        for _ in range(k):
+            place = below(len(pool))
+            result.append(pool[place])
+            pool[place] = pool[-1]
+            pool.pop()
+        return result
+
+    def jumpahead(n: Any) -> None:
+        source.seed(source.getrandbits(64) + old_hash(n))
+
+    return {f.__name__: f for f in (randrange, randint, choice, shuffle, sample, jumpahead)}
+
+
+class OldRandom(random.Random):
+    """`random.Random`."""
+
+    def __init__(self, x: Any = 0) -> None:
+        super().__init__(x)
+        vars(self).update(_old_draws(self))
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        seed = _old_seed(a)
+        super().seed(self.getrandbits(64) if seed is None else seed)
+
+    def __reduce__(self) -> Any:
+        return OldRandom, (), self.getstate()
+
+
+def old_random_names(module: Any) -> dict[str, Any]:
+    """What Python 2's `random` has in place of this module's. All of it follows that module."""
+
+    class SeededRandom(OldRandom):
+        def __init__(self, x: Any = None) -> None:
+            super().__init__(module.getrandbits(64) if _old_seed(x) is None else x)
+
+    def seed(a: Any = None) -> None:
+        number = _old_seed(a)
+        module.seed(module.getrandbits(64) if number is None else number)
+
+    generators = dict.fromkeys(("Random", "SystemRandom", "WichmannHill"), SeededRandom)
+    return _old_draws(module) | generators | {"seed": seed}

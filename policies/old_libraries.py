@@ -82,15 +82,9 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
 def old_library_hint(error: BaseException) -> str:
     """What to add to the message of an error that a bot would not have had on Kaggle in 2021."""
     if isinstance(error, ImportError) and (error.name or "").startswith("kaggle_environments"):
-        return "; install the extra 'kaggle', which has that package"
+        return "; that package is in the extra `kaggle`: pip install 'rps-ensemble[kaggle]'"
     message = error.args[0] if error.args and isinstance(error.args[0], str) else ""
-    remedy = numpy_1_remedy(message)
-    return f"; {remedy}, or install 'numpy<2'" if remedy else ""
-
-
-def numpy_1_remedy(message: str) -> str | None:
-    """What to do about an error's message, if NumPy 1 may have allowed its cause."""
-    remedies = ONLY_ON_NUMPY_1.items()
-    return next(
-        (f"NumPy 1 {fix}" for sign, fix in remedies if re.search(sign, message[:500])), None
-    )
+    for pattern, remedy in ONLY_ON_NUMPY_1.items():
+        if re.search(pattern, message[:500]):
+            return f"; NumPy 1 {remedy}, or install 'numpy<2'"
+    return ""

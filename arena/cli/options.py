@@ -56,16 +56,18 @@ class OutputFile(click.Path):
 
 
 class PoolCommand(click.Command):
-    """A command whose `--against` takes every word up to the next option, as `bots/*.py` gives."""
+    """A command whose `LISTING` options take every word up to the next, as `bots/*.py` gives."""
+
+    LISTING = ("--against", "--recorded")
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
-        listing = False
+        listing = None
         for arg in args:
             if arg.startswith("-"):
-                listing = arg.partition("=")[0] == "--against"
-            elif listing and spread[-1] != "--against":
-                spread.append("--against")
+                listing = name if (name := arg.partition("=")[0]) in self.LISTING else None
+            elif listing and spread[-1] != listing:
+                spread.append(listing)
             spread.append(arg)
         return super().parse_args(ctx, spread)
 

@@ -1,57 +1,103 @@
-"""Names that libraries had during the competition and have since dropped."""
+"""Lets bots from the competition's time run on today's libraries, for sparring."""
 
-import collections
-import collections.abc
+import ast
+import importlib.util
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from types import ModuleType
 
-import numpy as np
+from policies import old_libraries
 
-OLD_NUMPY = {
-    **{kind.__name__: kind for kind in (bool, complex, float, int, object, str)},
-    **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), np.inf),
-    **dict.fromkeys(("NaN", "NAN"), np.nan),
-    "NINF": -np.inf,
-    "alltrue": np.all,
-    "complex_": np.complex128,
-    "cumproduct": np.cumprod,
-    "float_": np.float64,
-    "product": np.prod,
-    "round_": np.round,
-    "sometrue": np.any,
-}
-OLD_COLLECTIONS = {name: getattr(collections.abc, name) for name in collections.abc.__all__}
-
-
-def _append_rows(frame: Any, rows: Any, ignore_index: bool = False, sort: bool = False) -> Any:
-    import pandas as pd
-
-    added = pd.DataFrame([rows] if isinstance(rows, dict | pd.Series) else rows)
-    parts = (
-        [frame, added]
-        if len(frame)
-        else [added.reindex(columns=frame.columns.union(added.columns, sort=False))]
-    )
-    return pd.concat(parts, ignore_index=ignore_index, sort=sort)
+SCORE_MODULE = "kaggle_environments.envs.rps.utils"
+AS_NUMBER = '(lambda v: v.item() if getattr(v, "ndim", 0) and v.size == 1 else v)('
+AS_ELEMENT = (
+    '(lambda v, a: v.item() if getattr(v, "ndim", 0) and v.size == 1'
+    ' and getattr(a, "dtype", "O") != "O" else v)('
+)
+MAY_BE_ARRAYS = ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.UnaryOp, ast.IfExp
+GIVE_NUMBERS = {"argmax", "argmin", "float", "int", "len", "randint", "randrange"}
 
 
 @contextmanager
 def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
-    """Bring back, for one match, the old names of the libraries that a bot imports."""
-    packages = {name.partition(".")[0] for name in imports}
-    owners: list[tuple[Any, dict[str, Any]]] = []
-    if "numpy" in packages:
-        owners.append((np, OLD_NUMPY))
-    if "collections" in packages:
-        owners.append((collections, OLD_COLLECTIONS))
-    if "pandas" in packages:
-        import pandas as pd
-
-        owners.append((pd.DataFrame, {"append": _append_rows}))
+    """Bring back the old names of the libraries that a bot imports, and Kaggle's `get_score`."""
+    imports = list(imports)
     with ExitStack() as undo:
-        for owner, names in owners:
-            for name in names.keys() - vars(owner).keys():
-                setattr(owner, name, names[name])
-                undo.callback(delattr, owner, name)
+        undo.enter_context(old_libraries.old_names_restored(imports))
+        package = SCORE_MODULE.partition(".")[0]
+        wanted = any(name.startswith(f"{package}.envs.rps") for name in imports)
+        if wanted and not (sys.modules.get(package) or importlib.util.find_spec(package)):
+            _stand_in_for_kaggle(undo)
         yield
+
+
+def _get_score(left_move: int, right_move: int) -> float:
+    gap = left_move - right_move
+    return gap and (1.0 if (gap > 0) == (gap % 2 == 1) else -1.0)
+
+
+def _stand_in_for_kaggle(undo: ExitStack) -> None:
+    """Many bots import this one function, which is not worth 2 GB of packages."""
+    name, members = SCORE_MODULE, {"get_score": _get_score}
+    while name:
+        module = sys.modules[name] = ModuleType(name)
+        vars(module).update(members, __path__=[])
+        undo.callback(sys.modules.pop, name, None)
+        name, _, child = name.rpartition(".")
+        members = {child: module}  # type: ignore[dict-item]
+
+
+def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
+    """The code, with an array of one element taken for a number where NumPy did so until 2.4.
+
+    That is in `int(x)`, `float(x)`, `math.log(x)` and `array[i] = x`. NumPy's types cannot be
+    patched, so `x` is wrapped where it stands. The code keeps its lines and needs no import.
+    """
+    nodes = list(_outside_f_strings(tree))
+    modules = [a.name for n in nodes if isinstance(n, ast.Import) for a in n.names]
+    modules += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom)]
+    if all(module.partition(".")[0] in sys.stdlib_module_names for module in modules):
+        return text
+    insertions = []
+    for value, opening, closing in (place for node in nodes for place in _numbers_needed(node)):
+        if isinstance(value, MAY_BE_ARRAYS) and _function_name(value) not in GIVE_NUMBERS:
+            insertions.append((value.lineno, value.col_offset, opening))
+            insertions.append((value.end_lineno or 0, value.end_col_offset or 0, closing))
+    lines = text.encode().split(b"\n")
+    for number, column, added in sorted(insertions, key=lambda at: at[:2])[::-1]:
+        line = lines[number - 1]
+        lines[number - 1] = line[:column] + added.encode() + line[column:]
+    return b"\n".join(lines).decode()
+
+
+def _outside_f_strings(tree: ast.AST) -> Iterator[ast.AST]:
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if not isinstance(node, ast.JoinedStr):
+            waiting += ast.iter_child_nodes(node)
+
+
+def _function_name(node: ast.AST) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")
+
+
+def _numbers_needed(node: ast.AST) -> Iterator[tuple[ast.expr, str, str]]:
+    """Each expression that the node takes for a number, and the text to put around it."""
+    if isinstance(node, ast.Call):
+        name, owner = _function_name(node), getattr(getattr(node.func, "value", None), "id", "")
+        takes_sequences = name in ("dist", "fsum", "prod", "sumprod")
+        converts = name in ("int", "float") and (
+            isinstance(node.func, ast.Name) or owner in ("np", "numpy")
+        )
+        if converts or (owner == "math" and not takes_sequences):
+            yield from ((argument, AS_NUMBER, ")") for argument in node.args)
+    elif isinstance(node, ast.Assign | ast.AugAssign):
+        target, *others = node.targets if isinstance(node, ast.Assign) else [node.target]
+        if isinstance(target, ast.Subscript) and not others:
+            parts = ast.walk(target.value)
+            if not any(isinstance(part, ast.Call | ast.NamedExpr) for part in parts):
+                yield node.value, AS_ELEMENT, f", {ast.unparse(target.value)})"

@@ -1,96 +1,198 @@
-"""Converts Python 2, the language of RPSContest's scripts, keeping its arithmetic."""
+"""Tells which Python a file is written in, and what hangs on that where it could be either."""
 
 import ast
-import logging
 import re
-import warnings
-from functools import cache
+import sys
+from collections import defaultdict
 from typing import Any
 
-from arena.errors import ArenaError
+from policies.python2.library import PYTHON3_NAMES, RENAMED_MODULES
+from policies.python2.scopes import names_within
+from policies.python2.syntax import future_imports
 
-# The script runs every round, and so do these definitions: keep them cheap.
-HELPERS = {
-    "_divide": """
-def _divide(a, b):
-    return a // b if isinstance(a, int) and isinstance(b, int) else a / b
-""",
-    "round": """
-def round(number, digits=0):
-    scale = 10.0 ** digits
-    return (abs(number) * scale + 0.5) // 1 / scale * (-1 if number < 0 else 1)
-""",
-    "cmp": """
-def cmp(a, b):
-    return (a > b) - (a < b)
-""",
-}
-FIXERS = (
-    "apply basestring dict except exec filter has_key imports itertools itertools_imports long "
-    "map methodattrs ne next numliterals paren print raise reduce renames repr tuple_params "
-    "unicode xrange zip"
+DECLARATION = re.compile(r"^[ \t]*#[ \t]*python[ \t]*[:=][ \t]*([23])[.\d]*[ \t]*$", re.I | re.M)
+SHEBANG = re.compile(r"#!.*\bpython([23])")
+NEW_SYNTAX = (
+    *(ast.AnnAssign, ast.AsyncFunctionDef, ast.JoinedStr, ast.MatMult, ast.Match),
+    *(ast.NamedExpr, ast.Nonlocal, ast.TryStar, ast.YieldFrom),
 )
+NEW_MODULES = {"builtins", "dataclasses", "enum", "pathlib", "queue", "secrets", "statistics"}
+NEW_MODULES |= {"typing"}
+NEW_METHODS = {"bit_count", "from_bytes", "removeprefix", "removesuffix", "to_bytes"}
+OLD_NAMES = {"basestring", "cmp", "long", "reduce", "unichr", "unicode", "xrange"}
+OLD_METHODS = {"has_key", "iteritems", "iterkeys", "itervalues", "izip", "maxint"}
+CONTAINER_MAKERS = {"Counter", "defaultdict", "dict", "fromkeys", "frozenset", "set"}
+ORDERED_VIEWS = {"items", "keys", "most_common", "popitem", "values"}
+ORDER_BLIND = {"all", "any", "len", "max", "min", "sorted", "sum"}
+"""Functions whose result ignores the order of their argument, unless they are given a `key`."""
 
 
-@cache
-def _converter() -> Any:
-    try:
-        from fissix.refactor import RefactoringTool
-    except OSError as error:
-        raise ArenaError(
-            f"the Python 2 converter cannot write its cache ({error}); "
-            "set XDG_CACHE_HOME to a writable folder"
-        ) from error
-
-    tool = RefactoringTool([f"fissix.fixes.fix_{name}" for name in FIXERS.split()])
-    tool.logger = tool.driver.logger = logging.Logger("fissix", logging.CRITICAL)
-    return tool
+def declared_python(text: str) -> int | None:
+    """The version in a comment such as `# python: 3`."""
+    found = DECLARATION.search(text)
+    return int(found[1]) if found else None
 
 
-class _ClassicDivision(ast.NodeTransformer):
-    """Makes `/` round down between integers."""
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        self.generic_visit(node)
-        return self._divide(node.left, node.right) if isinstance(node.op, ast.Div) else node
-
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Div):
-            return ast.copy_location(
-                ast.Assign([node.target], self._divide(node.target, node.value)), node
-            )
-        return node
-
-    @staticmethod
-    def _divide(left: ast.expr, right: ast.expr) -> ast.Call:
-        return ast.Call(ast.Name("_divide", ast.Load()), [left, right], [])
+def shebang_python(text: str) -> int | None:
+    """The version in a first line such as `#!/usr/bin/env python3`."""
+    found = SHEBANG.match(text)
+    return int(found[1]) if found else None
 
 
-def from_python2(text: str) -> str | None:
-    """The same program in Python 3, or `None` if it is not Python 2."""
-    converter = _converter()
-    # To Python 2, a tab reaches the next multiple of eight.
-    text = re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(8), text, flags=re.M)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(str(converter.refactor_string(text + "\n", "script")))
-        if any(isinstance(node, ast.JoinedStr | ast.NamedExpr) for node in ast.walk(tree)):
-            return None
-        futures = [
-            n for n in tree.body if isinstance(n, ast.ImportFrom) and n.module == "__future__"
+def _called(node: ast.AST) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")
+
+
+def _is_float(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_float(node.left) or _is_float(node.right)
+    return _called(node) == "float" or (
+        isinstance(node, ast.Constant) and type(node.value) is float
+    )
+
+
+class Dialect:
+    """The marks of either Python in a syntax tree."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self._futures = future_imports(tree)
+        self._nodes: dict[type, list[Any]] = defaultdict(list)
+        for node in ast.walk(tree):
+            self._nodes[type(node)].append(node)
+        nodes = self._nodes
+        self._own = {name.id for name in nodes[ast.Name] if not isinstance(name.ctx, ast.Load)}
+        self._own |= {node.name for node in nodes[ast.FunctionDef] + nodes[ast.ClassDef]}
+        self._own |= {node.asname or node.name for node in nodes[ast.alias]}
+        self._own |= {node.arg for node in nodes[ast.arg]}
+        self._borrowed = {name.id for name in nodes[ast.Name]} - self._own
+        self._attributes = {node.attr for node in nodes[ast.Attribute]} - self._own
+        self._modules = {alias.name for node in nodes[ast.Import] for alias in node.names}
+        self._modules |= {node.module for node in nodes[ast.ImportFrom]}
+
+    def has_python3_syntax(self) -> bool:
+        """For a tree from `parse_python2`, which itself refuses `print(x, end="")` and its like."""
+        nodes = self._nodes
+        stars = [
+            [isinstance(argument, ast.Starred) for argument in call.args]
+            for call in nodes[ast.Call]
         ]
-        tree.body = [node for node in tree.body if node not in futures]
-        if not any(alias.name == "division" for node in futures for alias in node.names):
-            tree = _ClassicDivision().visit(tree)
-        converted = ast.unparse(tree).replace("string.maketrans(", "str.maketrans(")
-    except Exception:
-        # The converter has errors of several kinds for text that it cannot read.
-        return None
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    own |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-    used = {node.id for node in names} - own
+        return (
+            any(nodes[kind] for kind in NEW_SYNTAX)
+            or "annotations" in self._futures
+            or ("print" in self._borrowed and "print_function" not in self._futures)
+            or any(node.annotation for node in nodes[ast.arg])
+            or any(node.returns for node in nodes[ast.FunctionDef])
+            or any(node.kwonlyargs or node.posonlyargs for node in nodes[ast.arguments])
+            or any(node.keywords for node in nodes[ast.ClassDef])
+            or any(node.cause for node in nodes[ast.Raise])
+            or any(None in node.keys for node in nodes[ast.Dict])
+            or len(nodes[ast.Starred]) > sum(row[-1] for row in stars if row)
+            or any(k.arg is None for call in nodes[ast.Call] for k in call.keywords[:-1])
+            or any(_called(call) == "super" and not call.args for call in nodes[ast.Call])
+            or any(_is_ellipsis(node.value) for node in nodes[ast.Expr] + nodes[ast.Assign])
+            or not all(name.isascii() for name in self._own)
+        )
+
+    def uses_python3_library(self) -> bool:
+        nodes = self._nodes
+        used = {(getattr(node.value, "id", ""), node.attr) for node in nodes[ast.Attribute]}
+        used |= {(node.module, a.name) for node in nodes[ast.ImportFrom] for a in node.names}
+        used |= {(m, name) for m, star in used if star == "*" for name in self._borrowed}
+        options = {(_called(call), k.arg) for call in nodes[ast.Call] for k in call.keywords}
+        return bool(
+            any(name in PYTHON3_NAMES.get(module, "").split() for module, name in used)
+            or ("str", "maketrans") in used
+            or self._modules & NEW_MODULES
+            or self._attributes & NEW_METHODS
+            or options & {("max", "default"), ("min", "default"), ("zip", "strict")}
+        )
+
+    def uses_python2_library(self) -> bool:
+        return bool(
+            self._borrowed & OLD_NAMES
+            or self._attributes & OLD_METHODS
+            or self._modules & RENAMED_MODULES.keys() - sys.stdlib_module_names
+        )
+
+    def differences(self) -> list[str]:
+        """What the code does that may run in both Pythons, with different results."""
+        calls = {_called(call) for call in self._nodes[ast.Call]}
+        seeded = (c.args for c in self._nodes[ast.Call] if _called(c) in ("seed", "Random"))
+        found = {
+            "division": self._may_divide_integers(),
+            "rounding": "round" in self._borrowed or bool(calls & {"floor", "ceil"}),
+            "the order of dicts and sets": self._reads_in_order(),
+            "the scope of a comprehension's variable": self._reads_a_leak(),
+            "seeded random numbers": any(seeded),
+            "bytes and text": bool(calls & {"encode", "decode", "bytes", "hash"}),
+            "code in strings": bool(self._borrowed & {"_py2_exec", "eval"}),
+        }
+        return [name for name, present in found.items() if present]
+
+    def _may_divide_integers(self) -> bool:
+        pairs = [(node.op, node.left, node.right) for node in self._nodes[ast.BinOp]]
+        pairs += [(node.op, node.target, node.value) for node in self._nodes[ast.AugAssign]]
+        return "division" not in self._futures and any(
+            isinstance(op, ast.Div) and not (_is_float(a) or _is_float(b)) for op, a, b in pairs
+        )
+
+    def _reads_in_order(self) -> bool:
+        nodes = self._nodes
+        displays = ast.Dict, ast.DictComp, ast.Set, ast.SetComp
+
+        def is_made(node: ast.AST) -> bool:
+            return isinstance(node, displays) or _called(node) in CONTAINER_MAKERS
+
+        holders = {
+            _root_name(target)
+            for node in nodes[ast.Assign]
+            if any(map(is_made, ast.walk(node.value)))
+            for target in node.targets
+        }
+        blind = [c for c in nodes[ast.Call] if _called(c) in ORDER_BLIND and not c.keywords]
+        ignored = {call.args[0] for call in blind if len(call.args) == 1}
+        if any(_called(c) in ORDERED_VIEWS and c not in ignored for c in nodes[ast.Call]):
+            return True
+        read = [node.iter for node in nodes[ast.For] + nodes[ast.comprehension]]
+        listing = {"enumerate", "iter", "join", "list", "max", "min", "sorted", "tuple", "zip"}
+        read += [arg for call in nodes[ast.Call] if _called(call) in listing for arg in call.args]
+        return any(is_made(n) or _root_name(n) in holders - {""} for n in read if n not in ignored)
+
+    def _reads_a_leak(self) -> bool:
+        """Whether a comprehension's variable is read where no loop of its own has just set it."""
+        nodes = self._nodes
+        setters: dict[str, set[ast.AST]] = defaultdict(set)
+        for comprehension in nodes[ast.ListComp]:
+            for name in names_within(comprehension, ast.Store):
+                setters[name.id].add(comprehension)
+        explained: set[ast.AST] = set()
+        for kind in (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp, ast.For):
+            for node in nodes[kind]:
+                loops = getattr(node, "generators", [node])
+                own = {n.id for loop in loops for n in names_within(loop.target, ast.Store)}
+                for name in own & setters.keys():
+                    inside = set(ast.walk(node))
+                    if kind is not ast.For or not inside & setters[name]:
+                        explained |= {n for n in inside if getattr(n, "id", "") == name}
+        reads = (n for n in nodes[ast.Name] if n.id in setters and isinstance(n.ctx, ast.Load))
+        return not explained.issuperset(reads)
+
+
+def _is_ellipsis(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _root_name(node: ast.AST) -> str:
+    """`counts` for `self.counts[key]`."""
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def python2_note(differences: list[str]) -> str:
+    """What a result says of a script that could be either Python."""
     return (
-        "".join(code.lstrip() for name, code in HELPERS.items() if name in used) + converted + "\n"
+        f"fits both Python 2 and 3, which differ in {', '.join(differences)}; it was read as "
+        "Python 2 (add the comment `# python: 3` if that is wrong)"
     )

@@ -5,18 +5,24 @@ import io
 import re
 import tokenize
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.files import decode
 from arena.matches.limits import MEGABYTE
-from arena.players.python2 import from_python2
+from arena.players.old_names import with_arrays_as_numbers
+from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
+from policies.python2.script import Python2Script
+from policies.python2.syntax import parse_python2
+from policies.script import ContestScript
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000
-MAX_PYTHON2_TOKENS = 50_000
+MAX_PYTHON2_TOKENS = 250_000
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
 F_STRING = re.compile("r?f", re.I)
 SERVER_FOLDER = "/kaggle_simulations/agent"
@@ -25,12 +31,38 @@ CONFIGURATION = re.compile(r"_*(c|cfg|conf|config\w*)")
 
 
 @dataclass(frozen=True)
-class Source:
-    """Python 3 text and its syntax tree, which is empty if the text does not parse."""
+class ParsedCode:
+    """A file's code as it was `written`, and its syntax tree, which is empty if it does not parse.
 
-    text: str
+    `notes` are what a result should say about how the file was read.
+    """
+
+    written: str
     tree: ast.Module
     tokens: int
+    python: int = 3
+    is_script: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """Python 3 that does what the file does."""
+        if self.python == 3:
+            return self.written
+        lines = "".join(f"    {line!r}\n" for line in self.written.splitlines(keepends=True))
+        return f"from policies.python2.program import run_python2\n\nrun_python2(\n{lines})\n"
+
+    @cached_property
+    def bot_text(self) -> str:
+        """`text`, in which an array of one element is a number, as it was to the bot's author."""
+        return with_arrays_as_numbers(self.written, self.tree) if self.python == 3 else self.text
+
+    @property
+    def script(self) -> ContestScript | None:
+        """The policy, if the file is an RPSContest script."""
+        if not self.is_script:
+            return None
+        return Python2Script(self.written) if self.python == 2 else ContestScript(self.bot_text)
 
 
 def decode_bot(data: bytes, name: str) -> str:
@@ -47,8 +79,8 @@ def check_code_size(size: int, tokens: int, name: str) -> None:
         )
 
 
-def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> Source:
-    """A file's code, with notebook magics dropped and Python 2 converted.
+def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> ParsedCode:
+    """A file's code, in whichever Python it is, with notebook magics dropped.
 
     Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
     The limit on tokens is for a whole bot, whose other files hold `tokens_so_far`.
@@ -60,20 +92,42 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> Source:
     for candidate in dict.fromkeys((text, plain)):
         tokens = _count_tokens(candidate)
         check_code_size(len(data), tokens_so_far + tokens, name)
-        tree = _parse(candidate)
-        if tree is None or is_contest_script(tree):
-            if tokens <= MAX_PYTHON2_TOKENS:
-                converted = from_python2(candidate)
-                if converted and (converted_tree := _parse(converted)):
-                    return Source(converted, converted_tree, tokens)
-            elif tree:
-                raise ArenaError(
-                    f"{name} is over the limit of {MAX_PYTHON2_TOKENS:,} tokens for an RPSContest "
-                    "script; shorten it, or make it a Kaggle agent"
-                )
-        if tree:
-            return Source(candidate, tree, tokens)
-    return Source(plain, ast.Module([], []), tokens)
+        if code := _in_its_python(candidate, tokens, name):
+            return code
+    return ParsedCode(plain, ast.Module([], []), tokens)
+
+
+def _in_its_python(text: str, tokens: int, name: str) -> ParsedCode | None:
+    """Kaggle runs Python 3 and RPSContest ran Python 2, so that is what each one's bots are,
+    unless they say otherwise or can only be the other."""
+    declared, tree = declared_python(text), _parse(text, ast.parse)
+    as_python3 = tree and ParsedCode(text, tree, tokens, 3, is_contest_script(tree))
+    if declared == 3 or (as_python3 and not as_python3.is_script and not declared):
+        return as_python3
+    if tokens > MAX_PYTHON2_TOKENS:
+        if tree is None:
+            return None
+        raise ArenaError(
+            f"{name} is over the limit of {MAX_PYTHON2_TOKENS:,} tokens for an RPSContest "
+            "script in Python 2; shorten it, or add the comment `# python: 3` if it is that"
+        )
+    old_tree = _parse(text, parse_python2)
+    if old_tree is None or (dialect := Dialect(old_tree)).has_python3_syntax():
+        if declared and tree:
+            raise ArenaError(
+                f"{name} says `# python: 2` but has Python 3's syntax; delete that line"
+            )
+        return as_python3
+    notes: tuple[str, ...] = ()
+    if as_python3 and not declared and not dialect.uses_python2_library():
+        if shebang_python(text) == 3 or dialect.uses_python3_library():
+            return as_python3
+        if not shebang_python(text) and (differences := dialect.differences()):
+            notes = (python2_note(differences),)
+    is_script = as_python3.is_script if as_python3 else is_contest_script(old_tree)
+    if not is_script and not declared and dialect.differences():
+        notes = ("is valid only as Python 2 and was read as that; Kaggle would refuse it",)
+    return ParsedCode(text, old_tree, tokens, 2, is_script, notes)
 
 
 def _count_tokens(text: str) -> int:
@@ -95,10 +149,10 @@ def _count_tokens(text: str) -> int:
     return count
 
 
-def _parse(text: str) -> ast.Module | None:
+def _parse(text: str, parser: Callable[[str], Any]) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+            return parser(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -130,15 +184,37 @@ def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
 
 def is_contest_script(tree: ast.Module) -> bool:
     """Whether the code sets a global `output`, and is not a Kaggle agent that wraps such code."""
-    names = {(n.id, type(n.ctx)) for n in _module_level(tree) if isinstance(n, ast.Name)}
+    top = list(_module_level(tree))
+    names = {(node.id, type(node.ctx)) for node in top if isinstance(node, ast.Name)}
     nodes = list(ast.walk(tree))
-    declared = any(isinstance(node, ast.Global) and "output" in node.names for node in nodes)
-    if not declared and ("output", ast.Store) not in names:
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    if "lastOpponentAction" in texts | {getattr(node, "attr", None) for node in nodes}:
         return False
-    words = {getattr(node, "attr", None) for node in nodes} | strings(tree)
-    if "lastOpponentAction" in words:
-        return False
-    return ("input", ast.Load) in names or not kaggle_functions(tree)
+    sets_output = ("output", ast.Store) in names or any(
+        isinstance(node, ast.Global) and "output" in node.names for node in nodes
+    )
+    if sets_output:
+        return ("input", ast.Load) in names or not kaggle_functions(tree)
+    # Some scripts keep their code in a string. A Kaggle file that does so still defines its agent.
+    hidden = any((name, ast.Load) in names for name in ("exec", "_py2_exec", "eval", "globals"))
+    return hidden and not kaggle_functions(tree) and ("output" in texts or _hides_a_script(top))
+
+
+def _hides_a_script(top: list[ast.AST]) -> bool:
+    """Whether the code in strings is a script's: it says so, or is packed in Python 2's way."""
+    texts = [node.value for node in top if isinstance(node, ast.Constant)]
+    code = "\n".join(text for text in texts if isinstance(text, str))
+    is_statement = any(getattr(node, "id", "") == "_py2_exec" for node in top)
+    is_packed = (
+        bool(code)
+        and not any(isinstance(text, bytes) for text in texts)
+        and (
+            "zlib" in texts
+            or "base64" in texts
+            or any(getattr(n, "attr", "") == "decompress" for n in top)
+        )
+    )
+    return "def agent" not in code and (is_statement or "output" in code or is_packed)
 
 
 def strings(tree: ast.Module) -> set[str]:

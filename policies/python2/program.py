@@ -38,7 +38,9 @@ def compile_python2(
         sys.setrecursionlimit(limit)
 
 
-def _run_old_code(code: Any, mode: str, division: bool, outer: Any = None, inner: Any = None) -> Any:
+def _run_old_code(
+    code: Any, mode: str, division: bool, outer: Any = None, inner: Any = None
+) -> Any:
     frame = sys._getframe(2)
     if outer is None:
         outer = frame.f_globals

@@ -82,7 +82,7 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
 def old_library_hint(error: BaseException) -> str:
     """What to add to the message of an error that a bot would not have had on Kaggle in 2021."""
     if isinstance(error, ImportError) and (error.name or "").startswith("kaggle_environments"):
-        return "; that package is in the extra `kaggle`: pip install 'rps-ensemble[kaggle]'"
+        return "; install the extra 'kaggle', which has that package"
     message = error.args[0] if error.args and isinstance(error.args[0], str) else ""
     for pattern, remedy in ONLY_ON_NUMPY_1.items():
         if re.search(pattern, message[:500]):

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.origin import OUR_PACKAGES
-from arena.players.source import is_contest_script, read_source
+from arena.players.source import read_source
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""
@@ -97,7 +97,7 @@ def no_entry(source: str, original: Path) -> Diagnosis:
 def _is_script(source: str) -> bool:
     """Whether `rps build` would take the source for an RPSContest script."""
     try:
-        return is_contest_script(read_source(source.encode(), "it").tree)
+        return read_source(source.encode(), "it").is_script
     except ArenaError:
         return False
 

@@ -56,16 +56,16 @@ class OutputFile(click.Path):
 
 
 class PoolCommand(click.Command):
-    """A command whose `LISTING` options take every word up to the next, as `bots/*.py` gives."""
+    """A command whose `listed` option and `--recorded` take every word up to the next option."""
 
-    LISTING = ("--against", "--recorded")
+    listed = "--against"
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
         listing = None
         for arg in args:
             if arg.startswith("-"):
-                listing = name if (name := arg.partition("=")[0]) in self.LISTING else None
+                listing = name if (name := arg.partition("=")[0]) in (self.listed, "--recorded") else None
             elif listing and spread[-1] != listing:
                 spread.append(listing)
             spread.append(arg)

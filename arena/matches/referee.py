@@ -20,6 +20,7 @@ from arena.players import Player, PlayerSpec, load_player
 from arena.players.origin import is_library_file
 from arena.players.player import Chair, Foul, Mover
 from arena.text import printable
+from policies.old_libraries import old_library_hint
 from policies.policy import PolicyError
 from policies.rules import Rules
 
@@ -161,4 +162,4 @@ def describe(error: BaseException) -> str:
     # Unlike `str`, this survives an exception whose own `__str__` fails.
     lines = traceback.format_exception_only(error)
     summary = next((line for line in lines if not line.startswith(" ")), lines[-1])
-    return printable(f"raised {summary.strip():.200}{where}")
+    return printable(f"raised {summary.strip():.200}{where}{old_library_hint(error)}")

@@ -12,11 +12,11 @@ from arena.players.origin import is_installed, is_our_file
 from arena.players.source import (
     check_code_size,
     imported_modules,
-    is_contest_script,
     kaggle_functions,
     read_source,
     strings,
 )
+from policies.script import ContestScript
 
 FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,7}$")
 
@@ -40,6 +40,8 @@ class Bundle:
     agents: tuple[str, ...]
     is_script: bool
     uses_files: bool
+    script: ContestScript | None
+    notes: tuple[str, ...]
 
 
 def read_bundle(path: Path, main: str | None = None) -> Bundle:
@@ -112,17 +114,19 @@ def _bundle(main: str, files: Files, path: Path, beside: Path | None = None) -> 
         check_code_size(sum(len(files[name]) for name in waiting | {main}), 0, str(path))
         if name := min(waiting - converted.keys(), default=None):
             sibling = read_source(files[name], f"{name} in {path}", tokens)
-            converted[name] = _saved(sibling.text)
+            converted[name] = _saved(sibling.bot_text)
             trees.append(sibling.tree)
             tokens += sibling.tokens
     others = {name: data for name, data in (files | converted).items() if name != main}
     return Bundle(
         main=main,
-        source=source.text,
+        source=source.bot_text,
         files=others,
         imports=frozenset(imports),
         agents=tuple(kaggle_functions(source.tree)),
-        is_script=is_contest_script(source.tree),
+        is_script=source.is_script,
+        script=source.script,
+        notes=source.notes,
         uses_files=bool(others) or any(map(FILE_NAME.search, texts)),
     )
 

@@ -18,7 +18,6 @@ from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import has_kaggle_names
 from arena.text import nearest
 from policies.policy import Policy, as_policy
-from policies.script import ContestScript
 
 PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]
 """Anything that `load_player` takes."""
@@ -119,9 +118,14 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
         raise ArenaError(f"{path} has no agent {entry}; only a .py file can give a policy by name")
     if entry or (is_lone_file and _defines_policies(bundle)):
         return _from_object(load_from_file(path, entry), name)
-    if bundle.is_script:
-        return PolicyPlayer(name, ContestScript(bundle.source, name), forfeits=True)
-    return KaggleFile(name, bundle)
+    player: Player
+    if bundle.script:
+        bundle.script.name = name
+        player = PolicyPlayer(name, bundle.script, forfeits=True)
+    else:
+        player = KaggleFile(name, bundle)
+    player.notes = bundle.notes
+    return player
 
 
 def _defines_policies(bundle: Bundle) -> bool:

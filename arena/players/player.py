@@ -44,6 +44,8 @@ class Player(ABC):
 
     policy: Policy | None = None
     forfeits = True
+    notes: tuple[str, ...] = ()
+    """What results should say about how its file was read."""
 
     def __init__(self, name: str) -> None:
         self.name = printable(name)
@@ -108,7 +110,9 @@ class PolicyPlayer(Player):
         return move
 
     def __copy__(self) -> "PolicyPlayer":
-        return PolicyPlayer(self.name, self.policy, forfeits=self.forfeits)
+        player = PolicyPlayer(self.name, self.policy, forfeits=self.forfeits)
+        player.notes = self.notes
+        return player
 
     def __getstate__(self) -> dict[str, Any]:
         frozen = self._frozen or freeze(self.policy.clone(), self.name)

@@ -195,26 +195,14 @@ def is_contest_script(tree: ast.Module) -> bool:
     )
     if sets_output:
         return ("input", ast.Load) in names or not kaggle_functions(tree)
-    # Some scripts keep their code in a string. A Kaggle file that does so still defines its agent.
-    hidden = any((name, ast.Load) in names for name in ("exec", "_py2_exec", "eval", "globals"))
-    return hidden and not kaggle_functions(tree) and ("output" in texts or _hides_a_script(top))
-
-
-def _hides_a_script(top: list[ast.AST]) -> bool:
-    """Whether the code in strings is a script's: it says so, or is packed in Python 2's way."""
-    texts = [node.value for node in top if isinstance(node, ast.Constant)]
+    # Some scripts keep their code in a string, plain or packed in a way that only Python 2 had.
     code = "\n".join(text for text in texts if isinstance(text, str))
-    is_statement = any(getattr(node, "id", "") == "_py2_exec" for node in top)
-    is_packed = (
-        bool(code)
-        and not any(isinstance(text, bytes) for text in texts)
-        and (
-            "zlib" in texts
-            or "base64" in texts
-            or any(getattr(n, "attr", "") == "decompress" for n in top)
-        )
+    runs_text = any((name, ast.Load) in names for name in ("exec", "globals"))
+    is_packed = bool(texts & {"base64", "zlib"})
+    hides_output = ("_py2_exec", ast.Load) in names or (
+        runs_text and ("output" in code or is_packed)
     )
-    return "def agent" not in code and (is_statement or "output" in code or is_packed)
+    return hides_output and not kaggle_functions(tree) and "def agent" not in code
 
 
 def strings(tree: ast.Module) -> set[str]:

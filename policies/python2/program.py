@@ -42,13 +42,16 @@ def _run_old_code(
     code: Any, mode: str, division: bool, outer: Any = None, inner: Any = None
 ) -> Any:
     frame = sys._getframe(2)
+    leaks = inner is None or inner is outer
     if outer is None:
         outer = frame.f_globals
         if inner is None:
-            inner = frame.f_locals.get("_py2_locals", frame.f_locals)
+            inner, leaks = frame.f_locals, frame.f_code.co_name == "<module>"
+            if "_py2_locals" in frame.f_code.co_varnames + frame.f_code.co_cellvars:
+                inner = inner["_py2_locals"]
     outer.setdefault("__builtins__", frame.f_builtins)
     if isinstance(code, str):
-        code = compile_python2(code, "<string>", mode, division, inner is None or inner is outer)
+        code = compile_python2(code, "<string>", mode, division, leaks)
     return eval(code, outer, inner)
 
 

@@ -84,7 +84,7 @@ class OldLine:
         start = self._next(at, "in")
         if start and (comma := self._next(start, ",", "for", "if")) and self.words[comma] == ",":
             self.spelled[start] += "("
-            self._close((self._next(start, "for", "if", "]", ")", "}") or len(self.words)) - 1)
+            self._close((self._next(start, "for", "if") or max(self._level(start)) + 1) - 1)
 
     def _parameters(self, at: int, end: str) -> None:
         """`lambda (key, value): ...`."""

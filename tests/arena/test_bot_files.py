@@ -230,7 +230,7 @@ REFUSED = {
     "empty": (bytes, "is empty"),
     "binary": (lambda: bytes(range(256)), "not text"),
     "long source": (lambda: b"#" * (MAX_SOURCE_BYTES + 1), "20 MB of code"),
-    "long script": (lambda: b"output = 'R'\n" * 13_000, "tokens for an RPSContest script"),
+    "long script": (lambda: b"output = 'R'\n" * 70_000, "tokens for an RPSContest script"),
     "long f-string": (lambda: b"f'" + b"{a}" * 100_000 + b"'", "1,000,000 tokens"),
     "no cell": (lambda: notebook("print(1)").encode(), "%%writefile"),
     "nested notebook": (lambda: b'{"nbformat": 4, "cells": ' + b"[" * 100_000, "not a readable"),

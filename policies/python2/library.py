@@ -69,8 +69,8 @@ def _old_string(module: Any) -> dict[str, Any]:
 
 def _old_math(module: Any) -> dict[str, Any]:
     return {
-        "floor": lambda x: float(math.floor(x)) if math.isfinite(x) else x,
-        "ceil": lambda x: float(math.ceil(x)) if math.isfinite(x) else x,
+        "floor": lambda x: math.copysign(math.floor(x), x) if math.isfinite(x) else x,
+        "ceil": lambda x: math.copysign(math.ceil(x), x) if math.isfinite(x) else x,
         "factorial": lambda x: math.factorial(int(x) if x == int(x) else x),
     }
 

@@ -140,7 +140,8 @@ def respell_python2(text: str) -> str:
             if token[-1] in "'\"":
                 tokens[at] = _respell_string(token, "unicode_literals" in futures)
             elif token[0] in "0123456789":
-                tokens[at] = _respell_number(token) + " " * pieces[at + 1][1][0].isalpha()
+                # The space parts `1if`, and makes Python 3's `1_000` an error.
+                tokens[at] = _respell_number(token) + " " * pieces[at + 1][1].isidentifier()
             elif token in RESPELLED_WORDS:
                 tokens[at] = RESPELLED_WORDS[token]
         elif line and depth <= 0:

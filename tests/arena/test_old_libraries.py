@@ -8,13 +8,14 @@ import pytest
 from arena import play_match
 from arena.players.old_names import old_names_restored
 from arena.players.source import read_source
+from policies import Rules
 
 AGENT = "import math\nimport numpy as np\ndef agent(obs):\n    one = np.array([1])\n    {}\n"
 
 
 def played(tmp_path, text):
     (tmp_path / "bot.py").write_text(text)
-    return play_match(tmp_path / "bot.py", "rock", rounds=40)
+    return play_match(tmp_path / "bot.py", "rock", Rules(rounds=40))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from agent import export_source
 from arena import load_player, load_policy, play_match
 from arena.errors import ArenaError
 from arena.players.source import read_source
+from policies import Rules
 
 HALF = "output = 'P' if 1 / 2 else 'S'\n"
 
@@ -16,7 +17,7 @@ def read(text):
 
 def margin(tmp_path, text, against="rock"):
     (tmp_path / "bot.py").write_text(text)
-    match = play_match(tmp_path / "bot.py", against, rounds=40)
+    match = play_match(tmp_path / "bot.py", against, Rules(rounds=40))
     assert not match.forfeits
     return match.margin
 
@@ -36,7 +37,6 @@ def margin(tmp_path, text, against="rock"):
         "print(1, end='')",
         "print(*[1])",
         "say = print",
-        "x = 1_000\ny: int",
         "x = 1_000",
         "x = ...",
         "é = 1",

@@ -84,7 +84,13 @@ def old_library_hint(error: BaseException) -> str:
     if isinstance(error, ImportError) and (error.name or "").startswith("kaggle_environments"):
         return "; install the extra 'kaggle', which has that package"
     message = error.args[0] if error.args and isinstance(error.args[0], str) else ""
-    for pattern, remedy in ONLY_ON_NUMPY_1.items():
-        if re.search(pattern, message[:500]):
-            return f"; NumPy 1 {remedy}, or install 'numpy<2'"
-    return ""
+    remedy = numpy_1_remedy(message)
+    return f"; {remedy}, or install 'numpy<2'" if remedy else ""
+
+
+def numpy_1_remedy(message: str) -> str | None:
+    """What to do about an error's message, if NumPy 1 may have allowed its cause."""
+    remedies = ONLY_ON_NUMPY_1.items()
+    return next(
+        (f"NumPy 1 {fix}" for sign, fix in remedies if re.search(sign, message[:500])), None
+    )

@@ -7,7 +7,8 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.origin import OUR_PACKAGES
-from arena.players.source import read_source
+from arena.players.source import SERVER_FOLDER, read_source
+from policies.old_libraries import numpy_1_remedy
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""
@@ -30,8 +31,10 @@ def unreadable(content: bytes) -> Diagnosis | None:
     return None
 
 
-def raised(error: dict[str, Any], source: str, original: Path, loaded: bool) -> Diagnosis:
-    """For an exception, from the submission at `original`."""
+def raised(
+    error: dict[str, Any], source: str, original: Path, loaded: bool, main: Path
+) -> Diagnosis:
+    """For an exception, from the submission at `original`, whose copy that ran is `main`."""
     kind, name, line = error["type"], error["name"], error["line"]
     cause = f"{kind}{f' on line {line}' if line else ''}: {error['message']}"
     text = "".join(source.split("\n")[line - 1 : line]).strip() if line else ""
@@ -42,14 +45,21 @@ def raised(error: dict[str, Any], source: str, original: Path, loaded: bool) -> 
     alias = re.search(r"module 'numpy' has no attribute '(\w+)'", cause)
     if alias and alias[1] in REMOVED_ALIASES:
         return f"np.{alias[1]} is gone from NumPy ({cause})", f"write `{alias[1]}` instead"
+    submitted = {path.name for path in main.parent.rglob("*")}
+    if kind == "ModuleNotFoundError" and loaded and {name, f"{name}.py"} & submitted:
+        return cause, f"import {name} at top level: Kaggle finds your modules only while loading"
     if kind == "ModuleNotFoundError":
         return cause, _missing_module(name.partition(".")[0], original, loaded)
     if kind == "NameError" and "'__file__'" in cause:
-        return cause, "Kaggle does not define __file__; put the data in the file itself"
+        return cause, f"Kaggle does not define __file__; an archive's files are in {SERVER_FOLDER}/"
     if kind == "FileNotFoundError":
+        if SERVER_FOLDER not in cause and submitted & set(re.split("['/]", cause)):
+            return cause, f"Kaggle runs it in another folder; begin the path with {SERVER_FOLDER}/"
         return cause, "Kaggle gets only what you submit; put the data in the file itself"
     if kind == "AttributeError" and name == "lastOpponentAction":
         return cause, "step 0 has no lastOpponentAction; check observation.step first"
+    if remedy := numpy_1_remedy(error["message"]):
+        return cause, remedy
     if kind == "TypeError" and loaded and not line:
         return cause, "give the entry point the parameters (observation, configuration)"
     return cause, f"fix line {line}" if line else "fix that error"
@@ -74,6 +84,15 @@ def stopped(hang: str, main: Path, overage: float, status: int) -> Diagnosis:
     return (
         f"it ran out of time (1 s, and {overage:g} s of overage){where}",
         "end any endless loop, and keep each move under 1 s",
+    )
+
+
+def overran(run_seconds: float, step: int, rounds: int) -> Diagnosis:
+    """For a match that was too slow as a whole."""
+    return (
+        f"the match passed Kaggle's runTimeout of {run_seconds:,g} s, which counts the moves of "
+        f"both seats together; a step took {run_seconds / (step + 1):.2g} s on average",
+        f"keep the average move well under {run_seconds / rounds / 2:.2g} s",
     )
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from arena.matches.limits import make_rules
 from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.text import counted
 
-MAX_ROUNDS = 999
-"""Kaggle's environment rejects a margin beyond 999, so longer matches can fail for no fault."""
+RUN_SECONDS = 1200
+"""Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""
+KAGGLE_ROUNDS = 999
 STDERR_LINES = 20
 Event = dict[str, Any]
 
@@ -27,11 +29,16 @@ def check_submission(
     """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` with a `main.py`.
 
     It plays itself, rock and a random player, away from its folder and from our packages.
-    `overage_seconds` is the bank for moves that take over a second; a hang takes that long to show.
+
+    Args:
+        path: The file to check.
+        rounds: The length of each of the three matches.
+        signs: 3, 4 or 5.
+        overage_seconds: The bank for moves that take over a second. A hang takes this long to show.
     """
     original = Path(path)
-    if rounds > MAX_ROUNDS or not 0 <= overage_seconds <= 3600:
-        raise ArenaError(f"a check takes at most {MAX_ROUNDS} rounds, and 0 to 3600 s of overage")
+    if not 0 <= overage_seconds <= 3600:
+        raise ArenaError("a check takes 0 to 3600 s of overage")
     make_rules(signs, rounds)
     if original.is_dir():
         raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz")
@@ -41,8 +48,10 @@ def check_submission(
     files = read_archive(content, str(path)) if is_archive(content) else {"main.py": content}
     check = Check(str(path))
     with tempfile.TemporaryDirectory(prefix="rps-check-", ignore_cleanup_errors=True) as scratch:
-        main = Path(scratch).resolve() / "submission" / "main.py"
-        write_files(files, main.parent)
+        root = Path(scratch).resolve()
+        main = root / diagnosis.SERVER_FOLDER.lstrip("/") / "main.py"
+        main.parent.parent.mkdir()
+        write_files({name: _rooted(name, data, root) for name, data in files.items()}, main.parent)
         if not main.is_file():
             check.failure = Failure(
                 "it has no main.py at its top", "pack main.py outside any folder"
@@ -50,14 +59,22 @@ def check_submission(
         elif found := diagnosis.unreadable(main.read_bytes()):
             check.failure = Failure(*found)
         else:
-            _try_out(check, main, {"rounds": rounds, "signs": signs, "overage": overage_seconds})
+            settings = {"rounds": rounds, "signs": signs, "overage": overage_seconds}
+            _try_out(check, root, main, settings | {"run_seconds": RUN_SECONDS})
     return check
 
 
-def _try_out(check: Check, main: Path, settings: dict[str, Any]) -> None:
+def _rooted(name: str, data: bytes, root: Path) -> bytes:
+    """Code whose paths into the server's folder lead to the copy of that folder under `root`."""
+    if not name.endswith(".py"):
+        return data
+    return data.replace(b"/kaggle_simulations", f"{root.as_posix()}/kaggle_simulations".encode())
+
+
+def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> None:
     source = main.read_text(encoding="utf-8")
     own = {path.stem for path in main.parent.iterdir()}
-    journal, desk = main.parent.with_name("journal"), main.parent.with_name("desk")
+    journal, desk = root / "journal", root / "desk"
     desk.mkdir()
     process = subprocess.run(
         [sys.executable, "-P", trial.__file__, str(main), json.dumps(settings), str(journal)],
@@ -67,7 +84,7 @@ def _try_out(check: Check, main: Path, settings: dict[str, Any]) -> None:
         cwd=desk,
     )
     lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
-    events = [json.loads(line) for line in lines]
+    events = [json.loads(line.replace(json.dumps(root.as_posix())[1:-1], "")) for line in lines]
     if not any(event["event"] == "step" for event in events):
         raise ArenaError(
             "the trial could not start; see whether `import kaggle_environments` works"
@@ -79,21 +96,38 @@ def _try_out(check: Check, main: Path, settings: dict[str, Any]) -> None:
             check.warnings.append(f"it imports {name}; make sure that Kaggle's servers have it")
     if fault["event"] == "accepted":
         check.warnings += [wrong_entry[0]] if wrong_entry else []
+        check.warnings += _pace_warnings(events, settings["rounds"])
         return
     if callables == []:
         found = diagnosis.no_entry(source, Path(check.file))
     elif wrong_entry and fault["step"] == 0:
         found = wrong_entry
     elif fault["event"] == "raised":
-        found = diagnosis.raised(fault, source, Path(check.file), loaded=callables is not None)
+        found = diagnosis.raised(fault, source, Path(check.file), callables is not None, main)
     elif fault["event"] == "illegal":
         found = diagnosis.illegal(fault, settings["signs"])
+    elif fault["event"] == "overran":
+        found = diagnosis.overran(RUN_SECONDS, fault["step"], settings["rounds"])
     elif fault["event"] == "rejected":
         found = "kaggle-environments ended the match", "run it there with debug=True to see why"
     else:
         hang = journal.with_suffix(".hang").read_text(errors="replace")
         found = diagnosis.stopped(hang, main, settings["overage"], process.returncode)
     check.failure = Failure(*found, fault["step"], fault["opponent"])
+
+
+def _pace_warnings(events: list[Event], rounds: int) -> list[str]:
+    """For a bot whose match against itself would come near `runTimeout` at Kaggle's length."""
+    against_itself = takewhile(lambda event: event["event"] != "finished", events)
+    moves = [event["seconds"] for event in against_itself if event["event"] == "move"]
+    # The first move of each seat includes its loading.
+    whole = sum(moves[:2]) + sum(moves[2:]) / max(rounds - 1, 1) * (KAGGLE_ROUNDS - 1)
+    if whole < RUN_SECONDS / 2:
+        return []
+    return [
+        f"at this pace {KAGGLE_ROUNDS} rounds against itself take {whole:,.0f} s, and Kaggle ends "
+        f"a match after {RUN_SECONDS:,} s (runTimeout)"
+    ]
 
 
 def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
@@ -103,7 +137,7 @@ def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
     for event in events:
         match event["event"]:
             case "environment":
-                check.environment = event["version"]
+                check.environment, check.environment_error = event["version"], event["error"]
             case "import":
                 # These two are parts of the language, which say nothing of what a file needs.
                 check.imports = sorted({*check.imports, event["name"]} - {"__future__", "builtins"})

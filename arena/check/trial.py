@@ -8,11 +8,13 @@ import builtins
 import contextlib
 import faulthandler
 import importlib.machinery
+import inspect
 import io
 import json
 import os
 import random
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Callable
@@ -58,6 +60,39 @@ class Journal:
         print(json.dumps({"event": event, **details}), file=self.file, flush=True)
 
 
+class OwnProcess:
+    """What a seat would have to itself on Kaggle, where each runs in a process of its own: the
+    submission's modules, the import path and the working folder. It is entered for each move."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder, self.desk = folder, tempfile.mkdtemp(dir=".")
+        self.modules: dict[str, Any] = {}
+        self.path = list(sys.path)
+
+    def __enter__(self) -> None:
+        self.outside = sys.path, os.getcwd()
+        sys.path = self.path
+        sys.modules.update(self.modules)
+        self.known = len(sys.modules)
+        os.chdir(self.desk)
+
+    def __exit__(self, *error: object) -> None:
+        if len(sys.modules) != self.known:
+            self.modules = {n: m for n, m in list(sys.modules.items()) if self._is_submitted(m)}
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        self.path, self.desk = sys.path, os.getcwd()
+        sys.path = self.outside[0]
+        os.chdir(self.outside[1])
+
+    def _is_submitted(self, module: Any) -> bool:
+        spec = inspect.getattr_static(module, "__spec__", None)
+        if not isinstance(spec, importlib.machinery.ModuleSpec):
+            return False
+        places = [spec.origin] if spec.origin else spec.submodule_search_locations or []
+        return any(place.startswith(self.folder) for place in places)
+
+
 class WatchedSeat:
     """The submission in one seat of one match, loaded and timed by Kaggle's rules."""
 
@@ -65,6 +100,7 @@ class WatchedSeat:
         self.path, self.bank, self.journal, self.dump = path, bank, journal, dump
         self.entry: Any = None
         self.failed = False
+        self.process = OwnProcess(os.path.dirname(path))
 
     def __call__(self, observation: Any, configuration: Any) -> Any:
         observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
@@ -72,8 +108,8 @@ class WatchedSeat:
         self.journal.write("step", step=observation.step)
         # This watchdog needs no help from the interpreter, so it ends any kind of hang.
         faulthandler.dump_traceback_later(allowed, exit=True, file=self.dump)
-        began = time.perf_counter()
-        with contextlib.redirect_stderr(io.StringIO()) as stderr:
+        with self.process, contextlib.redirect_stderr(io.StringIO()) as stderr:
+            began = time.perf_counter()
             try:
                 self.entry = self.entry or self._load()
                 configuration["__raw_path__"] = self.path
@@ -82,7 +118,7 @@ class WatchedSeat:
             except BaseException as error:
                 move = -1
                 self._fail("raised", **self._describe(error))
-        seconds = time.perf_counter() - began
+            seconds = time.perf_counter() - began
         faulthandler.cancel_dump_traceback_later()
         self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
         said = stderr.getvalue()[:2000]
@@ -146,17 +182,23 @@ def record_imports(folder: str, journal: Journal) -> None:
 
 def play_in_kaggle(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
     """Play in the real environment. Says which seats finished."""
-    from kaggle_environments import make
+    from kaggle_environments import errors, make
 
-    return [seat.status == "DONE" for seat in make("rps", configuration).run(agents)[-1]]
+    try:
+        return [seat.status == "DONE" for seat in make("rps", configuration).run(agents)[-1]]
+    except errors.DeadlineExceeded as error:
+        raise TimeoutError from error
 
 
 def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
     """The same without the package, giving the agents the same observations."""
     settings = {"tieRewardThreshold": 20, "actTimeout": MOVE_SECONDS, "agentTimeout": 60}
-    settings |= {"runTimeout": 1200, **configuration}
+    settings |= configuration
+    deadline = time.perf_counter() + configuration["runTimeout"]
     seen: list[dict[str, int]] = [{"reward": 0}, {"reward": 0}]
     for step in range(configuration["episodeSteps"] - 1):
+        if time.perf_counter() >= deadline:
+            raise TimeoutError
         moves = [
             agent(Fields(step=step, remainingOverageTime=60, **view), Fields(**settings))
             for agent, view in zip(agents, seen, strict=True)
@@ -174,16 +216,25 @@ def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]
     return [True, True]
 
 
-def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> None:
-    folder = os.path.dirname(path)
-    sys.meta_path.insert(0, OnlyFromSubmission(folder))
+def find_environment() -> tuple[str | None, str | None]:
+    """The version of kaggle-environments if it works, and the error if it is there but broken."""
     try:
         import kaggle_environments
 
-        play, version = play_in_kaggle, str(kaggle_environments.__version__)
-    except ImportError:
-        play, version = play_alone, None
-    journal.write("environment", version=version)
+        kaggle_environments.make("rps")
+        return str(kaggle_environments.__version__), None
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "kaggle_environments":
+            return None, None
+        return None, f"{type(error).__name__}: {error}".partition("\n")[0].strip(": ")[:200]
+
+
+def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> None:
+    folder = os.path.dirname(path)
+    sys.meta_path.insert(0, OnlyFromSubmission(folder))
+    version, error = find_environment()
+    play = play_in_kaggle if version else play_alone
+    journal.write("environment", version=version, error=error)
     record_imports(folder, journal)
     rng = random.Random(0)
     opponents: dict[str, Agent] = {
@@ -191,6 +242,7 @@ def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) ->
         "random": lambda observation, configuration: rng.randrange(configuration.signs),
     }
     configuration = {"signs": settings["signs"], "episodeSteps": settings["rounds"] + 1}
+    configuration["runTimeout"] = settings["run_seconds"]
     for opponent, seats in MATCHES:
         journal.write("match", opponent=opponent)
         agents = [
@@ -199,7 +251,12 @@ def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) ->
             else opponents[opponent]
             for seat in (0, 1)
         ]
-        if not all(play(agents, configuration)):
+        try:
+            finished = all(play(agents, configuration))
+        except TimeoutError:
+            journal.write("overran")
+            return
+        if not finished:
             journal.write("rejected")
             return
         journal.write("finished")

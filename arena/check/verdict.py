@@ -35,6 +35,8 @@ class Check(Shown):
     overage_left: float | None = None
     warnings: list[str] = field(default_factory=list)
     stderr: list[str] = field(default_factory=list)
+    environment_error: str | None = None
+    """Why kaggle-environments did not play, if it is installed but broken."""
 
     @property
     def accepted(self) -> bool:
@@ -58,6 +60,13 @@ class Check(Shown):
         sections += [Paragraph(lines) for lines in groups if lines]
         if self.environment:
             sections.append(note(f"Played in kaggle-environments {self.environment}."))
+        elif self.environment_error:
+            sections.append(
+                note(
+                    f"kaggle-environments is installed but broken ({self.environment_error}), so a "
+                    "copy of its rules stood in. Mend that error, or install the package again."
+                )
+            )
         elif self.failure is None or self.failure.step is not None:
             sections.append(
                 note(

@@ -56,7 +56,7 @@ class OutputFile(click.Path):
 
 
 class PoolCommand(click.Command):
-    """A command whose `listed` option and `--recorded` take every word up to the next option."""
+    """A command whose `listed` option and `--recorded` take each word up to the next option."""
 
     listed = "--against"
 

@@ -15,6 +15,8 @@ from arena.text import printable
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 120
+NEXT_WORKER_SECONDS = 30
+"""How long a cluster may be without workers, as while its only one is restarted."""
 RECOUNT_SECONDS = 5
 
 _crews: dict[str, Crew] = {}
@@ -54,9 +56,15 @@ class ClusterExecutor:
 
     def slots(self) -> int:
         if monotonic() > self._next_count:
+            patience = NEXT_WORKER_SECONDS if self._slots else FIRST_WORKER_SECONDS
             try:
-                self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+                self._client.wait_for_workers(1, timeout=patience)
                 self._slots = max(1, sum(self._client.nthreads().values()))
+            except TimeoutError as error:
+                raise ArenaError(
+                    f"the cluster at {self._address} has had no worker for {patience} s; start one "
+                    "and run this again (with --store, the finished matches are kept)"
+                ) from error
             except Exception as error:
                 raise self._lost(error) from error
             self._next_count = monotonic() + RECOUNT_SECONDS
@@ -71,12 +79,16 @@ class ClusterExecutor:
             raise self._lost(error) from error
 
     def results(self, future: Any) -> list[Played | Failure]:
-        try:
-            return future.result()
-        except ArenaError:
-            raise
-        except Exception as error:
-            raise self._lost(error) from error
+        while True:
+            try:
+                return future.result(timeout=RECOUNT_SECONDS)
+            except ArenaError:
+                raise
+            except Exception as error:
+                # A result that left with its worker is pending again, and needs another one.
+                if not isinstance(error, TimeoutError) or future.status == "error":
+                    raise self._lost(error) from error
+            self.slots()
 
     def close(self) -> None:
         if self._client.status == "running":

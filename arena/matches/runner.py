@@ -24,6 +24,7 @@ from policies.rules import Rules
 
 BATCH_SIZE = 32
 MAX_JOBS = 1024
+WAKE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,10 @@ def _dispatch(
             future.add_done_callback(finished.put)
         if not running:
             return
-        future = finished.get()
+        try:
+            future = finished.get(timeout=WAKE_SECONDS)
+        except queue.Empty:
+            continue  # To `slots`, which raises if a cluster has lost all its workers.
         taken, results = running.pop(future), executor.results(future)
         waiting.extendleft(reversed(taken[len(results) :]))
         for (index, fixture), result in zip(taken, results, strict=False):

@@ -153,6 +153,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "_py2_divide": old_divide,
     "_py2_divisor": OldDivisor,
     "_py2_exception": _old_exception,
+    "_py2_globals": globals,
     "_py2_new_locals": OldLocals,
     "_py2_ordered": OLD_ORDER,
     "_py2_print": _old_print,

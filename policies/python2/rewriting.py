@@ -12,6 +12,7 @@ from policies.python2.names import OLD_ATTRIBUTES
 from policies.python2.scopes import (
     LocalsInADict,
     call_at,
+    leak_to_globals,
     leak_variables,
     node_at,
     parsed_at,
@@ -172,9 +173,9 @@ class Python2Rewriter(ast.NodeTransformer):
 
     def visit_ListComp(self, node: ast.ListComp) -> Any:
         scope = self._scope
-        if scope.leaks and not self._in_iterable:
+        if scope.leaks and (scope is self._module or not self._in_iterable):
             self.generic_visit(node)
-            leak_variables(node)
+            (leak_to_globals if self._in_iterable else leak_variables)(node)
             return node
         self._within(OldScope(leaks=False), node)
         return with_class_variables(node, scope.class_variables) if scope.class_variables else node

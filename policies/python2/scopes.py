@@ -54,6 +54,20 @@ def leak_variables(comprehension: ast.ListComp) -> None:
             loop.ifs.insert(0, node_at(target, ast.Compare, assigned, [ast.Is()], [item]))
 
 
+def leak_to_globals(comprehension: ast.ListComp) -> None:
+    """The same at a module's top level, where `:=` is not allowed: `for globals()["x"] in xs`."""
+
+    def stored(target: Any) -> Any:
+        if isinstance(target, ast.Name):
+            return parsed_at(target, f"_py2_globals()[{target.id!r}] = 0").targets[0]
+        if isinstance(target, ast.Tuple | ast.List):
+            target.elts = list(map(stored, target.elts))
+        return target
+
+    for loop in comprehension.generators:
+        loop.target = stored(loop.target)
+
+
 def with_class_variables(comprehension: ast.ListComp, variables: set[str]) -> Any:
     """A comprehension in a class's body, to which that class's variables are passed."""
     used = {name.id for name in names_within(comprehension, ast.Load)} & variables

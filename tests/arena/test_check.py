@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -19,7 +20,9 @@ PAPER = "def agent(observation, configuration):\n    return 1\n"
 def without_kaggle(tmp_path, monkeypatch):
     """As if the extra were not installed, which also saves two seconds a check."""
     (tmp_path / "hidden").mkdir()
-    (tmp_path / "hidden" / "kaggle_environments.py").write_text("raise ImportError")
+    (tmp_path / "hidden" / "kaggle_environments.py").write_text(
+        "raise ModuleNotFoundError(name=__name__)"
+    )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "hidden"))
 
 
@@ -185,3 +188,92 @@ def test_a_contest_script_is_built_and_checked_beside_a_users_agent(tmp_path, wi
 def test_parts_of_the_language_are_not_listed_as_imports(check):
     result = check("from __future__ import annotations\nimport builtins, math\n" + PAPER)
     assert result.imports == ["math"]
+
+
+def packed(tmp_path, files):
+    with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return tmp_path / "bot.tar.gz"
+
+
+COUNTS_STEPS = "seen = []\ndef play(obs):\n    seen.append(1)\n    return len(seen) - obs.step\n"
+READS = "W = int(open({}).read())\ndef agent(): return W\n"
+ARCHIVES = {
+    "data": {"main.py": READS.format("'/kaggle_simulations/agent/w.txt'"), "w.txt": "1"},
+    "joined path": {
+        "main.py": "from brain import agent",
+        "brain.py": "import os\n" + READS.format("os.path.join('/kaggle_simulations', 'agent/w')"),
+        "w": "1",
+    },
+    "helper": {"main.py": "from brain import play", "brain.py": COUNTS_STEPS},
+    "package": {"main.py": "from lib.deep.brain import play", "lib/deep/brain.py": COUNTS_STEPS},
+    "late import": {
+        "main.py": "import sys\nsys.path.insert(0, '/kaggle_simulations/agent/lib')\n"
+        "def agent(obs):\n    import brain\n    return brain.play(obs)",
+        "lib/brain.py": COUNTS_STEPS,
+    },
+    "own notes": {"main.py": "open('notes', 'x').close()\n" + PAPER},
+}
+
+
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_each_seat_has_an_archive_to_itself_in_the_servers_folder(tmp_path, without_kaggle, kind):
+    assert check_submission(packed(tmp_path, ARCHIVES[kind]), rounds=9).failure is None
+
+
+@pytest.mark.parametrize(
+    ("main", "words"),
+    [
+        (READS.format("'w.txt'"), "begin the path with /kaggle_simulations/agent/"),
+        (READS.format("'/kaggle_simulations/agent/x'"), "directory: '/kaggle_simulations/agent/x'"),
+        ("def agent():\n    import brain", "import brain at top level"),
+    ],
+)
+def test_what_an_archive_cannot_find_on_kaggle(tmp_path, without_kaggle, main, words):
+    files = {"main.py": main, "w.txt": "1", "brain.py": ""}
+    failure = check_submission(packed(tmp_path, files), rounds=9).failure
+    assert words in f"{failure.cause} {failure.remedy}"
+
+
+SLOW = "import time\ndef agent():\n    time.sleep({})\n    return 1\n"
+
+
+@pytest.mark.parametrize("real", [True, False])
+def test_a_match_may_be_too_slow_as_a_whole(tmp_path, monkeypatch, request, real):
+    if not real:
+        request.getfixturevalue("without_kaggle")
+    monkeypatch.setattr("arena.check.submission.RUN_SECONDS", 1)
+    (tmp_path / "bot.py").write_text(SLOW.format(0.1))
+    result = check_submission(tmp_path / "bot.py")
+    assert bool(result.environment) == real
+    assert "runTimeout of 1 s" in result.failure.cause
+    assert (result.failure.opponent, result.failure.step <= 4) == ("itself", True)
+
+
+def test_a_short_check_warns_of_a_pace_that_a_whole_match_cannot_keep(check):
+    (warning,) = check(SLOW.format(0.35), rounds=2).warnings
+    assert "after 1,200 s (runTimeout)" in warning
+
+
+@pytest.mark.parametrize("text", ["import no_such_dependency", "raise ValueError('old jax')", ""])
+def test_a_broken_environment_is_called_broken(check, tmp_path, text):
+    (tmp_path / "hidden" / "kaggle_environments.py").write_text(text)
+    result = check(PAPER)
+    assert result.accepted
+    assert "installed but broken" in repr(result)
+    assert "not installed" not in repr(result)
+
+
+def test_a_margin_beyond_999_is_no_fault(check):
+    from kaggle_environments import make
+
+    environment = make("rps", {"episodeSteps": 1002})
+    environment.reset()
+    environment.state[0].reward = 999
+    environment.step([1, 0])
+    assert environment.step([1, 0])[0].observation.reward == 1001
+    assert not environment.done
+    assert check(PAPER, rounds=1001).accepted

@@ -219,3 +219,31 @@ def test_a_cluster_gives_the_same_results_also_when_a_worker_is_killed(bot, tmp_
             results[index] = match
         wait_for(lambda: not psutil.Process(pids[1]).children())
     assert results == dict(run_fixtures(fixtures, jobs=1))
+
+
+def test_a_run_whose_last_worker_leaves_ends_and_keeps_its_matches(tmp_path, monkeypatch):
+    from distributed import LocalCluster
+
+    from arena import evaluate
+    from arena.runs.store import Store
+
+    monkeypatch.setattr("arena.isolation.cluster.NEXT_WORKER_SECONDS", 1)
+    monkeypatch.setattr("arena.isolation.cluster.RECOUNT_SECONDS", 0.2)
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    store, added, add = tmp_path / "runs.db", [], Store.add
+    with LocalCluster(n_workers=1, threads_per_worker=1, **settings) as cluster:
+
+        def add_and_leave(self, *match):
+            add(self, *match)
+            if not added:
+                cluster.scale(0)
+            added.append(match)
+
+        monkeypatch.setattr(Store, "add", add_and_leave)
+        with pytest.raises(ArenaError, match="has had no worker for 1 s"):
+            evaluate(
+                "rock", "paper", games=20_000, store=store, scheduler=cluster.scheduler_address
+            )
+    with Store(store) as kept:
+        assert all(kept.find(plan, slot) for plan, slot, *_ in added)
+    assert 0 < len(added) < 20_000

@@ -65,7 +65,8 @@ class PoolCommand(click.Command):
         listing = None
         for arg in args:
             if arg.startswith("-"):
-                listing = name if (name := arg.partition("=")[0]) in (self.listed, "--recorded") else None
+                name = arg.partition("=")[0]
+                listing = name if name in (self.listed, "--recorded") else None
             elif listing and spread[-1] != listing:
                 spread.append(listing)
             spread.append(arg)

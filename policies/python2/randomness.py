@@ -1,7 +1,6 @@
 """Python 2's `random`: after the same seed it draws the same numbers as 2.7."""
 
 import random
-import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,10 +13,7 @@ def _whole_argument(number: Any) -> int:
     return int(number)
 
 
-def _old_seed(seed: Any) -> int | None:
-    """The integer that seeds alike. The clock's time is no seed, so that matches repeat."""
-    if seed is None or (isinstance(seed, int | float) and time.time() - 5 < seed <= time.time()):
-        return None
+def _old_seed(seed: Any) -> int:
     return seed if isinstance(seed, int) else old_hash(seed) & OLD_WORD
 
 
@@ -82,8 +78,7 @@ class OldRandom(random.Random):
         vars(self).update(_old_draws(self))
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        seed = _old_seed(a)
-        super().seed(self.getrandbits(64) if seed is None else seed)
+        super().seed(self.getrandbits(64) if a is None else _old_seed(a))
 
     def __reduce__(self) -> Any:
         return OldRandom, (), self.getstate()
@@ -92,13 +87,12 @@ class OldRandom(random.Random):
 def old_random_names(module: Any) -> dict[str, Any]:
     """What Python 2's `random` has in place of this module's. All of it follows that module."""
 
-    class SeededRandom(OldRandom):
+    class SeededRandom(OldRandom, module.Random):
         def __init__(self, x: Any = None) -> None:
-            super().__init__(module.getrandbits(64) if _old_seed(x) is None else x)
+            super().__init__(module.getrandbits(64) if x is None else x)
 
     def seed(a: Any = None) -> None:
-        number = _old_seed(a)
-        module.seed(module.getrandbits(64) if number is None else number)
+        module.seed(module.getrandbits(64) if a is None else _old_seed(a))
 
     generators = dict.fromkeys(("Random", "SystemRandom", "WichmannHill"), SeededRandom)
     return _old_draws(module) | generators | {"seed": seed}

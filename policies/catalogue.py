@@ -11,6 +11,7 @@ from policies.famous.contest import (
     MetaFix,
     TestingPleaseIgnore,
 )
+from policies.famous.decision_tree import DecisionTree
 from policies.famous.geometry import AntiGeometry, Geometry
 from policies.famous.greenberg import Greenberg
 from policies.famous.iocaine import Iocaine
@@ -64,6 +65,7 @@ POLICIES: dict[str, Entry] = {
     "anti_geometry": Entry(AntiGeometry(), "counters geometry (robga)"),
     "iocaine": Entry(Iocaine(), "Iocaine Powder: second-guesses its guesses (Dan Egnor)"),
     "greenberg": Entry(Greenberg(), "Iocaine Powder with more predictors (Andrzej Nagorko)"),
+    "decision_tree": Entry(DecisionTree(), "fits a tree in every round (Alexander Samarin)"),
 }
 
 CONTEST_BOTS = (

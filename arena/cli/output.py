@@ -20,7 +20,7 @@ def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
     """Stop a command whose files would replace its store, an input, or each other."""
     inputs = [path for spec in players for path in (spec, spec.rpartition(":")[0])]
     used = {os.path.realpath(path) for path in inputs if os.path.isfile(path)}
-    for name in ("store", "csv", "html", "output"):
+    for name in ("store", "csv", "html", "output", "save", "plot"):
         if path := options.get(name):
             if os.path.realpath(path) in used:
                 raise ArenaError(f"--{name} would overwrite {path}, which this run uses; rename it")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from arena.cli.options import OutputFile, Whole, rules_options
+from arena.cli.output import refuse_overwriting
 
 
 @click.command("play")
@@ -26,15 +27,14 @@ def command(
     web: bool,
     port: int | None,
 ) -> None:
-    """Play against POLICY yourself: r, p and s are the moves, and q stops.
+    """Play against POLICY, or any bot, yourself: r, p and s are the moves, and q stops.
 
     \b
     rps play greenberg --save game.csv
-    rps play --web
+    rps play my_bot.py --web
     """
     from arena.matches.limits import make_rules
     from arena.play import Game, play_in_terminal, serve
-    from arena.players import load_policy
     from meta.presets import DEFAULT
 
     if web and save:
@@ -48,4 +48,5 @@ def command(
     else:
         if save and save.suffix == ".py":
             raise click.UsageError(f"--save would write moves over {save}; name a .csv file")
-        play_in_terminal(Game(load_policy(name), rules, name=name, seed=seed), save=save)
+        refuse_overwriting({"save": save}, [name])
+        play_in_terminal(Game(name, rules, seed=seed), save=save)

@@ -1,4 +1,4 @@
-"""Playing against a policy yourself, in a terminal or a browser."""
+"""Playing against any player yourself, in a terminal or a browser."""
 
 from arena.play.game import Game
 from arena.play.server import serve

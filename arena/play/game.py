@@ -1,21 +1,25 @@
-"""One game between a person and a policy."""
+"""One game between a person and a player."""
 
 import csv
 import hashlib
 import io
+import os
 import secrets
 from collections import Counter
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.explaining import explain, story
-from arena.matches.match import Match
-from arena.text import counted, plain
-from policies.policy import PolicyLike
+from arena.matches.match import Forfeit, Match
+from arena.matches.referee import check_playable
+from arena.play.lessons import lessons
+from arena.play.opponent import BotOpponent, PolicyOpponent
+from arena.players import Player, PlayerSpec, load_player
+from arena.players.player import Foul
+from arena.text import plain
 from policies.rules import SIGN_NAMES, Rules
-from policies.seat import Seat
 
-RECENT_ROUNDS = 30
+SAVE_FORMAT = 2
+"""Version 1 has no mark, and is still what a game of three signs is saved as."""
 
 
 class Round(NamedTuple):
@@ -28,17 +32,46 @@ class Round(NamedTuple):
 
 
 class Game:
-    """You sit in seat 0. The agent draws each move before `play` is given yours."""
+    """A game between you, in seat 0, and any player. It draws each move before it is given yours.
+
+    Args:
+        policy: The opponent: a policy, a name, a bot's path, or whatever else `load_player` takes.
+        rules: The number of signs and of rounds.
+        name: What to call the opponent; by default its own name, or "agent" if it is an object.
+        seed: Fixes the opponent's random draws.
+
+    A bot runs in a process of its own until the game is over, closed or dropped. If it fails
+    during the game, the game is over and `forfeit` holds the reason.
+
+    >>> game = Game("rock", Rules(rounds=2))
+    >>> game.play(1).result, game.tally, game.over
+    (1, (1, 0, 0), False)
+    """
 
     def __init__(
-        self, policy: PolicyLike, rules: Rules, *, name: str = "agent", seed: int | None = None
+        self,
+        policy: PlayerSpec,
+        rules: Rules = Rules(),  # noqa: B008
+        *,
+        name: str | None = None,
+        seed: int | None = None,
     ) -> None:
+        player = load_player(policy)
+        check_playable((player, player), rules)
+        own_name = player.name if isinstance(policy, str | os.PathLike | Player) else "agent"
         self.rules = rules
-        self.name = plain(name)
+        self.name = plain(own_name if name is None else name)
         self.history: list[Round] = []
-        self._seat = Seat(policy, rules, seed)
-        self._rows: list[str | None] = []
-        self._commit()
+        self.forfeit: Forfeit | None = None
+        self._opponent: BotOpponent | PolicyOpponent
+        if player.forfeits or player.policy is None:
+            self._opponent = BotOpponent(player, rules, seed)
+        else:
+            self._opponent = PolicyOpponent(player.policy, self.name, rules, seed)
+        self._at_random: list[bool] = []
+        self._closed = False
+        if forfeit := self._commit(None):
+            raise ArenaError(f"{self.name} cannot play, and forfeits: {forfeit.reason}")
 
     @property
     def commitment(self) -> str:
@@ -47,8 +80,8 @@ class Game:
 
     @property
     def over(self) -> bool:
-        """Whether all the rounds have been played."""
-        return len(self.history) >= self.rules.rounds
+        """Whether all the rounds were played, the opponent forfeited, or the game was closed."""
+        return self._closed
 
     @property
     def tally(self) -> tuple[int, int, int]:
@@ -61,49 +94,57 @@ class Game:
         """The game so far. Any lead wins it."""
         moves = bytes(r.yours for r in self.history), bytes(r.theirs for r in self.history)
         rules = Rules(self.rules.signs, self.rules.rounds, threshold=1)
-        return Match(("You", self.name), rules, None, moves)
+        return Match(
+            ("You", self.name), rules, None, moves, (self.forfeit,) if self.forfeit else ()
+        )
 
     def play(self, move: int) -> Round:
-        """Show your move, and see the agent's."""
+        """Show your `move` (0 rock, 1 paper, 2 scissors, 3 Spock, 4 lizard), and see theirs."""
         if self.over:
             raise ArenaError("the game is over; start a new one")
         if type(move) is not int or not 0 <= move < self.rules.signs:
             raise ArenaError(f"{move!r:.30} is no move; play 0 to {self.rules.signs - 1}")
         played = Round(move, self._move, int(self.rules.payoff[move, self._move]), self._proof)
         self.history.append(played)
-        self._rows.append(self._seat.policy.explain().get("row"))
-        self._seat.update(played.theirs, move)
-        if not self.over:
-            self._commit()
+        self._at_random.append(self._opponent.at_random)
+        if len(self.history) < self.rules.rounds:
+            self.forfeit = self._commit((played.theirs, move))
+        else:
+            self.close()
         return played
 
+    def close(self) -> None:
+        """End the game early, and with it a bot's process. The moves can still be studied."""
+        self._closed = True
+        self._opponent.close()
+
     def lessons(self) -> list[str]:
-        """What the agent has learned about you, and what else your moves give away."""
-        if not self.history:
-            return ["Nothing: no round was played."]
-        you = explain(self.match).players[0]
-        lines = [f"You {habit}.".replace("their own", "your own") for habit in you.habits] or [
-            f"No simple habit of yours stands out in {counted(len(self.history), 'round')}."
-        ]
-        lines.append(story.prediction(you.predictability))
-        recent = self._rows[-RECENT_ROUNDS:]
-        for row, times in Counter(filter(None, recent)).most_common(1):
-            lines.append(
-                f"{self.name} trusted {plain(row)} most, in {times} of the last "
-                f"{counted(len(recent), 'round')}."
-            )
-        return lines
+        """Your habits that are beyond luck, and whether the opponent profits by them."""
+        return lessons(self.match, self._at_random)
 
     def to_csv(self) -> str:
         """The moves, as `rps explain` reads them."""
+        # The moves alone cannot show that there were more signs than those played.
+        marks = {"signs": self.rules.signs, "rps_format": SAVE_FORMAT}
+        if self.rules.signs == 3:
+            marks = {}
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         # The prefix keeps any name from being read as a move, or as a spreadsheet's formula.
-        writer.writerow(["round", "You", f"agent {self.name}".removesuffix(" agent")])
-        for number, played in enumerate(self.history, 1):
-            writer.writerow([number, SIGN_NAMES[played.yours], SIGN_NAMES[played.theirs]])
+        writer.writerow(["round", "You", f"agent {self.name}".removesuffix(" agent"), *marks])
+        for number, (yours, theirs, *_) in enumerate(self.history, 1):
+            writer.writerow([number, SIGN_NAMES[yours], SIGN_NAMES[theirs], *marks.values()])
         return text.getvalue()
 
-    def _commit(self) -> None:
-        self._move = self._seat.move()
+    def _commit(self, last: tuple[int, int] | None) -> Forfeit | None:
+        """Draw and seal the opponent's next move, or end the game with its forfeit."""
+        try:
+            self._move = self._opponent.move(last)
+        except Foul as foul:
+            self.close()
+            return Forfeit(1, len(self.history), str(foul))
+        except BaseException:
+            self.close()
+            raise
         self._proof = f"{SIGN_NAMES[self._move]} {secrets.token_hex(16)}"
+        return None

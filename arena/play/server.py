@@ -10,6 +10,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.play.lobby import Lobby
+from arena.players import PlayerSpec
 from policies.rules import Rules
 
 HOST = "127.0.0.1"
@@ -22,7 +23,7 @@ PAGES = {
 }
 ACTIONS = {
     f"/{action.__name__}": action
-    for action in (Lobby.options, Lobby.start, Lobby.move, Lobby.lessons, Lobby.save)
+    for action in (Lobby.options, Lobby.start, Lobby.state, Lobby.move, Lobby.lessons, Lobby.save)
 }
 HEADERS = {
     "Cache-Control": "no-store",
@@ -32,8 +33,15 @@ HEADERS = {
 }
 
 
-def serve(opponent: str, rules: Rules, *, seed: int | None = None, port: int = 0) -> None:
-    """Print the page's address, and serve it until interrupted. `opponent` is a built-in name."""
+def serve(opponent: PlayerSpec, rules: Rules, *, seed: int | None = None, port: int = 0) -> None:
+    """Print the page's address, and serve it until interrupted.
+
+    Args:
+        opponent: The player that the page starts with. It also offers every built-in policy.
+        rules: The number of rounds, and the number of signs to start with.
+        seed: Fixes the opponents' random draws.
+        port: The port on 127.0.0.1; 0 takes any free one.
+    """
     with GameServer(Lobby(opponent, rules, seed), port) as server:
         print(f"Play at {server.url} and stop with Ctrl-C.", flush=True)
         server.serve_forever()

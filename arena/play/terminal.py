@@ -20,7 +20,9 @@ VERDICTS = {1: ("you win ", "green"), 0: ("draw    ", None), -1: ("you lose", "r
 def play_in_terminal(game: Game, *, save: str | os.PathLike[str] | None = None) -> None:
     """Play until the last round, `q`, Ctrl-C or the end of input, then tell what was learned.
 
-    `save` names a CSV for the moves. A game without any leaves that file alone.
+    Args:
+        game: The game to play.
+        save: A CSV for the moves. A game without any leaves that file alone.
     """
     try:
         _take_turns(game)
@@ -34,8 +36,10 @@ def play_in_terminal(game: Game, *, save: str | os.PathLike[str] | None = None) 
     result = (
         f"You {'won' if won > lost else 'lost'} by {abs(won - lost)}" if won != lost else "Level"
     )
+    if game.forfeit:
+        result = printable(f"{game.name} forfeited: {game.forfeit.reason}. You won")
     click.secho(f"\n{result} after {counted(len(game.history), 'round')}.\n", bold=True)
-    draw([headline(f"What {game.name} learned about you"), Paragraph(game.lessons())])
+    draw([headline(f"What has {game.name} learned?"), Paragraph(game.lessons())])
     if save:
         click.echo("\n" + printable(f"Saved. To study it: rps explain {shlex.quote(str(save))}"))
 

@@ -1,25 +1,21 @@
 """What evaluations, comparisons and tournaments share: their matches, and ways to show them."""
 
 import os
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from arena.display import Section, Shown
-from arena.files import write_text
 from arena.matches.match import Match
 from arena.results import forfeits
+from arena.results.spreadsheet import write_csv
 from arena.runs.plan import Plan
 from arena.stats.record import Outcomes, outcomes
 from arena.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
-
-NOT_TEXT = re.compile(r"\s*([=+\-@].*|[\d.,(#$€£][\d\s.,:/%e()+-]*|true|false)", re.IGNORECASE)
-"""What a spreadsheet would take for a formula, a number, a date or a truth value."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,11 +69,7 @@ class Result(Shown):
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame()`. A name that a spreadsheet would compute gets a leading apostrophe."""
-        frame = self.to_frame()
-        for column in ("player", "opponent"):
-            frame[column] = ["'" * bool(NOT_TEXT.fullmatch(name)) + name for name in frame[column]]
-        # Excel needs the byte-order mark to read UTF-8.
-        write_text(path, "\ufeff" + frame.to_csv(index=False))
+        write_csv(self.to_frame(), path)
 
     def _outcomes(self, seat: int = 0) -> Outcomes:
         """A row for each game, and a column for each pairing."""

@@ -1,14 +1,14 @@
-"""The reports and the web game, in real headless Chromium."""
+"""The reports and the web game, in real browsers, at a phone's width and a desktop's."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from arena.explaining import explain
 from arena.matches.match import Forfeit, Match
@@ -20,9 +20,11 @@ from arena.results.tournament import Tournament
 from arena.runs.plan import Entrant, Plan
 from policies.rules import Rules
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox-esr", "firefox"],
+}
+PHONE, DESKTOP = 360, 1280
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -34,31 +36,51 @@ FLAGS = [
 ODD = "</script><img src=x onerror=\"document.title='ran'\">&amp;{{7*7}}"
 LONG = "w" * 80
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="no Chromium on PATH; install it to test the pages"
-)
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    with sync_playwright() as playwright:
-        flags = FLAGS + ["--no-sandbox"] * as_root
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request, playwright):
+    path = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
+    if not path:
+        pytest.skip(f"no {request.param} on PATH; install it to test the pages there")
+    if request.param == "chromium":
+        launched = playwright.chromium.launch(executable_path=path, args=FLAGS)
+    else:
+        # This channel drives an ordinary Firefox, over WebDriver BiDi.
+        launched = playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+    with closing(launched):
+        try:
+            launched.new_context().close()
+        except Error as error:
+            if "unknown command" not in error.message:
+                raise
+            pytest.skip(f"this Playwright is too new for this Firefox: {error.message}")
+        yield launched
 
 
 @pytest.fixture
 def page(browser):
     """A page of a phone's width, which must log no error and never scroll sideways."""
-    with browser.new_context(viewport={"width": 360, "height": 740}) as context:
+    with browser.new_context(viewport={"width": PHONE, "height": 740}) as context:
         page, errors = context.new_page(), []
         page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: errors.append(error))
+        page.on("pageerror", lambda error: errors.append(error.message))
         page.on("console", lambda message: errors.append(message.text))
         yield page
-        assert not errors
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        # Browsers log the requests that some tests break on purpose.
+        assert not [error for error in errors if not error.startswith("Failed to load resource")]
+        assert_fits(page)
+
+
+def assert_fits(page):
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def open_report(page, tmp_path, result):
@@ -66,7 +88,7 @@ def open_report(page, tmp_path, result):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
-    assert requests == [path.as_uri()]
+    assert set(requests) <= {path.as_uri(), "data:,"}
     assert page.locator("img").count() == 0
 
 
@@ -102,6 +124,30 @@ def test_a_tournament_page(page, tmp_path):
     expect(page.locator("#run")).to_have_text("Play")
 
 
+def test_the_right_arrow_changes_the_round_and_never_the_match(page, tmp_path):
+    open_report(
+        page, tmp_path, Tournament(*constant_players("tournament", {"a": 1, "b": 0, "c": 0}))
+    )
+    for presses, focus in enumerate(["#match", "#round", "#next"], 2):
+        page.focus(focus)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#position")).to_contain_text(f"Round {presses} of")
+    assert page.evaluate("document.getElementById('match').selectedIndex") == 0
+
+
+@pytest.mark.parametrize("players", [7, 16])
+def test_the_cross_table_shows_every_cell_and_name_whole(page, tmp_path, players):
+    signs = {f"my_long_experiment_with_a_shared_prefix_v{n}": n % 3 for n in range(players)}
+    open_report(page, tmp_path, Tournament(*constant_players("tournament", signs)))
+    expect(page.locator("#cross td:visible")).to_have_count(players**2)
+    hidden = """(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1
+        || each.getBoundingClientRect().right > innerWidth).length"""
+    for width in (PHONE, 700, DESKTOP):
+        page.set_viewport_size({"width": width, "height": 740})
+        assert page.locator("#cross td, #cross th, figcaption span").evaluate_all(hidden) == 0
+        assert_fits(page)
+
+
 def test_an_evaluation_page_with_a_forfeit_before_the_first_round(page, tmp_path):
     plan, matches = constant_players("evaluation", {ODD: 1, "a": 0, "b": 0})
     matches[1] = replace(matches[1], moves=(b"", b""), forfeits=(Forfeit(0, 0, ODD),))
@@ -135,51 +181,152 @@ def address():
             server.terminate()
 
 
-def test_the_game_by_mouse_and_keyboard(page, address, tmp_path):
+@pytest.fixture
+def game(page, address):
+    """The page, ready for the first move against rock."""
     page.goto(address)
-    page.get_by_role("button", name="scissors").click()
-    expect(page.locator("#verdict")).to_have_text("You lose: rock beats scissors.")
-    page.keyboard.type("xlR" + "p" * 40)
-    expect(page.locator("#lessons")).to_contain_text("You played paper")
-    expect(page.locator(".table b")).to_have_text(["28", "1", "1"])
-    expect(page.get_by_role("button", name="paper")).to_be_disabled()
+    expect(page.locator("#moves button")).to_have_count(3)
+    return page
+
+
+def expect_round(page, number, opponent="rock"):
+    expect(page.locator("#seal")).to_contain_text(f"round {number} of")
+    expect(page.locator("#name")).to_have_text(opponent)
+
+
+def choose(page, opponent):
+    page.select_option("[name=opponent]", opponent)
+    expect_round(page, 1, opponent)
+
+
+def saved(page, tmp_path):
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(tmp_path / "game.csv")
-    match = read_recording(tmp_path / "game.csv").match
-    assert (match.rounds, match.margin) == (30, 27)
-    expect(page.locator("#error")).to_be_hidden()
+    return read_recording(tmp_path / "game.csv").match
 
 
-def test_the_settings_start_new_games(page, address):
-    page.goto(address)
-    expect(page.locator("#moves button")).to_have_count(3)
-    expect(page.get_by_label("Moves remembered")).to_be_hidden()
-    page.select_option("[name=signs]", "5")
-    expect(page.locator("#moves button")).to_have_count(5)
-    page.focus("[name=opponent]")
-    page.keyboard.type("lp")
-    expect(page.locator(".table b")).to_have_text(["1", "0", "1"])
-    expect(page.locator("#name")).to_have_text("rock")
-
-    page.select_option("[name=opponent]", "link_network")
-    page.get_by_label("Moves remembered").fill("2")
-    wanted = {"opponent": "link_network", "memory": 2, "draws_lose": True}
-    with page.expect_response(
-        lambda r: wanted.items() <= r.request.post_data_json.items()
-    ) as start:
-        page.get_by_label("draws as losses").check()
-    assert start.value.ok
-
-    page.select_option("[name=opponent]", "dllu1")
-    expect(page.locator("#moves button")).to_have_count(3)
+@pytest.mark.parametrize("width", [PHONE, DESKTOP])
+def test_the_game_by_mouse_and_keyboard(game, tmp_path, width):
+    game.set_viewport_size({"width": width, "height": 740})
+    game.get_by_role("button", name="scissors").click()
+    expect(game.locator("#verdict")).to_have_text("You lose: rock beats scissors.")
+    game.keyboard.type("xlR" + "p" * 27 + "sppp")
+    expect(game.locator("#verdict")).to_have_text("You won the game, 27 to 2.")
+    expect(game.locator("#lessons")).to_contain_text("rock has played rock in every round")
+    expect(game.locator(".table b")).to_have_text(["27", "1", "2"])
+    expect(game.get_by_role("button", name="paper")).to_be_disabled()
+    match = saved(game, tmp_path)
+    assert (match.rounds, match.margin) == (30, 25)
+    expect(game.locator("#error")).to_be_hidden()
 
 
-def test_the_page_notices_a_move_that_breaks_its_seal(page, address):
-    def swap_move(route):
-        route.fulfill(json=route.fetch().json() | {"theirs": 2, "proof": "scissors 00"})
+def test_before_the_first_move_a_setting_applies_at_once(game, tmp_path):
+    expect(game.get_by_label("Moves remembered")).to_be_hidden()
+    choose(game, "link_network")
+    game.get_by_label("draws as losses").check()
+    game.select_option("[name=signs]", "5")
+    expect(game.locator("#moves button")).to_have_count(5)
+    game.get_by_label("Moves remembered").fill("2")
+    game.keyboard.type("rps")
+    expect_round(game, 4, "link_network")
+    assert saved(game, tmp_path).rules.signs == 5
 
-    page.route("**/move", swap_move)
-    page.goto(address)
-    page.get_by_role("button", name="paper").click()
-    expect(page.locator("#error")).to_contain_text("does not match its seal")
+    game.reload()
+    expect_round(game, 4, "link_network")
+    expect(game.get_by_label("Moves remembered")).to_have_value("2")
+    expect(game.get_by_label("draws as losses")).to_be_checked()
+    game.select_option("[name=opponent]", "dllu1")
+    game.click("#yes")
+    expect_round(game, 1, "dllu1")
+    expect(game.locator("#moves button")).to_have_count(3)
+
+
+def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, tmp_path):
+    choose(game, "link_network")
+    memory = game.get_by_label("Moves remembered")
+    usual = memory.input_value()
+    game.keyboard.type("rp")
+    expect_round(game, 3, "link_network")
+    memory.fill("7")
+    game.keyboard.type("sr")
+    assert saved(game, tmp_path).rounds == 4
+    memory.fill("8")
+    assert saved(game, tmp_path).rounds == 4
+    game.click("#no")
+
+    memory.fill("100")
+    memory.press("Enter")
+    expect(game.locator("#memory-error")).to_contain_text("from 1 to 50")
+    expect(game.locator("#memory-error")).to_be_in_viewport()
+    expect(memory).to_have_value(usual)
+    expect_round(game, 5, "link_network")
+
+
+def test_no_key_ends_a_game(game):
+    game.keyboard.type("p")
+    for number, focus in enumerate(["[name=opponent]", "[name=signs]", "#restart"], 3):
+        game.focus(focus)
+        for key in ["e", "d", "ArrowDown", "ArrowUp", "Space", "Space", "Enter", "Enter", "Escape"]:
+            game.keyboard.press(key)
+        game.keyboard.type("p")
+        expect_round(game, number)
+        expect(game.locator("[name=opponent]")).to_have_value("rock")
+    game.click("#restart")
+    expect(game.locator("#question")).to_contain_text("of 4 rounds against rock")
+    game.click("#yes")
+    expect_round(game, 1)
+
+
+def test_a_reload_keeps_the_game_and_its_seal(game):
+    game.keyboard.type("pps")
+    expect_round(game, 4)
+    game.reload()
+    expect(game.locator(".table b")).to_have_text(["2", "0", "1"])
+    game.keyboard.type("r")
+    expect(game.locator("#history li")).to_have_count(4)
+    expect(game.locator("#error")).to_be_hidden()
+
+
+def test_the_lessons_keep_up_with_the_game(game):
+    choose(game, "beat_last")
+    game.keyboard.type("rps")
+    game.click("#learn")
+    expect(game.locator("#lessons")).to_contain_text("in 3 rounds")
+    game.keyboard.type("rps" * 8)
+    expect(game.locator("#lessons")).to_contain_text("After rock you play paper (9 of 9 times).")
+
+
+@pytest.mark.parametrize("lost", [1, 2])
+def test_play_goes_on_after_lost_replies(game, lost):
+    game.evaluate(
+        """(lost) => {
+            const real = fetch;
+            window.fetch = async (...request) => {
+                const reply = await real(...request);
+                if (lost-- > 0) throw new TypeError("lost");
+                return reply;
+            };
+            window.said = [];
+            const error = document.getElementById("error");
+            new MutationObserver(() => said.push(error.textContent))
+                .observe(error, { childList: true });
+        }""",
+        lost,
+    )
+    game.keyboard.type("psp")
+    expect(game.locator(".table b")).to_have_text(["2", "0", "1"])
+    expect(game.locator("#error")).to_be_hidden()
+    assert "seal" not in game.evaluate("said.join()")
+
+
+def test_the_page_notices_a_move_that_breaks_its_seal(game):
+    game.evaluate(
+        """() => {
+            const real = fetch;
+            window.fetch = async (...request) => Response.json(
+                { ...await (await real(...request)).json(), theirs: 2, proof: "scissors 00" });
+        }"""
+    )
+    game.get_by_role("button", name="paper").click()
+    expect(game.locator("#error")).to_contain_text("does not match its seal")

@@ -1,22 +1,27 @@
 import hashlib
 import http.client
 import json
+import random
 import signal
 import sys
 import threading
+from pathlib import Path
 
+import numpy as np
 import pexpect
 import pytest
 from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
+from arena.matches.match import Match
 from arena.play import Game
+from arena.play.lessons import lessons, tendencies
 from arena.play.lobby import MAX_GAMES, Lobby
 from arena.play.server import GameServer
 from arena.readers import read_recording
 from arena.readers.table import read_table
-from meta.presets import PRESETS
+from policies import Random
 from policies.catalogue import POLICIES
 from policies.rules import SIGN_NAMES, Rules
 
@@ -36,14 +41,119 @@ def test_the_agent_is_bound_to_its_move_before_it_sees_yours():
     assert len(answers) == 1
 
 
-def test_the_lessons_name_a_habit_and_the_row_that_led():
-    game = Game(PRESETS["bandit"].policy, Rules(), name="bandit", seed=0)
-    for move in [0, 1, 2] * 12:
+def after(opponent, moves, rules=None):
+    game = Game(opponent, rules or Rules(), seed=1)
+    for move in moves:
         game.play(move)
-    habit, prediction, row = game.lessons()
-    assert habit.startswith("You always played what beats your own last move")
-    assert prediction.startswith("Predictable")
-    assert row.startswith("bandit trusted")
+    return game
+
+
+def test_the_lessons_can_be_checked_against_the_moves():
+    game = after("bandit", [0, 1, 2] * 20)
+    results = [played.result for played in game.history[-30:]]
+    assert game.lessons() == [
+        "After rock you play paper (20 of 20 times).",
+        "After paper you play scissors (20 of 20 times).",
+        "After scissors you play rock (19 of 19 times).",
+        f"bandit is beating you by more than luck: it won {results.count(-1)} "
+        f"and lost {results.count(1)} of the last 30 rounds.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("opponent", "moves", "first"),
+    [
+        ("random", [1] * 20, "You play paper (20 of 20 times)."),
+        ("random", [0, 0, 1, 1] * 20, "After rock and then rock you play paper (20 of 20 times)."),
+        ("random", [0, 1, 2], "No simple habit of yours stands out in 3 rounds."),
+        ("rock", [0, 1, 2] * 20, "Nothing that shows: rock has played rock in every round."),
+    ],
+)
+def test_the_lessons_give_the_simplest_habit(opponent, moves, first):
+    assert after(opponent, moves).lessons()[0] == first
+
+
+def test_rounds_that_the_fallback_played_are_not_credited_to_what_was_learned():
+    match = Match(("You", "it"), Rules(), None, (bytes(40), bytes([0] * 10 + [1] * 30)))
+    assert lessons(match, [False] * 10 + [True] * 30)[1:] == [
+        "Nothing shows yet that it can read you: it won 0 and lost 0 of the last 10 rounds "
+        "that it did not play at random.",
+        "It chose to play at random in 30 of the last 30 rounds, which gives nothing away.",
+    ]
+
+    class Resting(Random):
+        def explain(self):
+            return {"row": "Counter(rock)+1", "fallback": "resting"}
+
+    assert after(Resting(), [0] * 20).lessons()[1:] == [
+        "It chose to play at random in 20 of the last 20 rounds, which gives nothing away."
+    ]
+
+
+def test_random_play_is_rarely_told_of_a_habit():
+    games = np.random.default_rng(0).integers(3, size=(200, 2, 100), dtype="u1")
+    matches = (Match(("You", "it"), Rules(), None, tuple(map(bytes, game))) for game in games)
+    assert sum(bool(tendencies(match)) for match in matches) <= 10
+
+
+def test_a_kaggle_file_plays_apart_from_us_and_from_its_copies(tmp_path, capfd):
+    (bot := tmp_path / "echo.py").write_text(
+        "import os, random\n"
+        "def agent(observation, configuration):\n"
+        "    print('hello'); os.write(1, b'hello'); random.seed(0)\n"
+        "    return observation.lastOpponentAction if observation.step else 2\n"
+    )
+    state, games = random.getstate(), [Game(bot, Rules(rounds=3)) for _ in range(2)]
+    for move in (0, 1, 2):
+        games[0].play(move), games[1].play(1)
+    assert [list(game.match.moves[1]) for game in games] == [[2, 0, 1], [2, 1, 1]]
+    assert (games[0].name, games[0].over, games[0].forfeit) == ("echo", True, None)
+    assert (random.getstate(), capfd.readouterr().out) == (state, "")
+
+
+def test_a_roshambo_bot_plays_and_keeps_its_seed():
+    one, two = (after("roshambo:greenberg", [0] * 30) for _ in range(2))
+    assert one.match.moves == two.match.moves
+    assert one.match.margin < -20
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"), [("return 7", "returned 7"), ("os._exit(1)", "crashed")]
+)
+def test_a_bot_that_fails_forfeits_and_the_game_is_saved(tmp_path, fault, reason):
+    (bot := tmp_path / "bot.py").write_text(
+        f"import os\ndef agent(obs, conf):\n    if obs.step == 2: {fault}\n    return 1\n"
+    )
+    path = tmp_path / "game.csv"
+    result = CliRunner().invoke(main, ["play", str(bot), "--save", str(path)], input="rrrr")
+    assert f"bot forfeited: {reason}" in result.stdout
+    assert read_recording(path).match.moves == (b"\0\0", b"\1\1")
+
+
+def test_a_bot_that_hangs_forfeits(monkeypatch):
+    def hangs(observation, configuration):
+        while observation.step:
+            pass
+
+    game = Game(hangs)
+    monkeypatch.setattr("arena.play.opponent.PATIENCE_SECONDS", 0.1)
+    game.play(0)
+    assert (game.over, game.match.score) == (True, 1)
+
+
+def test_a_bot_that_cannot_start_is_refused(tmp_path):
+    (bot := tmp_path / "bot.py").write_text("import absent\ndef agent(obs, conf): return 0")
+    with pytest.raises(ArenaError, match=r"bot cannot play.*absent"):
+        Lobby(str(bot), Rules(), None)
+
+
+@pytest.mark.parametrize(("version", "signs"), [(1, 3), (2, 5)])
+def test_saved_games_keep_their_format_and_their_signs(version, signs):
+    path = Path(__file__).parents[1] / "data" / f"game_v{version}.csv"
+    game = after("rock", [0, 1, 2, 1], Rules(signs))
+    assert game.to_csv() == path.read_text()
+    match = read_recording(path).match
+    assert (match.moves, match.rules.signs) == (game.match.moves, signs)
 
 
 @pytest.mark.parametrize("name", ["rock", "=1+1", 'a,"b"'])
@@ -86,9 +196,9 @@ def test_the_game_in_a_real_terminal(tmp_path, ending):
             terminal.expect(pexpect.EOF)
         else:
             terminal.send(ending)
-            terminal.expect("What rock learned about you")
+            terminal.expect("What has rock learned")
             assert terminal.getecho()
-            terminal.expect("You played paper 96% of the time")
+            terminal.expect("you play paper .22 of 23 times")
             terminal.expect(pexpect.EOF)
             assert terminal.wait() == 0
     match = read_recording(path).match
@@ -173,3 +283,14 @@ def test_the_lobby_forgets_idle_games_first():
         lobby.move(busy | {"move": 0})
     with pytest.raises(ArenaError, match="gone"):
         lobby.save(idle)
+
+
+def test_trying_settings_never_pushes_out_a_game_in_progress():
+    lobby, choice = Lobby("rock", Rules(), None), {"opponent": "rock", "signs": 3}
+    game = lobby.start(choice)
+    lobby.move(game | {"move": 0})
+    for _ in range(2 * MAX_GAMES):
+        lobby.start(choice)
+    with pytest.raises(ArenaError, match="played already"):
+        lobby.move(game | {"move": 0, "round": 1})
+    assert lobby.state(game)["played"] == 1

@@ -42,6 +42,10 @@ class Shown(ABC):
     def sections(self) -> list[Section]:
         """The paragraphs and tables to show."""
 
+    def page_sections(self) -> list[Section]:
+        """The same for an HTML report, which may hold more than a terminal does."""
+        return self.sections()
+
     def __repr__(self) -> str:
         return as_text(self.sections())
 

@@ -62,7 +62,7 @@ def _render(template: str, values: dict[str, Any]) -> str:
 
 def _sections(shown: Shown) -> dict[str, Any]:
     """The conclusion, then a card for each headline with what follows it."""
-    title, *sections = shown.sections()
+    title, *sections = shown.page_sections()
     assert isinstance(title, Paragraph)
     opening = list(takewhile(lambda s: isinstance(s, Paragraph) and not s.style, sections))
     cards: list[list[Section]] = []

@@ -45,16 +45,22 @@ def playwright():
         yield running
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=PROGRAMS)
-def browser(request, playwright):
+def browser(request, playwright, downloads):
     path = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
     if not path:
         pytest.skip(f"no {request.param} on PATH; install it to test the pages there")
+    options = {"executable_path": path, "downloads_path": downloads}
     if request.param == "chromium":
-        launched = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        launched = playwright.chromium.launch(args=FLAGS, **options)
     else:
         # This channel drives an ordinary Firefox, over WebDriver BiDi.
-        launched = playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+        launched = playwright.firefox.launch(channel="moz-firefox", **options)
     with closing(launched):
         try:
             launched.new_context().close()
@@ -199,15 +205,20 @@ def choose(page, opponent):
     expect_round(page, 1, opponent)
 
 
-def saved(page, tmp_path):
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(tmp_path / "game.csv")
-    return read_recording(tmp_path / "game.csv").match
+def saved(page, downloads):
+    """Click Save, and read the file. It watches the folder, as Firefox reports no download."""
+    before = set(downloads.iterdir())
+    page.click("#save")
+    for _ in range(600):
+        page.wait_for_timeout(100)
+        for path in set(downloads.iterdir()) - before:
+            if path.suffix in ("", ".csv") and path.stat().st_size:
+                return read_recording(path).match
+    pytest.fail("nothing was saved")
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
-def test_the_game_by_mouse_and_keyboard(game, tmp_path, width):
+def test_the_game_by_mouse_and_keyboard(game, downloads, width):
     game.set_viewport_size({"width": width, "height": 740})
     game.get_by_role("button", name="scissors").click()
     expect(game.locator("#verdict")).to_have_text("You lose: rock beats scissors.")
@@ -216,12 +227,12 @@ def test_the_game_by_mouse_and_keyboard(game, tmp_path, width):
     expect(game.locator("#lessons")).to_contain_text("rock has played rock in every round")
     expect(game.locator(".table b")).to_have_text(["27", "1", "2"])
     expect(game.get_by_role("button", name="paper")).to_be_disabled()
-    match = saved(game, tmp_path)
+    match = saved(game, downloads)
     assert (match.rounds, match.margin) == (30, 25)
     expect(game.locator("#error")).to_be_hidden()
 
 
-def test_before_the_first_move_a_setting_applies_at_once(game, tmp_path):
+def test_before_the_first_move_a_setting_applies_at_once(game, downloads):
     expect(game.get_by_label("Moves remembered")).to_be_hidden()
     choose(game, "link_network")
     game.get_by_label("draws as losses").check()
@@ -230,7 +241,7 @@ def test_before_the_first_move_a_setting_applies_at_once(game, tmp_path):
     game.get_by_label("Moves remembered").fill("2")
     game.keyboard.type("rps")
     expect_round(game, 4, "link_network")
-    assert saved(game, tmp_path).rules.signs == 5
+    assert saved(game, downloads).rules.signs == 5
 
     game.reload()
     expect_round(game, 4, "link_network")
@@ -242,7 +253,7 @@ def test_before_the_first_move_a_setting_applies_at_once(game, tmp_path):
     expect(game.locator("#moves button")).to_have_count(3)
 
 
-def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, tmp_path):
+def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, downloads):
     choose(game, "link_network")
     memory = game.get_by_label("Moves remembered")
     usual = memory.input_value()
@@ -250,9 +261,9 @@ def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, tmp_path):
     expect_round(game, 3, "link_network")
     memory.fill("7")
     game.keyboard.type("sr")
-    assert saved(game, tmp_path).rounds == 4
+    assert saved(game, downloads).rounds == 4
     memory.fill("8")
-    assert saved(game, tmp_path).rounds == 4
+    assert saved(game, downloads).rounds == 4
     game.click("#no")
 
     memory.fill("100")

@@ -120,8 +120,7 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
         return _from_object(load_from_file(path, entry), name)
     player: Player
     if bundle.script:
-        bundle.script.name = name
-        player = PolicyPlayer(name, bundle.script, forfeits=True)
+        player = PolicyPlayer(name, bundle.script.replace(name=name), forfeits=True)
     else:
         player = KaggleFile(name, bundle)
     player.notes = bundle.notes

@@ -108,7 +108,8 @@ def _respell_string(word: str, unicode_literals: bool) -> str:
         body = body.encode().decode("latin-1")
         if "r" not in prefix:
             body = re.sub(r"\\(.)", lambda found: "\\" * (found[1] in "uUN") + found[0], body)
-    return " " * bool(prefix) + "r" * ("r" in prefix) + body
+    # Without its prefix, the next string would run into an empty one.
+    return "r" * ("r" in prefix) + body + " " * (len(body) == 2)
 
 
 def _respell_number(word: str) -> str:

@@ -2,21 +2,21 @@
 
 import os
 import pickle
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from arena.counters.loading import Bots, load_bots
 from arena.errors import ArenaError
 from arena.players import load_policy
 from arena.players.names import policy_name
 from arena.players.player import PolicyPlayer
 from arena.readers import Skipped
-from arena.text import plain
-from policies.catalogue import POLICIES, QUICK_POLICIES
+from arena.text import plain, printable
+from policies.catalogue import QUICK_POLICIES
 from policies.policy import Policy, PolicyLike, as_policy
 
 PolicySpec = str | os.PathLike[str] | PolicyLike
-Suspects = PolicySpec | Iterable[PolicySpec] | Mapping[str, PolicySpec] | None
+Suspects = Bots | None
 # A forest or a tree alone takes several times as long as the rest of the catalogue.
 PREDICTORS = tuple(name for name in QUICK_POLICIES if name != "random_forest")
 
@@ -48,9 +48,14 @@ class Candidates:
         return cls(predictors, suspects)
 
 
-def load_candidates(predictors: Iterable[PolicySpec], suspects: Suspects = None) -> Candidates:
+def load_candidates(
+    predictors: Iterable[PolicySpec],
+    suspects: Suspects = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Candidates:
     """Load what the user named. A suspect keeps its name if a predictor has the same one."""
-    bots, unloaded = _load_suspects(suspects)
+    bots, unloaded = _load_suspects(suspects, jobs, progress)
     named = (named_policy(spec) for spec in predictors)
     ours = {f"{name} (catalogue)" if name in bots else name: policy for name, policy in named}
     return Candidates(ours, bots, tuple(unloaded))
@@ -64,31 +69,15 @@ def named_policy(spec: PolicySpec) -> tuple[str, Policy]:
     return plain(policy_name(policy)), policy
 
 
-def _load_suspects(suspects: Suspects) -> tuple[dict[str, Policy], list[Skipped]]:
+def _load_suspects(
+    suspects: Suspects, jobs: int | None, progress: bool
+) -> tuple[dict[str, Policy], list[Skipped]]:
     if suspects is None:
         return {}, []
-    if isinstance(suspects, Mapping):
-        return {plain(name): load_policy(spec) for name, spec in suspects.items()}, []
-    if isinstance(suspects, str) or not isinstance(suspects, Iterable):
-        suspects = [suspects]
-    bots: dict[str, Policy] = {}
-    unloaded: list[Skipped] = []
-    for spec in suspects:
-        if isinstance(spec, str | os.PathLike) and Path(spec).expanduser().is_dir():
-            policies = []
-            for path in sorted(Path(spec).expanduser().glob("*.py")):
-                try:
-                    policies.append(load_policy(path))
-                except ArenaError as error:
-                    unloaded.append(Skipped(path.name, str(error)))
-        else:
-            policies = [load_policy(spec)]
-        for policy in policies:
-            first = plain(
-                spec if isinstance(spec, str) and spec in POLICIES else policy_name(policy)
-            )
-            names = (first if n == 1 else f"{first} ({n})" for n in range(1, len(bots) + 2))
-            bots[next(name for name in names if name not in bots)] = policy
-    if unloaded and not bots:
-        raise ArenaError("no suspect could be loaded; {}: {}".format(*unloaded[0]))
-    return bots, unloaded
+    loaded, skipped = load_bots(suspects, jobs, progress)
+    # What `load_policies` left out earlier is still worth telling.
+    unloaded = [Skipped(*each) for each in (getattr(suspects, "skipped", {}) | skipped).items()]
+    if not loaded:
+        why = "{}: {}".format(*unloaded[0]) if unloaded else "give a folder of bots"
+        raise ArenaError(printable(f"no suspect could be loaded; {why}"))
+    return {player.name: policy for player, policy in loaded.items()}, unloaded

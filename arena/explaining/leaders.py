@@ -19,7 +19,7 @@ class Lead(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Leaders:
+class Leadership:
     """What a policy says was behind each of a seat's moves.
 
     `agreed` counts the recorded moves that it made again. Unless that is all of them, the
@@ -62,7 +62,7 @@ class Leaders:
         return spans
 
 
-def replay_seat(match: Match, seat: int, policy: Policy, name: str) -> Leaders:
+def replay_seat(match: Match, seat: int, policy: Policy, name: str) -> Leadership:
     """Put the policy in that seat, on the match's seed if it has one, and feed it the moves."""
     player = Seat(policy, match.rules, seat_seed(match.seed or 0, seat))
     decisions, agreed = [], 0
@@ -71,4 +71,4 @@ def replay_seat(match: Match, seat: int, policy: Policy, name: str) -> Leaders:
         agreed += player.move() == mine
         player.update(mine, theirs)
     payoffs = -match.payoffs if seat else match.payoffs
-    return Leaders(name, agreed, tuple(decisions), tuple(payoffs.tolist()))
+    return Leadership(name, agreed, tuple(decisions), tuple(payoffs.tolist()))

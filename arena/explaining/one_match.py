@@ -8,7 +8,7 @@ from arena.explaining.candidates import Candidates, PolicySpec, named_policy
 from arena.explaining.explanation import Explanation
 from arena.explaining.forecasts import MAX_STUDIED, Forecasts, follow_all, forecasts
 from arena.explaining.habits import habits
-from arena.explaining.leaders import Leaders, replay_seat
+from arena.explaining.leaders import Leadership, replay_seat
 from arena.explaining.phases import phases
 from arena.explaining.predictors import predictability
 from arena.explaining.profile import Profile
@@ -89,7 +89,7 @@ def _in_both_seats(candidates: Candidates, task: tuple[Match, str]) -> list[Line
     return [line_up(suspect, match, seat) for seat in (0, 1)]
 
 
-def _leaders(match: Match, played_by: Mapping[int, PolicySpec]) -> dict[int, Leaders]:
+def _leaders(match: Match, played_by: Mapping[int, PolicySpec]) -> dict[int, Leadership]:
     if not set(played_by) <= {0, 1}:
         raise ArenaError(f"the seats are 0 and 1, not {list(played_by)}; name one of those")
     # Only presets are loaded unasked: a name in a file must never make us run code.

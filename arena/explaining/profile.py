@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from arena.explaining.habits import Habit
-from arena.explaining.leaders import Leaders
+from arena.explaining.leaders import Leadership
 from arena.explaining.predictors import Predictability, Predictor
-from arena.explaining.suspects import Suspect
+from arena.explaining.suspects import SuspectFit
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Profile:
     missed: int
     predictability: Predictability
     habits: tuple[Habit, ...]
-    leaders: Leaders | None
-    suspects: tuple[Suspect, ...] | None = None
+    leaders: Leadership | None
+    suspects: tuple[SuspectFit, ...] | None = None
 
     @property
     def suspect(self) -> str | None:
@@ -53,7 +53,7 @@ def _predictor(predictor: Predictor) -> dict[str, Any]:
     return {"row": predictor.row, **fields, "significant": predictor.significant}
 
 
-def _leaders(leaders: Leaders) -> dict[str, Any]:
+def _leaders(leaders: Leadership) -> dict[str, Any]:
     return {
         "policy": leaders.policy,
         "exact": leaders.exact,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from arena.display import Paragraph, Section, Table, headline
 from arena.explaining.habits import Habit
-from arena.explaining.leaders import Leaders
+from arena.explaining.leaders import Leadership
 from arena.explaining.luck import SIGNIFICANCE, chance_of_hits
 from arena.explaining.phases import Phase, lead_taken
 from arena.explaining.predictors import Predictability
 from arena.explaining.profile import Profile
-from arena.explaining.suspects import NEAR_COPY, Suspect
+from arena.explaining.suspects import NEAR_COPY, SuspectFit
 from arena.matches.match import Match
 from arena.text import counted, plain
 
@@ -110,7 +110,7 @@ def _resemblance(found: Predictability) -> str:
     return f"{verb} {like.policy}: the same move in {like.hit_rate:.1%} of rounds.{ties}"
 
 
-def _suspects(suspects: Sequence[Suspect]) -> str:
+def _suspects(suspects: Sequence[SuspectFit]) -> str:
     if not (played := [each for each in suspects if each.played]):
         if not suspects:
             return "None of the suspects played this seat."
@@ -125,7 +125,7 @@ def _suspects(suspects: Sequence[Suspect]) -> str:
     )
 
 
-def _leaders(leaders: Leaders) -> list[Section]:
+def _leaders(leaders: Leadership) -> list[Section]:
     verdict = (
         "every move again, so its account is exact."
         if leaders.exact

@@ -45,7 +45,7 @@ def explain(  # type: ignore[misc]
         played_by: For one match, the policy that played seat 0 or 1, to see which of its rows
             and selectors led. In the arena's own matches, presets are known by name.
         predictors: The policies to try on each player. By default, the catalogue's quick ones.
-        suspects: Bots that may have played: a folder of them, a bot, a list, or a dict by name.
+        suspects: Bots that may have played: a folder of them, a bot, a policy, or a list.
         team: Whose side to take: a name, or an id from a downloader's `ID_info.json`. By default
             the name that recurs in many matches, and the loser of one.
         columns: A CSV's columns, by heading or by number from 1: the two players', such as
@@ -62,12 +62,12 @@ def explain(  # type: ignore[misc]
     jobs, team = checked_jobs(jobs), None if team is None else str(team)
     if recording := _the_only_game(source, match, signs, columns):
         seat = None if team is None else require_seat(recording, team)
-        candidates = load_candidates(predictors, suspects)
+        candidates = load_candidates(predictors, suspects, jobs, progress)
         return explain_recording(recording, candidates, played_by or {}, seat, jobs, progress)
     if played_by or match is not None:
         option = "--played-by" if played_by else "--match"
         raise ArenaError(f"{option} is for one match, not for many; name one file, or leave it out")
-    candidates = load_candidates(predictors, suspects)
+    candidates = load_candidates(predictors, suspects, jobs, progress)
     return review(source, signs, columns, team, candidates, jobs, progress)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from time import process_time
 
 import numpy as np
 
@@ -21,10 +22,11 @@ OPENING, LONGEST_OPENING = 40, 120
 ODDS, FITTING_RATE = 150, 0.55
 NEAR_COPY = 0.85
 MIN_SURE_ROUNDS = 30
+STUCK_SECONDS = 0.9
 
 
 @dataclass(frozen=True)
-class Suspect:
+class SuspectFit:
     """A bot that made a player's move beyond luck: in `hit_rate` of the rounds.
 
     `played` says that it fits well enough to be the player, and that no other suspect fits
@@ -42,13 +44,15 @@ class Lineup:
     """What became of some suspects in one seat.
 
     `plays` are of those followed to the end, and `sure` marks the rounds in which one of
-    those drew no random number. `failed` has the reasons of those that broke.
+    those drew no random number. `failed` has the reasons of those that broke, and
+    `stuck` names those of them that were slow to do so.
     """
 
     tried: int = 0
     plays: Plays = field(default_factory=dict)
     sure: dict[str, list[bool]] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    stuck: set[str] = field(default_factory=set)
 
     def add(self, other: "Lineup") -> None:
         """Take in more suspects of the same seat."""
@@ -56,6 +60,7 @@ class Lineup:
         self.plays |= other.plays
         self.sure |= other.sure
         self.failed |= other.failed
+        self.stuck |= other.stuck
 
 
 def line_up(suspects: Mapping[str, Policy], match: Match, seat: int) -> Lineup:
@@ -64,6 +69,7 @@ def line_up(suspects: Mapping[str, Policy], match: Match, seat: int) -> Lineup:
     for name, policy in suspects.items():
         if not match.rounds:
             break
+        began = process_time()
         try:
             with running_suspect(name) as still_alive:
                 if not policy.supports(match.rules.signs):
@@ -73,10 +79,12 @@ def line_up(suspects: Mapping[str, Policy], match: Match, seat: int) -> Lineup:
                     lineup.plays[name], lineup.sure[name] = followed
         except (Exception, SystemExit) as error:
             lineup.failed[name] = plain(f"it failed: {type(error).__name__}: {error}", 300)
+            if process_time() - began > STUCK_SECONDS:
+                lineup.stuck.add(name)
     return lineup
 
 
-def identify(lineup: Lineup, match: Match, seat: int) -> tuple[Suspect, ...]:
+def identify(lineup: Lineup, match: Match, seat: int) -> tuple[SuspectFit, ...]:
     """The suspects that fit beyond luck, the best first."""
     chance = float(match.rules.equilibrium.max())
     moves = np.frombuffer(match.moves[seat][:MAX_STUDIED], np.uint8)
@@ -91,7 +99,7 @@ def identify(lineup: Lineup, match: Match, seat: int) -> tuple[Suspect, ...]:
         gaps = hits[ranked[0]] - own
         is_tied = gaps.sum() <= 2 * math.sqrt((gaps**2).sum())
         if p_value < SIGNIFICANCE:
-            found.append(Suspect(name, float(own.mean()), p_value, bool(fits and is_tied)))
+            found.append(SuspectFit(name, float(own.mean()), p_value, bool(fits and is_tied)))
     return tuple(found)
 
 

@@ -55,6 +55,7 @@ class Evidence(NamedTuple):
     holdout: tuple[float, int, float]
     takeovers: Takeovers | None
     failed: dict[str, str]
+    stuck: set[str]
 
 
 def result_name(score: float) -> str:
@@ -102,7 +103,8 @@ def study_episode(candidates: Candidates, task: tuple[Recording, int]) -> Eviden
         payoffs = -match.payoffs if seat else match.payoffs
         rows = takeovers(foreseen, payoffs, match.rules.threshold, unsure)
     chance = luck.chance_of_losing_by(-margin, match.rounds, match.rules)
-    return Evidence(line, fits, chance, holdout, rows, lineup.failed if lineup else {})
+    failed, stuck = (lineup.failed, lineup.stuck) if lineup else ({}, set())
+    return Evidence(line, fits, chance, holdout, rows, failed, stuck)
 
 
 def _fits(player: Profile) -> tuple[tuple[str, ...], float | None]:

@@ -48,7 +48,11 @@ def review(
     rounds = sum(match.rounds for match in matches)
     benched: dict[str, str] = {}
     studied = study_all(study_episode, seating.games, rounds, candidates, jobs, progress, benched)
-    evidence = list(map(_sharing_names, studied))
+    evidence = []
+    for each in studied:
+        evidence.append(_sharing_names(each))
+        # Waiting for a bot that hangs, in every episode, would cost more than all the rest.
+        benched |= {name: f"{each.failed[name]}; it was then left out" for name in each.stuck}
 
     lines = findings.settled_lines(evidence)
     table = np.concatenate([outcomes([recording.match], seat) for recording, seat in seating.games])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from meta.supervision import Supervisor
+from meta.supervision import Supervision
 from policies.policy import Policy, PolicyLike, as_policy
 from policies.rules import Rules
 from policies.seat import Seat, sample_move
@@ -55,10 +55,10 @@ class Episode:
         self._bank = self._opening_bank = 0.0
         self._to_shed = 1
         self._spare_rng = np.random.default_rng(seed)
-        self._supervisor = Supervisor()
+        self._supervision = Supervision()
         self._seat: Seat | None = None
         try:
-            with self._supervisor:
+            with self._supervision:
                 self._seat = Seat(policy, rules, seed)
         except (Exception, SystemExit) as error:
             self._give_up(f"{type(error).__name__}: {error}")
@@ -91,13 +91,13 @@ class Episode:
         if overrun <= 0 or step <= 1 or bank - overrun >= self._opening_bank / 2:
             return
         last_chance = bank < max(1.5 * overrun, self._opening_bank / 10)
-        if last_chance or not self._supervisor.shed():
+        if last_chance or not self._supervision.shed():
             self._give_up("time is running out")
             return
         for _ in range(self._to_shed - 1):
-            self._supervisor.shed()
+            self._supervision.shed()
         # Doubling copes with a slow server, where no single policy is to blame.
-        self._to_shed = min(2 * self._to_shed, len(self._supervisor.members))
+        self._to_shed = min(2 * self._to_shed, len(self._supervision.members))
 
     def _give_up(self, reason: str) -> None:
         self._seat = None

@@ -11,13 +11,14 @@ import numpy as np
 
 from meta.fallback import RandomFallback
 from meta.play_for_result import PlayForResult
-from meta.supervision import current_supervisor, report_benching, takes_observation
+from meta.supervision import current_supervision, report_benching, takes_observation
 from meta.suspect import PlayedRound, Suspect
 from policies.following.follower import FollowedBot
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper
 
+MOVE_SECONDS = 0.2
 # A suspect's promise is its evidence less its costs. Below this it is dropped for good.
 LEAST_PROMISE = -6.0
 COST_OF_A_RUN, COST_OF_A_SECOND = 0.002, 1.0
@@ -50,7 +51,7 @@ class KnownBots(Wrapper):
         self,
         policy: PolicyLike,
         known: Sequence[PolicyLike],
-        move_seconds: float = 0.2,
+        move_seconds: float = MOVE_SECONDS,
         proof: float = 2.0,
     ) -> None:
         super().__init__(policy)
@@ -69,7 +70,7 @@ class KnownBots(Wrapper):
         self._seconds = dict.fromkeys(self._suspects, 0.0)
         self._count = len(bots)
         self._needed = math.log(max(len(bots), 1)) + self.proof
-        self._is_supervised = current_supervisor() is not None
+        self._is_supervised = current_supervision() is not None
         self._rounds: list[PlayedRound] = []
         self._leader: Suspect | None = None
         deadline = perf_counter() + FIRST_MOVE_SECONDS

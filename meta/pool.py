@@ -134,7 +134,7 @@ class SourceMember(Member):
         self.labels: list[RowLabel] = []
         self._ones = np.ones(rules.signs)
         super().__init__(source, rules, rng)
-        self._has_members = bool(self.supervisor and self.supervisor.members[-1] is not self)
+        self._has_members = bool(self.supervision and self.supervision.members[-1] is not self)
 
     def predict(self) -> Distribution:
         if not self.labels:

@@ -11,10 +11,10 @@ import numpy as np
 from policies.policy import PolicyError
 from policies.rules import Rules
 
-_SUPERVISOR: ContextVar["Supervisor | None"] = ContextVar("supervisor", default=None)
+_SUPERVISION: ContextVar["Supervision | None"] = ContextVar("supervision", default=None)
 
 
-class Supervisor:
+class Supervision:
     """Watches every pool member that is started inside its `with` block, at any depth.
 
     A watched member that fails is benched. An unwatched one raises, so that a fault
@@ -24,12 +24,12 @@ class Supervisor:
     def __init__(self) -> None:
         self.members: list[Member] = []
 
-    def __enter__(self) -> "Supervisor":
-        self._token = _SUPERVISOR.set(self)
+    def __enter__(self) -> "Supervision":
+        self._token = _SUPERVISION.set(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _SUPERVISOR.reset(self._token)
+        _SUPERVISION.reset(self._token)
 
     def shed(self) -> bool:
         """Bench the slowest member. False if none is left."""
@@ -44,9 +44,9 @@ def report_benching(label: str, reason: str) -> None:
     print(f"rps-ensemble: benched {label}: {reason}", file=sys.stderr)
 
 
-def current_supervisor() -> Supervisor | None:
-    """The supervisor whose `with` block this is, if any."""
-    return _SUPERVISOR.get()
+def current_supervision() -> Supervision | None:
+    """The supervision whose `with` block this is, if any."""
+    return _SUPERVISION.get()
 
 
 class Member:
@@ -58,9 +58,9 @@ class Member:
         self.rules = rules
         self.seconds = 0.0
         self.benched = False
-        self.supervisor = current_supervisor()
-        if self.supervisor:
-            self.supervisor.members.append(self)
+        self.supervision = current_supervision()
+        if self.supervision:
+            self.supervision.members.append(self)
         try:
             self.policy = policy.clone()
             self.policy.start(rules, rng)
@@ -95,7 +95,7 @@ class Member:
     def fail(self, error: BaseException) -> None:
         """Bench the policy for this error, or raise if nobody supervises it."""
         cause = f"{type(error).__name__}: {error}"
-        if self.supervisor:
+        if self.supervision:
             self.bench(cause)
         elif isinstance(error, PolicyError):
             raise error

@@ -6,7 +6,7 @@ import pytest
 from meta.ensemble import Ensemble
 from meta.pool import Pool, Variants
 from meta.selectors import TopRows
-from meta.supervision import Supervisor
+from meta.supervision import Supervision
 from policies.catalogue import POLICIES
 from policies.policy import Policy, PolicyError, started
 from policies.rules import Rules
@@ -69,7 +69,7 @@ def test_a_fault_is_an_error_unless_supervised(answer, after, duel, capsys):
     nested = Ensemble([inner], TopRows())
     with pytest.raises(PolicyError, match="Faulty"):
         duel(nested, Constant(0))
-    with Supervisor():
+    with Supervision():
         payoffs, _ = duel(nested, Constant(0))
     assert payoffs[10:].min() == 1
     assert capsys.readouterr().err.count("benched Faulty") == 1
@@ -81,11 +81,11 @@ class Slow(Constant):
 
 
 def test_the_slowest_policy_is_shed_first(capsys):
-    with Supervisor() as supervisor:
+    with Supervision() as supervision:
         pool = start(Pool([Constant(0), Slow(1)]))
     pool.update(0, 0)
-    assert supervisor.shed()
+    assert supervision.shed()
     pool.update(0, 0)
     np.testing.assert_allclose(pool.predict(), [[1, 0, 0], [1 / 3] * 3])
     assert "benched Slow(1)" in capsys.readouterr().err
-    assert [supervisor.shed(), supervisor.shed()] == [True, False]
+    assert [supervision.shed(), supervision.shed()] == [True, False]

@@ -59,7 +59,11 @@ class KaggleBot(FollowedBot):
 
     def load(self, process: BotProcess) -> dict[str, Any]:
         names: dict[str, Any] = {"__builtins__": process.builtins, "__package__": self.package}
-        exec(compiled_bot(self.source, self.name), names)
+        try:
+            code = compiled_bot(self.source, f"{self.name}.py")
+        except SyntaxError as error:
+            raise PolicyError(f"SyntaxError: {error}; mend that line") from None
+        exec(code, names)
         callables = [name for name, value in names.items() if callable(value)]
         if not callables or (self.entry and self.entry not in callables):
             raise PolicyError(f"{self.name} defines no {self.entry or 'function'}; add an agent")

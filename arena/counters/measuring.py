@@ -182,8 +182,8 @@ def _fault(reason: str, otherwise: str = "does not load") -> str:
 def _result(name: str, policy: Policy, matches: Sequence[Match]) -> CounterResult:
     finished = [match for match in matches if not match.forfeits]
     if not finished:
-        forfeit = matches[0].forfeits[0]
-        detail = f"at step {forfeit.step}, {'it' if forfeit.seat else 'its copy'} {forfeit.reason}"
+        forfeit = matches[0].forfeits[-1]
+        detail = f"at step {forfeit.step}{'' if forfeit.seat else ', in its copy'}: {forfeit.reason}"
         return CounterResult(name, _fault(forfeit.reason, "fails"), detail)
     rounds = finished[0].rounds
     margins = np.array([[match.margin] for match in finished], dtype=float)

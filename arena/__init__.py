@@ -13,8 +13,16 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 if TYPE_CHECKING:
     from arena import plots
     from arena.check import Check, check_submission
+    from arena.counters.loading import load_policies
+    from arena.counters.measuring import Counters, measure_counters
     from arena.errors import ArenaError
-    from arena.explaining import Explanation, explain, survey
+    from arena.explaining import Explanation, Review, explain, survey
+    from arena.lab.ranking import rank
+    from arena.lab.rankings import Ranking
+    from arena.lab.screening import screen
+    from arena.lab.screenings import Screening
+    from arena.lab.traces import Trace
+    from arena.lab.tracing import trace
     from arena.league import (
         LEAGUE_SEEDS,
         LEARNER_SEEDS,
@@ -33,35 +41,43 @@ if TYPE_CHECKING:
     from arena.results.evaluation import Evaluation, evaluate
     from arena.results.stored import load_match, load_result
     from arena.results.tournament import Tournament, tournament
-    from arena.training import train
+    from arena.training import Training, train, with_weights
     from arena.tuning.ablation import Ablation, ablate
     from arena.tuning.parameters import find_parameters
     from arena.tuning.result import Tuning
     from arena.tuning.search import tune
 else:
     _HOMES = {
-        "players.named_pools": ("list_pools",),
         "check": ("Check", "check_submission"),
+        "counters.loading": ("load_policies",),
+        "counters.measuring": ("Counters", "measure_counters"),
         "errors": ("ArenaError",),
-        "explaining": ("Explanation", "explain", "survey"),
+        "explaining": ("Explanation", "Review", "explain", "survey"),
+        "lab.ranking": ("rank",),
+        "lab.rankings": ("Ranking",),
+        "lab.screening": ("screen",),
+        "lab.screenings": ("Screening",),
+        "lab.traces": ("Trace",),
+        "lab.tracing": ("trace",),
         "league": (
+            "LEAGUE_SEEDS",
             "LEARNER_SEEDS",
+            "league_opponent",
             "learner_family",
             "learner_opponent",
-            "LEAGUE_SEEDS",
-            "league_opponent",
         ),
         "matches.limits": ("Limits",),
         "matches.match": ("Match",),
         "matches.referee": ("play_match",),
         "play": ("Game",),
         "players": ("load_player", "load_policy"),
+        "players.named_pools": ("list_pools",),
         "report": ("write_report",),
         "results.comparison": ("Comparison", "compare"),
         "results.evaluation": ("Evaluation", "evaluate"),
         "results.stored": ("load_match", "load_result"),
         "results.tournament": ("Tournament", "tournament"),
-        "training": ("train",),
+        "training": ("Training", "train", "with_weights"),
         "tuning.ablation": ("Ablation", "ablate"),
         "tuning.parameters": ("find_parameters",),
         "tuning.result": ("Tuning",),
@@ -87,12 +103,18 @@ __all__ = [
     "ArenaError",
     "Check",
     "Comparison",
+    "Counters",
     "Evaluation",
     "Explanation",
     "Game",
     "Limits",
     "Match",
+    "Ranking",
+    "Review",
+    "Screening",
     "Tournament",
+    "Trace",
+    "Training",
     "Tuning",
     "ablate",
     "check_submission",
@@ -106,13 +128,19 @@ __all__ = [
     "list_pools",
     "load_match",
     "load_player",
+    "load_policies",
     "load_policy",
     "load_result",
+    "measure_counters",
     "play_match",
     "plots",
+    "rank",
+    "screen",
     "survey",
     "tournament",
+    "trace",
     "train",
     "tune",
+    "with_weights",
     "write_report",
 ]

@@ -6,6 +6,7 @@ from meta.ensemble import Ensemble
 from meta.evidence import Likeliest, TrustCounters
 from meta.fallback import RandomFallback
 from meta.forecaster import Forecaster
+from meta.known import KnownBots, with_known
 from meta.mixer import Mixer
 from meta.odds import chance_of_winning
 from meta.play_for_result import PlayForResult
@@ -26,6 +27,7 @@ __all__ = [
     "Ensemble",
     "Forecaster",
     "FunctionSelector",
+    "KnownBots",
     "Likeliest",
     "Mixer",
     "MostWins",
@@ -48,4 +50,5 @@ __all__ = [
     "chance_of_winning",
     "classic",
     "lean",
+    "with_known",
 ]

@@ -17,6 +17,7 @@ from policies.famous.greenberg import Greenberg
 from policies.famous.iocaine import Iocaine
 from policies.forest import RandomForest
 from policies.frequency import Frequency, WeightedFrequency
+from policies.kaggle_agent import KaggleBot
 from policies.link_network import LinkNetwork
 from policies.ngram import NGram, TransitionMatrix, TransitionTensor
 from policies.policy import FunctionPolicy, Policy, PolicyError
@@ -51,6 +52,7 @@ __all__ = [
     "Incremented",
     "Io2",
     "Iocaine",
+    "KaggleBot",
     "LastMatch",
     "LinkNetwork",
     "Lucker",

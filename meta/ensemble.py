@@ -56,3 +56,4 @@ class Ensemble(Policy):
     def _choose(self) -> None:
         self._rows = self._pool.predict()
         self._next = self._selector.select(self._rows)
+        self.anticipated = self._selector.anticipated

@@ -101,10 +101,14 @@ class PlayForResult(Wrapper):
         worst = [edge < min(edges) + 1e-9 for edge in edges]
         best_reply = len(edges) * worst[theirs] / sum(worst)
         counter = len(edges) * float(self._intended.dot(self.rules.replies[:, theirs]))
+        # Steering loses some rounds on purpose, to a learner that it has foreseen.
+        anticipated = getattr(self.inner, "anticipated", None)
+        foreseen = 1.0 if anticipated is None else len(edges) * anticipated[theirs]
+        planned = 0.0 if anticipated is None else anticipated.dot(edges)
         likelihoods = (
-            1 + COUNTER_RELIABILITY * (best_reply - 1),
-            1 + COUNTER_RELIABILITY * (counter - 1),
-            1 - self.stake * edges[theirs],
+            (1 + COUNTER_RELIABILITY * (best_reply - 1)) / foreseen,
+            (1 + COUNTER_RELIABILITY * (counter - 1)) / foreseen,
+            1 - self.stake * (edges[theirs] - planned),
         )
         if min(edges) < -1e-9:  # Random play cannot be outguessed.
             pairs = zip(self._odds, likelihoods, strict=True)

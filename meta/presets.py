@@ -1,21 +1,28 @@
 """The ready-made ensembles."""
 
+from collections.abc import Iterable, Sequence
+
 from meta.bandits import DirichletSampling
 from meta.bank.bank import Bank
 from meta.ensemble import Ensemble
 from meta.evidence import Likeliest, TrustCounters
 from meta.fallback import RandomFallback
+from meta.known import with_known
 from meta.mixer import Mixer
 from meta.play_for_result import PlayForResult
 from meta.pool import Source, Variants
+from meta.selector import SelectorLike
+from meta.selector_forecast import as_forecaster
 from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows
-from meta.steer import Steer
+from meta.steering.layer import SteerLearners
+from meta.steering.models import LearnerModel
 from meta.trained import TrainedSelector
+from meta.while_it_fits import WhileItFits
 from policies.catalogue import CONTEST_BOTS, POLICIES, QUICK_POLICIES, Entry
-from policies.famous.geometry import AntiGeometry, Geometry
+from policies.famous.decision_tree import DecisionTree
 from policies.famous.greenberg import Greenberg
-from policies.policy import Policy
+from policies.policy import Policy, PolicyLike
 from policies.seed_search import SeedSearch
 from policies.transforms import Counter
 
@@ -25,30 +32,65 @@ def named_policies(*names: str) -> list[Policy]:
     return [POLICIES[name].policy for name in names]
 
 
-def champion_pool() -> list[Source]:
-    """The predictor bank, and the counters of the famous bots and the fixed sequences."""
-    known = named_policies(*CONTEST_BOTS, "geometry", "anti_geometry", "iocaine")
-    known += [Greenberg(guessing=False), *named_policies("pi", "e", "de_bruijn")]
-    return [Bank(), Variants(known, plain=False, strict=False, incremented=False)]
+def champion_pool() -> list[Source | PolicyLike]:
+    """The champion's rows: the bank, the counters of famous bots and sequences, and seed search.
 
-
-def champion_margin(weights: str | None = None) -> Policy:
-    """The champion playing for points, for benchmarks that count them."""
+    >>> from meta import Ensemble, Mixer
+    >>> mine = Ensemble(champion_pool(), Mixer())
+    """
+    famous = named_policies(*CONTEST_BOTS, "geometry", "anti_geometry", "iocaine")
+    famous += [Greenberg(guessing=False), WhileItFits(DecisionTree())]
+    sequences = named_policies("pi", "e", "de_bruijn")
+    counters = Variants(famous + sequences, plain=False, strict=False, incremented=False)
     # Other ensembles hold counters of these bots, so their plays from our seat foretell theirs.
     countered = named_policies(
         "bumblepuppy4", "dllu1", "meta_fix", "bayes14", "testing_please_ignore"
     )
-    selectors = Likeliest([TrainedSelector(weights), Mixer()])
-    selector = Steer(TrustCounters(selectors), suspect=Geometry(), answer=AntiGeometry())
-    return Ensemble([*champion_pool(), *countered, SeedSearch()], selector)
+    return [Bank(), counters, *countered, SeedSearch()]
 
 
-def champion(weights: str | None = None) -> Policy:
-    """The strongest: a trained selector over the bank and the counters, playing to win.
+def champion_margin(
+    weights: str | None = None,
+    *,
+    pool: Sequence[Source | PolicyLike] = (),
+    selectors: Sequence[SelectorLike] = (),
+    models: Sequence[LearnerModel] = (),
+    known: Iterable[PolicyLike] = (),
+) -> Policy:
+    """The champion playing for points, for benchmarks that count them.
 
-    `weights` is the text of a file from `rps train`; by default, the shipped weights.
+    It is `champion` without its fallback, and takes the same `weights`, `pool`, `selectors`,
+    `models` and `known`.
     """
-    return PlayForResult(champion_margin(weights))
+    forecasters = Likeliest([TrainedSelector(weights), Mixer(), *map(as_forecaster, selectors)])
+    selector = SteerLearners(TrustCounters(forecasters), list(models))
+    return with_known(Ensemble([*champion_pool(), *pool], selector), known)
+
+
+def champion(
+    weights: str | None = None,
+    *,
+    pool: Sequence[Source | PolicyLike] = (),
+    selectors: Sequence[SelectorLike] = (),
+    models: Sequence[LearnerModel] = (),
+    known: Iterable[PolicyLike] = (),
+) -> Policy:
+    """The strongest: it forecasts, counters and steers, and plays to win.
+
+    Args:
+        weights: The text of a file from `rps train`; by default, the shipped weights.
+        pool: Policies and sources to add to its own.
+        selectors: Selectors to add to its own. Each gains a say as its forecasts come true.
+        models: Models of learners to add to its own, such as a `CountingLearner`.
+        known: Bots that the opponent may be running, from `arena.load_policies`.
+
+    >>> from meta import TopRows
+    >>> from policies import LinkNetwork
+    >>> mine = champion(pool=[LinkNetwork()], selectors=[TopRows(decay=0.9)])
+    """
+    return PlayForResult(
+        champion_margin(weights, pool=pool, selectors=selectors, models=models, known=known)
+    )
 
 
 def classic_cascade(*pool: Variants) -> Policy:

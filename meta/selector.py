@@ -29,6 +29,8 @@ class Selector(Part):
 
     leader: int | None = None
     last_forecast: Distribution | None = None
+    # Their next move, if it is planning for a learner: losses that this foretells are no alarm.
+    anticipated: Distribution | None = None
     three_signs_only = False
 
     def supports(self, signs: int) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meta.forecaster import Forecaster
+from meta.forecaster import Forecaster, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
 from policies.policy import Policy, started
@@ -53,7 +53,7 @@ class Steer(Selector):
         self._steering = False
 
     def select(self, rows: Distribution) -> Distribution:
-        self._forecast = self._inner.forecast(rows)
+        self._forecast = self.last_forecast = noted_forecast(self._inner, rows)
         return self._answer.predict() if self._steering else self._inner.reply(self._forecast)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:

@@ -1,0 +1,1 @@
+"""Leading opponents who sample from what they have learned."""

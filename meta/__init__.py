@@ -11,23 +11,28 @@ from meta.mixer import Mixer
 from meta.odds import chance_of_winning
 from meta.play_for_result import PlayForResult
 from meta.pool import RowLabel, Source, Variants
-from meta.presets import PRESETS, bandit, champion, champion_margin, classic, lean
+from meta.presets import PRESETS, bandit, champion, champion_margin, champion_pool, classic, lean
 from meta.scoring import DecayedScores
 from meta.selector import FunctionSelector, Selector
 from meta.selector_of_selectors import SelectorOfSelectors
 from meta.selectors import TopRows, WeightedVote
 from meta.steer import Steer
+from meta.steering.counting import CountingLearner
+from meta.steering.layer import SteerLearners
+from meta.steering.models import LearnerModel
 from meta.trained import TrainedSelector
 
 __all__ = [
     "PRESETS",
     "Bank",
+    "CountingLearner",
     "DecayedScores",
     "DirichletSampling",
     "Ensemble",
     "Forecaster",
     "FunctionSelector",
     "KnownBots",
+    "LearnerModel",
     "Likeliest",
     "Mixer",
     "MostWins",
@@ -38,6 +43,7 @@ __all__ = [
     "SelectorOfSelectors",
     "Source",
     "Steer",
+    "SteerLearners",
     "ThompsonSampling",
     "TopRows",
     "TrainedSelector",
@@ -47,6 +53,7 @@ __all__ = [
     "bandit",
     "champion",
     "champion_margin",
+    "champion_pool",
     "chance_of_winning",
     "classic",
     "lean",

@@ -115,6 +115,7 @@ class KnownBots(Wrapper):
             and suspect.is_current(self._rounds)
         ]
         self._leader = max(trusted, key=lambda suspect: suspect.evidence, default=None)
+        self.anticipated = None if self._leader else getattr(self.inner, "anticipated", None)
 
     def _search(self) -> None:
         """Best-first search: always advance the most promising suspect that lags."""

@@ -36,7 +36,7 @@ class CountTable(NamedTuple):
 
 
 class CountTables:
-    """The running tables. `rows` numbers each one's present context, and `counts` has its counts."""
+    """The running tables: `rows` numbers each one's present context, which has `counts`."""
 
     def __init__(self, tables: Sequence[CountTable], rounds: int) -> None:
         places = np.zeros((len(tables), CONTEXT_ROUNDS, len(CONTEXT_SYMBOLS)))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
 
+from arena.players.python2 import called_name
 from policies import old_libraries
 
 SCORE_MODULE = "kaggle_environments.envs.rps.utils"
@@ -61,7 +62,7 @@ def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
         return text
     insertions = []
     for value, opening, closing in (place for node in nodes for place in _numbers_needed(node)):
-        if isinstance(value, MAY_BE_ARRAYS) and _function_name(value) not in GIVE_NUMBERS:
+        if isinstance(value, MAY_BE_ARRAYS) and called_name(value) not in GIVE_NUMBERS:
             insertions.append((value.lineno, value.col_offset, opening))
             insertions.append((value.end_lineno or 0, value.end_col_offset or 0, closing))
     lines = text.encode().split(b"\n")
@@ -80,15 +81,10 @@ def _outside_f_strings(tree: ast.AST) -> Iterator[ast.AST]:
             waiting += ast.iter_child_nodes(node)
 
 
-def _function_name(node: ast.AST) -> str:
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "id", None) or getattr(function, "attr", "")
-
-
 def _numbers_needed(node: ast.AST) -> Iterator[tuple[ast.expr, str, str]]:
     """Each expression that the node takes for a number, and the text to put around it."""
     if isinstance(node, ast.Call):
-        name, owner = _function_name(node), getattr(getattr(node.func, "value", None), "id", "")
+        name, owner = called_name(node), getattr(getattr(node.func, "value", None), "id", "")
         takes_sequences = name in ("dist", "fsum", "prod", "sumprod")
         converts = name in ("int", "float") and (
             isinstance(node.func, ast.Name) or owner in ("np", "numpy")

@@ -39,7 +39,8 @@ def shebang_python(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _called(node: ast.AST) -> str:
+def called_name(node: ast.AST) -> str:
+    """`floor` for `math.floor(x)`, and "" for what is no call."""
     function = node.func if isinstance(node, ast.Call) else None
     return getattr(function, "id", None) or getattr(function, "attr", "")
 
@@ -47,9 +48,16 @@ def _called(node: ast.AST) -> str:
 def _is_float(node: ast.AST) -> bool:
     if isinstance(node, ast.BinOp):
         return _is_float(node.left) or _is_float(node.right)
-    return _called(node) == "float" or (
+    return called_name(node) == "float" or (
         isinstance(node, ast.Constant) and type(node.value) is float
     )
+
+
+def _is_whole_only_in_python3(node: ast.AST) -> bool:
+    """Whether it is a rounded number, which Python 2 would refuse as an index."""
+    if isinstance(node, ast.BinOp):
+        return _is_whole_only_in_python3(node.left) or _is_whole_only_in_python3(node.right)
+    return called_name(node) in ("ceil", "floor", "round")
 
 
 class Dialect:
@@ -89,7 +97,7 @@ class Dialect:
             or any(None in node.keys for node in nodes[ast.Dict])
             or len(nodes[ast.Starred]) > sum(row[-1] for row in stars if row)
             or any(k.arg is None for call in nodes[ast.Call] for k in call.keywords[:-1])
-            or any(_called(call) == "super" and not call.args for call in nodes[ast.Call])
+            or any(called_name(call) == "super" and not call.args for call in nodes[ast.Call])
             or any(_is_ellipsis(node.value) for node in nodes[ast.Expr] + nodes[ast.Assign])
             or not all(name.isascii() for name in self._own)
         )
@@ -99,10 +107,16 @@ class Dialect:
         used = {(getattr(node.value, "id", ""), node.attr) for node in nodes[ast.Attribute]}
         used |= {(node.module, a.name) for node in nodes[ast.ImportFrom] for a in node.names}
         used |= {(m, name) for m, star in used if star == "*" for name in self._borrowed}
-        options = {(_called(call), k.arg) for call in nodes[ast.Call] for k in call.keywords}
+        options = {(called_name(call), k.arg) for call in nodes[ast.Call] for k in call.keywords}
         return bool(
             any(name in PYTHON3_NAMES.get(module, "").split() for module, name in used)
             or ("str", "maketrans") in used
+            or any(
+                # A dict takes a float for a key, so only a sequence that is written out will tell.
+                isinstance(node.value, ast.Constant | ast.List | ast.Tuple)
+                and _is_whole_only_in_python3(node.slice)
+                for node in nodes[ast.Subscript]
+            )
             or self._modules & NEW_MODULES
             or self._attributes & NEW_METHODS
             or options & {("max", "default"), ("min", "default"), ("zip", "strict")}
@@ -117,8 +131,8 @@ class Dialect:
 
     def differences(self) -> list[str]:
         """What the code does that may run in both Pythons, with different results."""
-        calls = {_called(call) for call in self._nodes[ast.Call]}
-        seeded = (c.args for c in self._nodes[ast.Call] if _called(c) in ("seed", "Random"))
+        calls = {called_name(call) for call in self._nodes[ast.Call]}
+        seeded = (c.args for c in self._nodes[ast.Call] if called_name(c) in ("seed", "Random"))
         found = {
             "division": self._may_divide_integers(),
             "rounding": "round" in self._borrowed or bool(calls & {"floor", "ceil"}),
@@ -142,7 +156,7 @@ class Dialect:
         displays = ast.Dict, ast.DictComp, ast.Set, ast.SetComp
 
         def is_made(node: ast.AST) -> bool:
-            return isinstance(node, displays) or _called(node) in CONTAINER_MAKERS
+            return isinstance(node, displays) or called_name(node) in CONTAINER_MAKERS
 
         holders = {
             _root_name(target)
@@ -150,13 +164,15 @@ class Dialect:
             if any(map(is_made, ast.walk(node.value)))
             for target in node.targets
         }
-        blind = [c for c in nodes[ast.Call] if _called(c) in ORDER_BLIND and not c.keywords]
+        blind = [c for c in nodes[ast.Call] if called_name(c) in ORDER_BLIND and not c.keywords]
         ignored = {call.args[0] for call in blind if len(call.args) == 1}
-        if any(_called(c) in ORDERED_VIEWS and c not in ignored for c in nodes[ast.Call]):
+        if any(called_name(c) in ORDERED_VIEWS and c not in ignored for c in nodes[ast.Call]):
             return True
         read = [node.iter for node in nodes[ast.For] + nodes[ast.comprehension]]
         listing = {"enumerate", "iter", "join", "list", "max", "min", "sorted", "tuple", "zip"}
-        read += [arg for call in nodes[ast.Call] if _called(call) in listing for arg in call.args]
+        read += [
+            arg for call in nodes[ast.Call] if called_name(call) in listing for arg in call.args
+        ]
         return any(is_made(n) or _root_name(n) in holders - {""} for n in read if n not in ignored)
 
     def _reads_a_leak(self) -> bool:

@@ -194,7 +194,10 @@ def is_contest_script(tree: ast.Module) -> bool:
         isinstance(node, ast.Global) and "output" in node.names for node in nodes
     )
     if sets_output:
-        return ("input", ast.Load) in names or not kaggle_functions(tree)
+        reads_input = any(isinstance(node, ast.Name) and node.id == "input" for node in nodes)
+        observes = any(isinstance(node, ast.arg) and "obs" in node.arg.lower() for node in nodes)
+        is_plain = ("input", ast.Load) in names or (reads_input and not observes)
+        return is_plain or not kaggle_functions(tree)
     # Some scripts keep their code in a string, plain or packed in a way that only Python 2 had.
     code = "\n".join(text for text in texts if isinstance(text, str))
     runs_text = any((name, ast.Load) in names for name in ("exec", "globals"))

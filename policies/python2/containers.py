@@ -174,6 +174,11 @@ class OldMembers:
 
 
 class OldSet(OldMembers, set[Any]):
+    def __new__(cls, *arguments: Any, **options: Any) -> "OldSet":
+        self = set.__new__(cls)
+        self._came = {}  # For a subclass that does not call `__init__`.
+        return self
+
     def __init__(self, members: Iterable[Any] = ()) -> None:
         self._came = dict.fromkeys(members)
         set.update(self, self._came)

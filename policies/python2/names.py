@@ -63,6 +63,14 @@ def _old_attribute(owner: Any, name: str) -> Any:
             raise missing from None
 
 
+def _old_xrange(*bounds: Any) -> range:
+    try:
+        return range(*bounds)
+    except TypeError:
+        # Python 2.5 and 2.6, which some scripts were written for, took floats.
+        return range(*(int(bound) if isinstance(bound, float) else bound for bound in bounds))
+
+
 def _old_map(function: Any, *iterables: Any) -> list[Any]:
     if len(iterables) == 1:
         return list(iterables[0] if function is None else map(_old_caller(function), iterables[0]))
@@ -84,6 +92,8 @@ def _old_filter(function: Any, iterable: Any) -> Any:
 def _plain_types(kind: Any) -> Any:
     if isinstance(kind, tuple):
         return tuple(map(_plain_types, kind))
+    if kind is _old_xrange:
+        return range
     return kind.__base__ if kind is OldDict else kind
 
 
@@ -133,7 +143,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "max": old_extreme(max),
     "min": old_extreme(min),
     "oct": lambda number: oct(number).replace("o", "") if number else "0",
-    "range": lambda *bounds: list(range(*bounds)),
+    "range": lambda *bounds: list(_old_xrange(*bounds)),
     "raw_input": input,
     "reduce": functools.reduce,
     "reload": lambda module: module,
@@ -142,7 +152,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "sorted": old_sorted,
     "unichr": chr,
     "unicode": str,
-    "xrange": range,
+    "xrange": _old_xrange,
     "zip": lambda *iterables: list(zip(*iterables, strict=False)),
     # What the rewritten code calls, under names that no script has taken for its own.
     **{f"_py2_{name}": compare for name, compare in OLD_COMPARISONS.items()},
@@ -157,7 +167,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "_py2_new_locals": OldLocals,
     "_py2_ordered": OLD_ORDER,
     "_py2_print": _old_print,
-    "_py2_range": range,
+    "_py2_range": _old_xrange,
     "_py2_set": OldSet,
     "_py2_str": old_str,
 }

@@ -12,7 +12,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
@@ -63,12 +63,15 @@ class BotProcess:
         self._path = list(sys.path)
         self._warning_filters: list[Any] = [("ignore", None, Warning, None, 0)]
         self._numpy_errors: Any = {"all": "ignore"}
-        self._folder = tempfile.mkdtemp(prefix=f"rps-bot-{os.getpid()}-")
-        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-        for name, data in files.items():
-            path = Path(self._folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data.encode() if isinstance(data, str) else data)
+        self._folder = os.curdir
+        # On a server with no room for a folder, the bots that need no files still run.
+        with suppress(OSError):
+            self._folder = tempfile.mkdtemp(prefix=f"rps-bot-{os.getpid()}-")
+            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+            for name, data in files.items():
+                path = Path(self._folder, name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data.encode() if isinstance(data, str) else data)
 
     def run(self, function: Callable[[], Any]) -> Any:
         """Call a function of the bot's, and put the process back as it was."""
@@ -127,7 +130,7 @@ class BotProcess:
     def _stand_in(self, name: str) -> ModuleType | None:
         if name == KAGGLE_SCORING:
             # The real package takes seconds to load, for this one function.
-            return module_like(ModuleType(name), get_score=_kaggle_score)
+            return module_like(ModuleType(name), get_score=kaggle_score)
         if name == "importlib":
             return module_like(
                 importlib, import_module=lambda name: self._import(name, fromlist="*")
@@ -184,6 +187,7 @@ class BotProcess:
         return module
 
 
-def _kaggle_score(left_move: int, right_move: int) -> float:
+def kaggle_score(left_move: int, right_move: int) -> float:
+    """Kaggle's `get_score`: 1 if the left move wins, -1 if it loses."""
     gap = left_move - right_move
     return float(np.sign(gap if gap % 2 else -gap))

@@ -6,17 +6,18 @@ import functools
 import gc
 import io
 import logging
+import math
 import random
 import sys
 import types
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from time import process_time
 from typing import Any
 
 import numpy as np
 
-MAX_SAVED_OBJECTS = 300_000
 CONSTANT_TYPES = frozenset(
     {bool, bytes, complex, float, int, range, str, type(None), *np.sctypeDict.values()}
 )
@@ -43,16 +44,18 @@ class Checkpoint:
     with two names need no special care, and nothing that cannot change is copied.
 
     `generators` are the random generators among them. `complete` is false if there is
-    an iterator among them, whose place cannot be saved.
+    an iterator among them, whose place cannot be saved. Saving gives up after `seconds`.
     """
 
-    def __init__(self, roots: Iterable[Any], skipped: Iterable[Any] = ()) -> None:
+    def __init__(
+        self, roots: Iterable[Any], skipped: Iterable[Any] = (), seconds: float = math.inf
+    ) -> None:
         self.generators: list[Any] = []
         self.complete = True
         self._lists: list[tuple[Any, Any]] = []
         self._dicts: list[tuple[Any, Any]] = []
         self._others: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
-        self._walk(list(roots), {id(each): each for each in skipped})
+        self._walk(list(roots), {id(each): each for each in skipped}, process_time() + seconds)
 
     def restore(self) -> None:
         """Put everything back. This can be done any number of times."""
@@ -64,7 +67,7 @@ class Checkpoint:
         for put_back, arguments in self._others:
             put_back(*arguments)
 
-    def _walk(self, waiting: list[Any], seen: dict[int, Any]) -> None:
+    def _walk(self, waiting: list[Any], seen: dict[int, Any], deadline: float) -> None:
         all_constant, dict_kinds = CONSTANT_TYPES.issuperset, {dict}
         while waiting:
             value = waiting.pop()
@@ -88,8 +91,8 @@ class Checkpoint:
                     dict_kinds.add(kind)
             if not all_constant(map(type, inside)):
                 waiting += inside
-                if len(seen) + len(waiting) > MAX_SAVED_OBJECTS:
-                    raise TooMuchState
+            if not len(seen) % 1024 and process_time() > deadline:
+                raise TooMuchState
 
     def _later(self, put_back: Callable[..., Any], *arguments: Any) -> None:
         self._others.append((put_back, arguments))

@@ -1,7 +1,7 @@
 """The policy that keeps a copy of a bot in step with the moves really played."""
 
-import math
 import re
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -57,7 +57,7 @@ class FollowedBot(Policy):
     last checkpoint, replays the steps since, and saves a new checkpoint there.
 
     `drew` says whether chance had a part in the current prediction, and `has_drawn` whether
-    it ever had. `runs` counts the runs of the bot's code, and `seconds` their processor time.
+    it ever had. `runs` counts the runs of the bot's code.
     """
 
     source: str
@@ -89,12 +89,12 @@ class FollowedBot(Policy):
         self._seed = int(rng.integers(2**63))
         self.drew = self.has_drawn = self.read_clock = False
         self.runs = 0
-        self.seconds = self._mending_seconds = self._saving_seconds = 0.0
+        self._mending_seconds = self._saving_seconds = 0.0
         self._failed_searches = self._fit = 0.0
         self._allowance = Allowance(BOT_MEGABYTES)
         self._checkpoint: Checkpoint | None = None
         self._wants_checkpoints = self.step_seconds is not None
-        self._can_be_saved = True
+        self._gave_up_saving = 0.0
         self._steps: list[BotStep] = []
         self._saved_at = 0
         self._unsaved_seconds = 0.0
@@ -117,7 +117,7 @@ class FollowedBot(Policy):
 
     def _advance(self, step: BotStep) -> None:
         due = self._unsaved_seconds > max(REPLAY_SECONDS, 2 * self._saving_seconds)
-        if due and self._wants_checkpoints and step.number:
+        if due and self._wants_checkpoints:
             self._save(step.number)
         self._steps.append(step)
         self._move = self._run(step)
@@ -132,7 +132,7 @@ class FollowedBot(Policy):
         # A bot that is costly to mend goes on as a plain copy, which is often good enough.
         allowance = self._patience() * (4 + 0.1 * len(self._steps))
         is_affordable = self._mending_seconds < allowance
-        is_quick = self._unsaved_seconds < (self.step_seconds or math.inf)
+        is_quick = self._unsaved_seconds < self._patience() / 3
         return (self.drew or self.can_be_forced) and is_affordable and is_quick
 
     def _mend(self, real: int, deadline: float) -> None:
@@ -185,7 +185,7 @@ class FollowedBot(Policy):
 
     def _save(self, number: int) -> None:
         began = process_time()
-        if self._can_be_saved and (checkpoint := self._new_checkpoint()) and checkpoint.complete:
+        if (checkpoint := self._new_checkpoint()) and checkpoint.complete:
             self._checkpoint, self._saved_at, self._unsaved_seconds = checkpoint, number, 0.0
         self._saving_seconds = process_time() - began
         if self._saved_at < number:
@@ -193,13 +193,15 @@ class FollowedBot(Policy):
             self._saving_seconds += self._unsaved_seconds
 
     def _new_checkpoint(self) -> Checkpoint | None:
+        if self._patience() <= self._gave_up_saving:
+            return None
         process = self._process
         roots = [self._names, process.chance.state, *map(vars, process.siblings.values())]
         ours = [process, process.chance, process.builtins, self._names["__builtins__"]]
         try:
-            return Checkpoint(roots, ours)
+            return Checkpoint(roots, ours, self._patience() / 2)
         except TooMuchState:
-            self._can_be_saved = False
+            self._gave_up_saving = self._patience()
             return None
 
     def _reload(self) -> None:
@@ -212,9 +214,7 @@ class FollowedBot(Policy):
         chance = self._process.chance
         if step.attempt:
             is_saved = self._checkpoint and self._saved_at == step.number
-            checkpoint = (
-                self._checkpoint if is_saved else self._can_be_saved and self._new_checkpoint()
-            )
+            checkpoint = self._checkpoint if is_saved else self._new_checkpoint()
             chance.vary((checkpoint or Checkpoint([chance.state])).generators, step.attempt)
         chance.drew = False
         self.runs += 1
@@ -224,7 +224,7 @@ class FollowedBot(Policy):
         return self._watched(lambda: self.play(self._names, step), seconds)
 
     def _watched(self, function: Any, seconds: float | None) -> Any:
-        began = process_time()
+        began, modules = process_time(), len(sys.modules)
         try:
             if seconds is None:
                 return self._process.run(function)
@@ -234,6 +234,5 @@ class FollowedBot(Policy):
                 f"{self.name} took over {seconds:g} s for a move, or over {BOT_MEGABYTES} MB"
             ) from None
         finally:
-            spent = process_time() - began
-            self.seconds += spent
-            self._unsaved_seconds += spent
+            if len(sys.modules) == modules:  # A replay would not load a library again.
+                self._unsaved_seconds += process_time() - began

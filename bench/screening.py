@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from arena.lab.entries import ensemble_in
 from arena.lab.screening import screen
 from arena.matches.referee import play_match
 from arena.players.pools import load_opponents
@@ -24,7 +23,7 @@ from meta import (
     ThompsonSampling,
     TopRows,
     WeightedVote,
-    champion,
+    champion_pool,
 )
 from policies import Rules
 
@@ -54,19 +53,26 @@ def fifty() -> list[Selector]:
     ]
 
 
-def speed(matches: int = 1, rounds: int = 999) -> dict[str, float]:
-    """CPU seconds in this process for 50 selectors over the champion's pool, each way."""
-    pool, selectors, rules = ensemble_in(champion())[1].pool, fifty(), Rules(rounds=rounds)
+def speed(matches: int = 5, rounds: int = 999) -> dict[str, float]:
+    """CPU seconds for 50 selectors over the champion's pool and that many opponents, each way.
+
+    Live play is timed on a sample, one selector against each opponent, and multiplied by 50.
+    """
+    pool, selectors, rules = champion_pool(), fifty(), Rules(rounds=rounds)
     opponents = load_opponents("league-validation")[:matches]
+    sample = [selectors[n * len(selectors) // matches] for n in range(matches)]
+    play_match(Ensemble(pool, Mixer()), "random", Rules(rounds=50))  # Imports are not timed.
     began = process_time()
-    played = [[play_match(Ensemble(pool, s), o, rules) for o in opponents] for s in selectors]
+    played = [
+        play_match(Ensemble(pool, s), o, rules) for s, o in zip(sample, opponents, strict=True)
+    ]
     middle = process_time()
-    screen(played[0], selectors, pool, jobs=1, progress=False)
-    playing, screening = middle - began, process_time() - middle
-    return {"playing": playing, "screening": screening, "ratio": screening / playing}
+    screen(played, selectors, pool, jobs=1, progress=False)
+    playing, screening = len(selectors) * (middle - began), process_time() - middle
+    return {"playing_scaled": playing, "screening": screening, "ratio": screening / playing}
 
 
-def agreement(opponents: int = 100, rounds: int = 400) -> dict[str, Any]:
+def agreement(opponents: int = 60, rounds: int = 300) -> dict[str, Any]:
     """20 selectors over `Bank`, screened on one player's matches and played on another seed."""
     pool, rules = [Bank()], Rules(rounds=rounds)
     field = list(enumerate(load_opponents("league-validation")[:opponents]))

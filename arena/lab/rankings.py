@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arena.display import Section, Shown, Table, conclusion, note
 from arena.lab.race import Finish, Outcome, Race
-from arena.lab.spreadsheet import write_csv
 from arena.players import Player
 from arena.results.evaluation import Evaluation
 from arena.results.forfeits import reasons, who_forfeited, with_played_scores
+from arena.results.spreadsheet import write_csv
 from arena.runs.plan import Plan
 from arena.stats.intervals import Interval
 from arena.text import counted

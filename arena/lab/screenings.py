@@ -15,7 +15,7 @@ from arena.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
 from arena.files import write_text
 from arena.lab.entries import ensemble_in
-from arena.lab.spreadsheet import write_csv
+from arena.results.spreadsheet import write_csv
 from arena.stats.intervals import Interval, Sample, student_interval
 from arena.text import counted, nearest
 from arena.tuning.parts import replaced

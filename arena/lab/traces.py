@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from arena.display import Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
-from arena.lab.spreadsheet import write_csv
 from arena.matches.match import Match
+from arena.results.spreadsheet import write_csv
 from arena.text import counted
 
 if TYPE_CHECKING:

@@ -17,6 +17,7 @@ from arena.cli.options import (
     seed_option,
 )
 from arena.cli.output import print_json, refuse_overwriting
+from arena.cli.plotting import plot_option, save_plot
 
 
 @click.command("train", cls=PoolCommand)
@@ -74,8 +75,14 @@ from arena.cli.output import print_json, refuse_overwriting
 @seed_option
 @jobs_option
 @json_option
+@plot_option
 def command(
-    policy: str | None, output: Path, checkpoint: Path | None, as_json: bool, **options: Any
+    policy: str | None,
+    output: Path,
+    checkpoint: Path | None,
+    as_json: bool,
+    plot: Path | None,
+    **options: Any,
 ) -> None:
     """Train the selector's network on POLICY's pool, and write the best weights.
 
@@ -92,7 +99,7 @@ def command(
     spec = DEFAULT if policy is None else policy
     lists = {name: options.pop(name) for name in ("against", "recorded", "validation")}
     inputs = [spec, options["weights"] or "", *(item for each in lists.values() for item in each)]
-    refuse_overwriting({"output": output}, inputs)
+    refuse_overwriting({"output": output, "plot": plot}, inputs)
     result = train(
         spec,
         **options,
@@ -103,6 +110,7 @@ def command(
     write_text(output, result.weights)
     if checkpoint is None:
         Checkpoint(f"{output}.checkpoint").remove()
+    save_plot("loss_curves", result, plot)
     if as_json:
         print_json(result.to_dict() | {"file": str(output)})
         return

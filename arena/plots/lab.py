@@ -1,4 +1,4 @@
-"""Plots of screenings, rankings and traces."""
+"""Plots of screenings, rankings, traces and training runs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,14 +13,19 @@ from arena.lab.screenings import Screening
 from arena.lab.traces import Trace
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
 from arena.stats.intervals import Interval
+from arena.training.result import Training
 
 MAX_LINES = 60
 MAX_CURVES = 6
 
 
 def screening(result: Screening) -> Figure:
-    """Each selector's gap to the best in expected margin, and in log loss if it forecasts."""
-    _require(result, Screening, "screen")
+    """Each selector's gap to the best in expected margin, and in log loss if it forecasts.
+
+    Args:
+        result: What `arena.screen` gave.
+    """
+    _require(result, Screening, "screen()")
     lines = result.lines[:MAX_LINES]
     forecasts = any(line.log_loss for line in lines)
     figure, panels = new_plot(1.3 + 0.27 * len(lines), columns=1 + forecasts)
@@ -37,8 +42,12 @@ def screening(result: Screening) -> Figure:
 
 
 def ranking(result: Ranking) -> Figure:
-    """Each candidate's gap to the leader, and how many matches it played before it was dropped."""
-    _require(result, Ranking, "rank")
+    """Each candidate's gap to the leader, and how many matches it played before it was dropped.
+
+    Args:
+        result: What `arena.rank` gave.
+    """
+    _require(result, Ranking, "rank()")
     lines = result.lines[:MAX_LINES]
     figure, (gaps, matches) = new_plot(1.3 + 0.27 * len(lines), columns=2)
     _gaps(gaps, [(line.gap, line.gap_interval) for line in lines])
@@ -60,7 +69,7 @@ def trace(result: Trace, columns: Sequence[str] = ()) -> Figure:
         result: What `arena.trace` gave.
         columns: Columns of `result.rounds` for one more panel, such as a layer's own.
     """
-    _require(result, Trace, "trace")
+    _require(result, Trace, "trace()")
     rounds = result.rounds
     if unknown := [name for name in columns if name not in rounds]:
         known = ", ".join(rounds.columns)
@@ -97,6 +106,23 @@ def trace(result: Trace, columns: Sequence[str] = ()) -> Figure:
     return figure
 
 
+def loss_curves(result: Training) -> Figure:
+    """Training and validation loss by step, with the step whose weights were kept.
+
+    Args:
+        result: What `train(..., full_result=True)` gave.
+    """
+    _require(result, Training, "train(..., full_result=True)")
+    figure, (axes,) = new_plot(3)
+    losses = result.losses
+    axes.plot(losses.training_loss, ".-", color=BAD, label="training")
+    axes.plot(losses.validation_loss, ".-", color=GOOD, label="validation")
+    axes.axvline(result.best_step, color=FAINT, linestyle=":", label="kept")
+    axes.set(xlabel="step", ylabel="log loss")
+    axes.legend(frameon=False)
+    return figure
+
+
 def _legend(axes: Axes, artists: Any, names: list[str]) -> None:
     axes.legend(artists, names, fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
@@ -114,6 +140,6 @@ def _gaps(axes: Axes, gaps: Sequence[tuple[float, Interval | None] | None]) -> N
         axes.plot(mean, row, "o", color=colour)
 
 
-def _require(result: object, kind: type, function: str) -> None:
+def _require(result: object, kind: type, call: str) -> None:
     if not isinstance(result, kind):
-        raise ArenaError(f"this plots what {function}() gives, not a {type(result).__name__}")
+        raise ArenaError(f"this plots what {call} gives, not a {type(result).__name__}")

@@ -145,13 +145,14 @@ def test_the_command_learns_a_habit_from_a_csv(tmp_path, monkeypatch):
         lines.append(f"{number},{mine},R{mine[:-1]}")
     Path("games.csv").write_text("\n".join(lines))
     words = "train mine.py:mine --recorded games.csv --team me --weights shipped --steps 75"
-    run = CliRunner().invoke(main, [*words.split(), "--jobs", "1", "--json"])
+    run = CliRunner().invoke(main, [*words.split(), "--jobs", "1", "--json", "--plot", "l.svg"])
     assert run.exit_code == 0, run.output
     report = json.loads(run.stdout)
     assert report["comparison"]["log_loss"]["new"] < report["comparison"]["log_loss"]["old"] - 0.02
     assert report["training_games"] == 8
     assert "holds no TrainedSelector" in report["notes"][0]
     assert "validation loss" in run.stderr
+    assert "validation" in Path("l.svg").read_text()
     assert not Path("weights.json.checkpoint").exists()
 
     written = Path("weights.json").read_text()

@@ -112,9 +112,9 @@ def test_rows_are_computed_once_and_a_cache_spares_that_too(tmp_path):
     pool, selectors = [Logged(str(log), 2)], [TopRows(0.5), TopRows(0.9)]
     expected = screen(match, selectors, pool).margins.tolist()
     assert len(log.read_text()) == 70
-    for _ in range(2):
+    for computed in (140, 141):  # Starting a pool computes its first round.
         assert screen(match, selectors, pool, cache=cache).margins.tolist() == expected
-        assert len(log.read_text()) == 140
+        assert len(log.read_text()) == computed
     (file,) = cache.iterdir()
     file.write_bytes(file.read_bytes()[:-8])
     assert screen(match, selectors, pool, cache=cache).margins.tolist() == expected

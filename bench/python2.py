@@ -40,10 +40,12 @@ GRAMMAR = {
     "sum(<Dict>.values())|<Text>.count('R')|operator.div(<Int>, 3)|eval('n / 2')|(<Bool> + 1)|"
     "(hash(<Key>) % 97)|len(zlib.compress(<Text>))|reduce(operator.add, <Ints>, 0)",
     "Float": "x|2.5|-0.125|(<Int> / 4.0)|(<Float> / <Int>)|round(<Float>)|round(<Float>, 2)|"
-    "math.floor(<Float>)|(math.ceil(<Float>) / 2)|random.random()|(round(<Int>) / 2)",
+    "math.floor(<Float>)|(math.ceil(<Float>) / 2)|random.random()|(round(<Int>) / 2)|"
+    "(abs(<Float>) ** 0.5)|sum([0.1, <Float>, <Float>])|random.betavariate(1, 2)",
     "Text": "t|'R'|'PS'|''|(<Text> + <Text>)|str(<Float>)|`<Float>`|random.choice('RPS')|"
     "filter(lambda c: c <> 'R', <Text>)|string.join(<Text>, '')|''.join(set(<Text>))|"
-    "<Text>.translate(string.maketrans('RPS', 'PSR'))|<Text>.encode('hex')[:6]",
+    "<Text>.translate(string.maketrans('RPS', 'PSR'))|<Text>.encode('hex')[:6]|"
+    "('%s' % <Float>)|'{0}'.format(<Float>)",
     "Bool": "(<Any> < <Any>)|(<Any> >= <Any>)|(<Any> <= <Any> < <Any>)|<Dict>.has_key(<Key>)|"
     "(<Int> > <Float>)|(<Any> <> <Any>)",
     "Key": "<Int>|<Text>|<Text>|<Float>|(<Text>, <Int>)",
@@ -62,7 +64,7 @@ GRAMMAR = {
     "Statement": "trail.append(<Any>)|trail.append(<List>)|n = <Int>|n /= 2|x /= 3|t += <Text>[:3]|"
     "L = <Ints>|d[<Key>] = <Int>|d['R'] /= 2|print <Any>, <Any>|random.shuffle(L)|"
     "L.sort(cmp=lambda a, b: cmp(a % 3, b % 3))|if <Bool>: n += 1|exec 'n = n / 2 + 5'|"
-    "for k in d: trail.append(k)",
+    "for k in d: trail.append(k)|x **= 0.5",
 }
 
 

@@ -9,6 +9,7 @@ from types import ModuleType
 
 from arena.players.python2 import called_name
 from policies import old_libraries
+from policies.following.bot_process import kaggle_score
 
 SCORE_MODULE = "kaggle_environments.envs.rps.utils"
 AS_NUMBER = '(lambda v: v.item() if getattr(v, "ndim", 0) and v.size == 1 else v)('
@@ -33,14 +34,9 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
         yield
 
 
-def _get_score(left_move: int, right_move: int) -> float:
-    gap = left_move - right_move
-    return gap and (1.0 if (gap > 0) == (gap % 2 == 1) else -1.0)
-
-
 def _stand_in_for_kaggle(undo: ExitStack) -> None:
     """Many bots import this one function, which is not worth 2 GB of packages."""
-    name, members = SCORE_MODULE, {"get_score": _get_score}
+    name, members = SCORE_MODULE, {"get_score": kaggle_score}
     while name:
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(members, __path__=[])

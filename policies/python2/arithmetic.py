@@ -1,7 +1,11 @@
 """Python 2's division, rounding and printing of numbers."""
 
 import decimal
+import functools
 import math
+import operator
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 EXACT_ROUNDING = decimal.Context(prec=1000, rounding=decimal.ROUND_HALF_UP)
@@ -20,6 +24,11 @@ def old_divide(a: Any, b: Any) -> Any:
     return a / b
 
 
+def old_divide_in_place(a: Any, b: Any) -> Any:
+    """`/=`."""
+    return a.__idiv__(b) if hasattr(a, "__idiv__") else old_divide(a, b)
+
+
 class OldDivisor:
     """The right side of a `/=` whose left side must be evaluated only once."""
 
@@ -30,6 +39,29 @@ class OldDivisor:
 
     def __rtruediv__(self, dividend: Any) -> Any:
         return old_divide(dividend, self.value)
+
+
+def old_power(a: Any, b: Any, modulus: Any = None) -> Any:
+    """`**`, which makes no complex number of two real ones."""
+    power = pow(a, b, modulus)
+    if type(power) is complex and complex not in (type(a), type(b)):
+        raise ValueError("negative number cannot be raised to a fractional power")
+    return power
+
+
+def _sum_in_order(numbers: Iterable[Any], start: Any = 0) -> Any:
+    return functools.reduce(operator.add, numbers, start)
+
+
+# Since 3.12, `sum` makes up for the rounding of floats, which breaks ties another way.
+old_sum = sum if sys.version_info < (3, 12) else _sum_in_order
+
+
+def old_gcd(a: Any, b: Any) -> Any:
+    """`fractions.gcd`, which has the sign of `b`."""
+    while b:
+        a, b = b, a % b
+    return a
 
 
 def old_round(number: Any, ndigits: int = 0) -> float:
@@ -54,3 +86,27 @@ def old_str(value: Any = "") -> str:
         if type(value) is not int:
             raise
         return str(decimal.Decimal(value))
+
+
+class OldFloat(float):
+    """A float on its way into a text."""
+
+    def __str__(self) -> str:
+        return old_str(float(self))
+
+    def __index__(self) -> int:
+        return int(self)
+
+
+def _for_text(value: Any) -> Any:
+    return OldFloat(value) if type(value) is float else value
+
+
+def old_interpolate(text: str, values: Any) -> str:
+    """`text % values`."""
+    return text % (tuple(map(_for_text, values)) if type(values) is tuple else _for_text(values))
+
+
+def old_format(text: str, /, *values: Any, **named: Any) -> str:
+    """`text.format(...)`."""
+    return text.format(*map(_for_text, values), **{k: _for_text(v) for k, v in named.items()})

@@ -149,6 +149,10 @@ class OldDefaultDict(OldDict, collections.defaultdict[Any, Any]):  # type: ignor
 
 
 class OldCounter(OldDict, collections.Counter[Any]):  # type: ignore[misc]
+    # Counters were compared as dicts, and not yet as multisets.
+    __eq__, __ne__, __lt__, __le__ = dict.__eq__, dict.__ne__, object.__lt__, object.__le__  # type: ignore[operator]
+    __gt__, __ge__ = object.__gt__, object.__ge__  # type: ignore[operator]
+
     def copy(self) -> Any:
         return self._filled(OldCounter())
 

@@ -2,6 +2,7 @@
 
 import collections.abc
 import functools
+import heapq
 import io
 import itertools
 import math
@@ -11,11 +12,11 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from policies.python2.arithmetic import old_divide
+from policies.python2.arithmetic import old_divide, old_gcd, old_power
 from policies.python2.containers import OldCounter, OldDefaultDict, OldDict, OldFrozenSet, OldSet
 from policies.python2.ordering import OLD_COMPARISONS, OLD_ORDER, old_sorted
 from policies.python2.randomness import old_random_names
-from policies.python2.text import old_maketrans, old_translate, on_old_text
+from policies.python2.text import old_decode, old_encode, old_maketrans, old_translate, on_old_text
 
 RENAMED_MODULES = {
     "ConfigParser": "configparser",
@@ -28,11 +29,16 @@ RENAMED_MODULES = {
     "cStringIO": "io",
     "copy_reg": "copyreg",
     "exceptions": "builtins",
+    "future_builtins": "builtins",
+    "httplib": "http.client",
     "md5": "hashlib",
+    "new": "types",
     "repr": "reprlib",
     "sets": "collections",
     "sha": "hashlib",
     "thread": "_thread",
+    "urllib2": "urllib.request",
+    "urlparse": "urllib.parse",
 }
 PYTHON3_NAMES = {
     "collections": "ChainMap UserDict UserList UserString abc",
@@ -47,7 +53,7 @@ PYTHON3_NAMES = {
 """What 2.7's modules lacked. `from random import *` must not replace a script's own `choices`."""
 OLD_STRING_FUNCTIONS = (
     "capitalize center count expandtabs find index ljust lower lstrip replace rfind rindex rjust "
-    "rsplit rstrip split strip swapcase upper zfill"
+    "rsplit rstrip split strip swapcase upper"
 )
 
 
@@ -62,6 +68,7 @@ def _old_string(module: Any) -> dict[str, Any]:
         "join": lambda words, sep=" ": sep.join(words),
         "joinfields": lambda words, sep=" ": sep.join(words),
         "splitfields": str.split,
+        "zfill": lambda value, width: str(value).zfill(width),
         "maketrans": old_maketrans,
         "translate": old_translate,
     }
@@ -101,13 +108,43 @@ def _old_heapq(module: Any) -> dict[str, Any]:
             heap.sort(key=OLD_ORDER)
         return least
 
+    def heapreplace(heap: list[Any], item: Any) -> Any:
+        least = heappop(heap)
+        heappush(heap, item)
+        return least
+
+    def heappushpop(heap: list[Any], item: Any) -> Any:
+        heappush(heap, item)
+        return heappop(heap)
+
     return {
+        "heapreplace": heapreplace,
+        "heappushpop": heappushpop,
+        "merge": functools.partial(module.merge, key=OLD_ORDER),
         "heapify": heapify,
         "heappush": heappush,
         "heappop": heappop,
         "nlargest": lambda n, iterable, key=None: old_sorted(iterable, None, key, True)[:n],
         "nsmallest": lambda n, iterable, key=None: old_sorted(iterable, None, key)[:n],
     }
+
+
+def _old_queue(module: Any) -> dict[str, Any]:
+    heap = _old_heapq(heapq)
+    methods = {
+        "_put": lambda self, item: heap["heappush"](self.queue, item),
+        "_get": lambda self: heap["heappop"](self.queue),
+    }
+    return {"PriorityQueue": type("PriorityQueue", (module.PriorityQueue,), methods)}
+
+
+def _old_array(module: Any) -> dict[str, Any]:
+    def array(typecode: str, items: Any = ()) -> Any:
+        if typecode in "cu":
+            return module.array("u", items)
+        return module.array(typecode, items.encode("latin-1") if isinstance(items, str) else items)
+
+    return {"array": array}
 
 
 def _old_bisect(module: Any) -> dict[str, Any]:
@@ -134,11 +171,12 @@ def _old_types(module: Any) -> dict[str, Any]:
 def _old_binary(module: Any) -> dict[str, Any]:
     """For a module whose functions work on bytes."""
     functions = types.FunctionType, types.BuiltinFunctionType
+    streams = {"BZ2Compressor", "BZ2Decompressor"}
     named_first = {"new", "pack", "unpack", "unpack_from", "calcsize"}
     return {
         name: on_old_text(value, name in named_first)
         for name, value in vars(module).items()
-        if isinstance(value, functions) and name[0] != "_"
+        if name in streams or (isinstance(value, functions) and name[0] != "_")
     }
 
 
@@ -164,22 +202,25 @@ def _old_pickle(module: Any) -> dict[str, Any]:
 
 
 OLD_MODULE_NAMES: dict[str, Callable[[Any], dict[str, Any]]] = {
+    "Queue": _old_queue,
     "StringIO": lambda _: {"StringIO": io.StringIO},
     "UserDict": lambda _: {
         "UserDict": collections.UserDict,
         "IterableUserDict": collections.UserDict,
         "DictMixin": collections.abc.MutableMapping,
     },
+    "array": _old_array,
     "base64": _old_base64,
     "binascii": _old_crc,
     "bisect": _old_bisect,
     "bz2": _old_binary,
     "cPickle": _old_pickle,
+    "codecs": lambda _: {"encode": old_encode, "decode": old_decode},
     "collections": lambda _: (
         {name: getattr(collections.abc, name) for name in collections.abc.__all__}
         | {"defaultdict": OldDefaultDict, "Counter": OldCounter}
     ),
-    "fractions": lambda _: {"gcd": math.gcd},
+    "fractions": lambda _: {"gcd": old_gcd},
     "hashlib": _old_binary,
     "heapq": _old_heapq,
     "itertools": lambda _: {
@@ -189,12 +230,13 @@ OLD_MODULE_NAMES: dict[str, Callable[[Any], dict[str, Any]]] = {
         "ifilterfalse": itertools.filterfalse,
         "izip_longest": itertools.zip_longest,
     },
+    "marshal": _old_binary,
     "math": _old_math,
     "md5": lambda module: dict.fromkeys(("new", "md5"), on_old_text(module.md5)),
     "operator": lambda _: (
         dict.fromkeys(("div", "idiv", "__div__"), old_divide)
         | OLD_COMPARISONS
-        | {"isCallable": callable, "repeat": operator.mul}
+        | {"isCallable": callable, "pow": old_power, "repeat": operator.mul}
     ),
     "os": lambda module: {"urandom": on_old_text(module.urandom)},
     "pickle": _old_pickle,
@@ -203,7 +245,11 @@ OLD_MODULE_NAMES: dict[str, Callable[[Any], dict[str, Any]]] = {
     "sha": lambda module: dict.fromkeys(("new", "sha"), on_old_text(module.sha1)),
     "string": _old_string,
     "struct": _old_binary,
-    "sys": lambda module: {"maxint": module.maxsize, "exc_clear": lambda: None},
+    "sys": lambda module: {
+        "maxint": module.maxsize,
+        "exc_clear": lambda: None,
+        "setcheckinterval": lambda interval: None,
+    },
     "time": lambda module: {"clock": module.process_time},
     "types": _old_types,
     "zlib": _old_crc,
@@ -237,7 +283,7 @@ def old_importer(own_builtins: dict[str, Any]) -> Callable[..., ModuleType]:
             modules[name] = ModuleType(name)
             vars(modules[name]).update(own_builtins)
         elif name in changed:
-            modules[name] = _old_module(name, load(RENAMED_MODULES.get(name, name)))
+            modules[name] = _old_module(name, load(RENAMED_MODULES.get(name, name), {}, {}, ["*"]))
         else:
             return load(name, *arguments, **options)
         return modules[name]

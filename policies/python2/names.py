@@ -5,10 +5,20 @@ import functools
 import itertools
 import sys
 from collections.abc import Callable
-from types import MethodType
+from types import FrameType, MethodType
 from typing import Any
 
-from policies.python2.arithmetic import OldDivisor, old_divide, old_round, old_str
+from policies.python2.arithmetic import (
+    OldDivisor,
+    old_divide,
+    old_divide_in_place,
+    old_format,
+    old_interpolate,
+    old_power,
+    old_round,
+    old_str,
+    old_sum,
+)
 from policies.python2.containers import OldDict, OldFrozenSet, OldSet, old_dict_literal, old_hash
 from policies.python2.ordering import (
     OLD_COMPARISONS,
@@ -24,6 +34,7 @@ from policies.python2.text import old_bytearray, old_decode, old_encode, old_tra
 CHANGED_METHODS: dict[int, Callable[..., Any]] = {
     id(list.sort): old_sort,
     id(str.encode): old_encode,
+    id(str.format): old_format,
     id(str.translate): old_translate,
     **{
         id(view): lambda mapping, view=view: list(view(mapping))
@@ -33,9 +44,14 @@ CHANGED_METHODS: dict[int, Callable[..., Any]] = {
 }
 """By the identity of the method that each replaces, so that a script's own `sort` is left alone."""
 REMOVED_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
+    "__cmp__": lambda value: MethodType(old_cmp, value),
+    "__div__": lambda number: MethodType(old_divide, +number),
     "decode": lambda text: MethodType(old_decode, str.__str__(text)),
+    "fromstring": lambda array: lambda text: array.frombytes(text.encode("latin-1")),
+    "func_closure": lambda function: function.__closure__,
     "func_code": lambda function: function.__code__,
     "func_defaults": lambda function: function.__defaults__,
+    "func_dict": lambda function: function.__dict__,
     "func_globals": lambda function: function.__globals__,
     "func_name": lambda function: function.__name__,
     "has_key": lambda mapping: mapping.__contains__,
@@ -46,14 +62,19 @@ REMOVED_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "itervalues": lambda mapping: mapping.values().__iter__,
     "message": lambda error: error.args[0] if error.args else "",
     "next": lambda iterator: iterator.__next__,
-    "tostring": lambda array: lambda: array.tobytes().decode("latin-1"),
+    "tostring": lambda array: (
+        array.tounicode if array.typecode == "u" else lambda: array.tobytes().decode("latin-1")
+    ),
 }
-OLD_ATTRIBUTES = {*REMOVED_ATTRIBUTES, "sort", "encode", "translate", "keys", "values", "items"}
+OLD_ATTRIBUTES = {*REMOVED_ATTRIBUTES, "sort", "keys", "values", "items"}
+OLD_ATTRIBUTES |= {"encode", "format", "translate"}
 
 
 def _old_attribute(owner: Any, name: str) -> Any:
     if changed := CHANGED_METHODS.get(id(getattr(type(owner), name, None))):
         return MethodType(changed, owner)
+    if owner is list and name == "sort":
+        return old_sort
     try:
         return getattr(owner, name)
     except AttributeError as missing:
@@ -110,6 +131,14 @@ def _old_exception(kind: Any, value: Any = None, traceback: Any = None) -> Any:
     return kind(*value) if isinstance(value, tuple) else kind(value)
 
 
+def old_locals(frame: FrameType | None = None) -> Any:
+    """`locals()`, to which a list comprehension was no scope of its own."""
+    frame = frame or sys._getframe(1)
+    if frame.f_code.co_name == "<listcomp>" and frame.f_back:
+        return collections.ChainMap(frame.f_locals, old_locals(frame.f_back))
+    return frame.f_locals
+
+
 class OldLocals(dict[str, Any]):
     """The variables of a function that uses `exec`, which may add to them and change them."""
 
@@ -126,8 +155,10 @@ class OldLocals(dict[str, Any]):
 
 OLD_BUILTINS: dict[str, Any] = {
     "StandardError": Exception,
+    "__name__": "__builtin__",
     "apply": lambda function, args=(), kwargs=None: function(*args, **(kwargs or {})),
     "basestring": str,
+    "buffer": lambda text, offset=0, size=None: text[offset:][:size],
     "bytearray": old_bytearray,
     "bytes": str,
     "cmp": old_cmp,
@@ -143,6 +174,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "max": old_extreme(max),
     "min": old_extreme(min),
     "oct": lambda number: oct(number).replace("o", "") if number else "0",
+    "pow": old_power,
     "range": lambda *bounds: list(_old_xrange(*bounds)),
     "raw_input": input,
     "reduce": functools.reduce,
@@ -150,6 +182,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "round": old_round,
     "set": OldSet,
     "sorted": old_sorted,
+    "sum": old_sum,
     "unichr": chr,
     "unicode": str,
     "xrange": _old_xrange,
@@ -161,11 +194,15 @@ OLD_BUILTINS: dict[str, Any] = {
     "_py2_dict": OldDict,
     "_py2_dict_literal": old_dict_literal,
     "_py2_divide": old_divide,
+    "_py2_divide_in_place": old_divide_in_place,
     "_py2_divisor": OldDivisor,
     "_py2_exception": _old_exception,
     "_py2_globals": globals,
+    "_py2_interpolate": old_interpolate,
+    "_py2_locals_around": old_locals,
     "_py2_new_locals": OldLocals,
     "_py2_ordered": OLD_ORDER,
+    "_py2_power": old_power,
     "_py2_print": _old_print,
     "_py2_range": _old_xrange,
     "_py2_set": OldSet,

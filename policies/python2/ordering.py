@@ -61,9 +61,10 @@ def _in_old_order(key: Callable[[Any], Any] | None) -> Callable[[Any], Any]:
 def old_extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
     """`max` or `min`."""
 
-    def extreme(*items: Any, key: Any = None) -> Any:
-        if len(items) == 1:
-            items = items[0] if type(items[0]) is list else tuple(items[0])
+    def extreme(*arguments: Any, key: Any = None) -> Any:
+        items = arguments[0] if len(arguments) == 1 else arguments
+        if type(items) is not list:
+            items = tuple(items)
         try:
             return pick(items) if key is None else pick(items, key=key)
         except TypeError:
@@ -103,6 +104,8 @@ def old_class(kind: type) -> type:
         added["__bool__"] = lambda self: bool(self.__nonzero__())
     if callable(own.get("next")):
         added["__next__"] = own["next"]
+    if "__long__" in own:
+        added["__int__"] = own["__long__"]
     for name in added.keys() - own.keys():
         setattr(kind, name, added[name])
     if "__eq__" in own and own.get("__hash__", True) is None:

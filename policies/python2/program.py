@@ -8,7 +8,7 @@ from types import CodeType
 from typing import Any
 
 from policies.python2.library import old_importer
-from policies.python2.names import OLD_BUILTINS
+from policies.python2.names import OLD_BUILTINS, old_locals
 from policies.python2.rewriting import Python2Rewriter
 from policies.python2.syntax import future_imports, parse_python2
 
@@ -46,7 +46,7 @@ def _run_old_code(
     if outer is None:
         outer = frame.f_globals
         if inner is None:
-            inner, leaks = frame.f_locals, frame.f_code.co_name == "<module>"
+            inner, leaks = old_locals(frame), frame.f_code.co_name == "<module>"
             if "_py2_locals" in frame.f_code.co_varnames + frame.f_code.co_cellvars:
                 inner = inner["_py2_locals"]
     outer.setdefault("__builtins__", frame.f_builtins)

@@ -1,5 +1,6 @@
 """Python 2's `random`: after the same seed it draws the same numbers as 2.7."""
 
+import math
 import random
 from collections.abc import Iterable
 from typing import Any
@@ -19,6 +20,8 @@ def _old_seed(seed: Any) -> int:
 
 def _old_draws(source: Any) -> dict[str, Any]:
     """The functions whose algorithms have changed, drawing on a generator or a module."""
+
+    new_gammavariate = source.gammavariate
 
     def below(width: int) -> int:
         if width <= 0:
@@ -64,10 +67,22 @@ def _old_draws(source: Any) -> dict[str, Any]:
             pool.pop()
         return result
 
+    def gammavariate(alpha: float, beta: float) -> float:
+        if alpha != 1 or beta <= 0:
+            return new_gammavariate(alpha, beta)
+        while (uniform := source.random()) <= 1e-7:
+            pass
+        return -math.log(uniform) * beta
+
+    def betavariate(alpha: float, beta: float) -> float:
+        share = gammavariate(alpha, 1.0)
+        return share and share / (share + gammavariate(beta, 1.0))
+
     def jumpahead(n: Any) -> None:
         source.seed(source.getrandbits(64) + old_hash(n))
 
-    return {f.__name__: f for f in (randrange, randint, choice, shuffle, sample, jumpahead)}
+    draws = randrange, randint, choice, shuffle, sample, gammavariate, betavariate, jumpahead
+    return {draw.__name__: draw for draw in draws}
 
 
 class OldRandom(random.Random):

@@ -65,6 +65,8 @@ class Python2Rewriter(ast.NodeTransformer):
                 continue
             if function.id in ("range", "str"):
                 function.id = f"_py2_{function.id}"
+            elif function.id in ("locals", "vars"):
+                function.id = "_py2_locals_around"
             elif self._division:
                 true = node_at(call, ast.Constant, True)
                 call.keywords.append(node_at(call, ast.keyword, "division", true))
@@ -99,7 +101,8 @@ class Python2Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         name = getattr(node.func, "id", "")
-        if name in ("eval", "compile", "_py2_exec") or (name == "str" and len(node.args) == 1):
+        is_plain = (name, len(node.args)) in (("str", 1), ("locals", 0), ("vars", 0))
+        if is_plain or name in ("eval", "compile", "_py2_exec"):
             self._builtin_calls.append(node)
         return self.generic_visit(node)
 
@@ -123,17 +126,29 @@ class Python2Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.op, ast.Div) and not self._division:
             return call_at(node, "_py2_divide", node.left, node.right)
+        if isinstance(node.op, ast.Pow) and type(getattr(node.right, "value", None)) is not int:
+            return call_at(node, "_py2_power", node.left, node.right)
+        if isinstance(node.op, ast.Mod) and type(getattr(node.left, "value", None)) is str:
+            return call_at(node, "_py2_interpolate", node.left, node.right)
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
-        if not isinstance(node.op, ast.Div) or self._division:
-            return self.generic_visit(node)
-        if _can_be_repeated(node.target):
-            dividend = copy.deepcopy(node.target)
-            dividend.ctx = ast.Load()
-            quotient = node_at(node, ast.BinOp, dividend, ast.Div(), node.value)
-            return self.visit(node_at(node, ast.Assign, [node.target], quotient))
-        node.value = call_at(node, "_py2_divisor", node.value)
+        divides = isinstance(node.op, ast.Div) and not self._division
+        if (divides or isinstance(node.op, ast.Pow)) and _can_be_repeated(node.target):
+            left = copy.deepcopy(node.target)
+            left.ctx = ast.Load()
+            function = "_py2_divide_in_place" if divides else "_py2_power"
+            value = call_at(node, function, left, node.value)
+            return self.visit(node_at(node, ast.Assign, [node.target], value))
+        if divides:
+            node.value = call_at(node, "_py2_divisor", node.value)
+        return self.generic_visit(node)
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> Any:
+        """Python 3 deletes the variable after the block, even if it held something before."""
+        if node.name and node.name != "_py2_error":
+            node.body.insert(0, parsed_at(node, f"{node.name} = _py2_error"))
+            node.name = "_py2_error"
         return self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> Any:

@@ -56,8 +56,8 @@ class OldLine:
                 self._call(at, "raise _py2_exception(")
             elif word == "except" and (found := self._next(at, ",", ":")) and words[found] == ",":
                 self.spelled[found] = " as "
-            elif word in ("True", "False") and words[at + 1 : at + 2] == ["="]:
-                self.spelled[at] = "_py2_unused"
+            elif word in ("True", "False", "(") and (found := self._next(at, "=")):
+                self._constants_assigned(at, found)
         return self.spelled
 
     def _level(self, at: int) -> Iterator[int]:
@@ -79,10 +79,20 @@ class OldLine:
     def _close(self, at: int) -> None:
         self.spelled[at] += ")"
 
+    def _constants_assigned(self, at: int, end: int) -> None:
+        """`True, False = 1, 0`, from before Python had them."""
+        if set(self.words[at:end]) <= {"True", "False", "(", ",", ")"}:
+            for place in range(at, end):
+                if self.words[place].isalpha():
+                    self.spelled[place] = "_py2_unused"
+
     def _bare_tuple(self, at: int) -> None:
-        """`[x for x in 1, 2]`."""
+        """`[x for x in 1, 2]`, and `f(x for x in xs,)`, whose comma makes no tuple."""
         start = self._next(at, "in")
         if start and (comma := self._next(start, ",", "for", "if")) and self.words[comma] == ",":
+            if self.words[comma + 1 : comma + 2] == [")"]:
+                self.spelled[comma] = ""
+                return
             self.spelled[start] += "("
             self._close((self._next(start, "for", "if") or max(self._level(start)) + 1) - 1)
 

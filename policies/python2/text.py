@@ -54,7 +54,7 @@ def old_encode(text: str, encoding: str = "ascii", errors: str = "strict") -> st
 def old_decode(text: str, encoding: str = "ascii", errors: str = "strict") -> str:
     if encoding.replace("-", "_") == "string_escape":
         encoding = "unicode_escape"
-    data = text if codecs.lookup(encoding).name == "rot-13" else _as_old_bytes(text)
+    data: Any = text if codecs.lookup(encoding).name == "rot-13" else _as_old_bytes(text)
     return _as_old_text(codecs.decode(data, encoding, errors))
 
 

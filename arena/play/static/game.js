@@ -73,7 +73,10 @@ function showGame() {
   ["won", "drawn", "lost"].forEach((id, index) => { $(id).textContent = game.tally[index]; });
   Object.assign($("verdict"), { textContent: text, className: TONES[tone] });
   $("verdict").classList.toggle("final", game.over);
-  for (const side of ["yours", "theirs"]) $(side).textContent = last ? HANDS[last[side]] : "";
+  for (const side of ["yours", "theirs"]) {
+    $(side).textContent = last ? HANDS[last[side]] : "";
+    $(`${side}-name`).textContent = last ? options.names[last[side]] : "";
+  }
   $("history").replaceChildren(...game.recent.map((round) =>
     Object.assign(element("li", "", TONES[round.result]), { title: roundText(round) })));
   $("seal").textContent = game.over ? "" :

@@ -22,6 +22,7 @@ from arena.text import counted
 
 MOST_PAIRS = 3000
 GAPS_SHOWN = 8
+TEST_OPTIONS = ("metric", "within", "alpha")
 
 
 class Comparison(Result):
@@ -90,7 +91,7 @@ class Comparison(Result):
             "difference": self.difference,
             "difference_without_opponent_forfeits": self.difference_without_opponent_forfeits,
             "interval": list(self.interval),
-            **{option: self.plan.options[option] for option in ("metric", "within", "alpha")},
+            **{option: self.plan.options[option] for option in TEST_OPTIONS},
             "pairs": self._differences.size,
             "players": [{"name": e.player, **e.record.to_dict()} for e in self.evaluations],
             "opponents": [{"name": name, "difference": gap} for name, gap in self._gaps()],
@@ -178,7 +179,7 @@ class Comparison(Result):
 
 def _test_of(plan: Plan) -> SequentialTest:
     return SequentialTest(
-        **plan.options,
+        **{option: plan.options[option] for option in TEST_OPTIONS},
         opponents=len(plan.opponents),
         most_games=plan.games,
         rounds=plan.rules.rounds,

@@ -31,6 +31,12 @@ def who_forfeited(matches: Sequence[Match], seats: Sequence[int] = (0, 1)) -> st
     return f"{listed([name for name, _ in names.most_common()])} forfeited {share}"
 
 
+def gifts_warning(matches: Sequence[Match]) -> str:
+    """A sentence on the opponents in seat 1 that forfeited, or nothing."""
+    theirs = who_forfeited(matches, seats=[1])
+    return theirs and f"{theirs}, and such wins say nothing of the player."
+
+
 def reasons(matches: Sequence[Match]) -> list[Section]:
     """Who forfeited and how often, with the first reason."""
     counts: Counter[str] = Counter()

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from arena.display import Paragraph, Section, Shown, Table, headline, note
+from arena.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
 from arena.players import load_policy
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation, evaluate
+from arena.results.forfeits import gifts_warning, listed
 from arena.text import counted
 from arena.tuning.paired import DIFFERENCE_HEADER, Difference
 from arena.tuning.parts import Place, children, part_names, replaced, walk
@@ -130,9 +131,11 @@ class Ablation(Shown):
                 subject = f"Without {name} it" if name else "The whole policy"
                 troubles.append(f"{subject} forfeited {counted(count, 'match')}.")
         return [
-            headline(
-                f"What each part adds to {whole.player}, which scores {whole.score:.3f} "
-                f"with a mean margin of {whole.mean_margin:+z.1f}"
+            *conclusion(
+                self._findings(),
+                f"With all its parts it scores {whole.score:.3f}, with a mean margin of "
+                f"{whole.mean_margin:+z.1f}.",
+                gifts_warning(whole.matches),
             ),
             Table(["part", *DIFFERENCE_HEADER], rows),
             *([Paragraph(troubles)] if troubles else []),
@@ -143,6 +146,23 @@ class Ablation(Shown):
                 "each other can each show nothing."
             ),
         ]
+
+    def _findings(self) -> str:
+        """The parts whose interval for the score, or else for the margin, leaves out zero."""
+        helpful, harmful = [], []
+        for name, gap in self.contributions.items():
+            for low, high in filter(None, [gap.score_interval, gap.margin_interval]):
+                if low > 0 or high < 0:
+                    (helpful if low > 0 else harmful).append(name)
+                    break
+        found = [
+            f"{verb} without {listed(names)}"
+            for verb, names in (("worse", helpful), ("better", harmful))
+            if names
+        ]
+        if not found:
+            return f"No part of {self.whole.player} makes a clear difference in this many games."
+        return f"{self.whole.player} clearly does {', and '.join(found)}."
 
 
 def ablate(policy: Any, against: Any = "kaggle", **options: Any) -> Ablation:

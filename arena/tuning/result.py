@@ -4,9 +4,10 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from arena.display import Paragraph, Section, Shown, Table, headline, note
+from arena.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.files import write_text
 from arena.results.evaluation import Evaluation
+from arena.results.forfeits import gifts_warning
 from arena.text import counted
 from arena.tuning.paired import DIFFERENCE_HEADER, Difference
 from arena.tuning.parameters import Value
@@ -89,7 +90,7 @@ class Tuning(Shown):
             for f in self.finalists
         ]
         sections: list[Section] = [
-            headline(self._verdict(form)),
+            *conclusion(*self._verdict(form), gifts_warning(self.baseline.matches)),
             Table(["trial", f"{self.metric} in search", *DIFFERENCE_HEADER], rows),
         ]
         if self.winner:
@@ -111,15 +112,16 @@ class Tuning(Shown):
             ),
         ]
 
-    def _verdict(self, form: str) -> str:
+    def _verdict(self, form: str) -> tuple[str, str]:
         if self.winner:
             gain = getattr(self.winner.validation, self.metric)
             return (
-                f"The gain is real: trial {self.winner.trial} adds {gain:{form}} of {self.metric}."
+                f"The gain is real: trial {self.winner.trial} adds {gain:{form}} of {self.metric}.",
+                "It beat the original by more than luck when it played again on fresh seeds.",
             )
         if all(finalist.training_gain <= 0 for finalist in self.finalists):
-            return "The search found nothing better, so the original stays."
+            return "The search found nothing better.", "The original stays."
         return (
-            "The gain was noise, or too small for this many games to show: "
-            "no finalist clearly beat the original, so the original stays."
+            "The gain was noise, or too small for this many games to show.",
+            "No finalist clearly beat the original, so the original stays.",
         )

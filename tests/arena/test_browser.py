@@ -205,6 +205,12 @@ def choose(page, opponent):
     expect_round(page, 1, opponent)
 
 
+def type_memory(page, text):
+    page.get_by_label("Moves remembered").click(position={"x": 20, "y": 20})
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(text)
+
+
 def saved(page, downloads):
     """Click Save, and read the file. It watches the folder, as Firefox reports no download."""
     before = set(downloads.iterdir())
@@ -238,7 +244,7 @@ def test_before_the_first_move_a_setting_applies_at_once(game, downloads):
     game.get_by_label("draws as losses").check()
     game.select_option("[name=signs]", "5")
     expect(game.locator("#moves button")).to_have_count(5)
-    game.get_by_label("Moves remembered").fill("2")
+    type_memory(game, "2")
     game.keyboard.type("rps")
     expect_round(game, 4, "link_network")
     assert saved(game, downloads).rules.signs == 5
@@ -259,14 +265,14 @@ def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, downloads)
     usual = memory.input_value()
     game.keyboard.type("rp")
     expect_round(game, 3, "link_network")
-    memory.fill("7")
+    type_memory(game, "7")
     game.keyboard.type("sr")
     assert saved(game, downloads).rounds == 4
-    memory.fill("8")
+    type_memory(game, "8")
     assert saved(game, downloads).rounds == 4
     game.click("#no")
 
-    memory.fill("100")
+    type_memory(game, "100")
     memory.press("Enter")
     expect(game.locator("#memory-error")).to_contain_text("from 1 to 50")
     expect(game.locator("#memory-error")).to_be_in_viewport()

@@ -35,6 +35,13 @@ class Candidates:
             self.predictors, {n: p for n, p in self.suspects.items() if n not in names}
         )
 
+    def can_be_packed(self) -> bool:
+        """Whether another process can be given them. A policy may hold a lock, or an open file."""
+        try:
+            return bool(self.packed())
+        except ArenaError:
+            return False
+
     def packed(self) -> bytes:
         """Bytes for another process. As players, the policies take the user's code along."""
         groups = self.predictors, self.suspects

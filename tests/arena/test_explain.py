@@ -10,15 +10,18 @@ from arena.cli import main
 from arena.errors import ArenaError
 from arena.explaining import explain, survey
 from arena.explaining.forecasts import MAX_STUDIED
+from arena.explaining.luck import chance_of_losing_by
 from arena.explaining.phases import lead_taken, phases
 from arena.matches.match import Forfeit, Match
 from arena.matches.referee import play_match
+from arena.report import write_report
 from arena.results.evaluation import evaluate
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
 from meta.pool import Variants
 from meta.selectors import TopRows
 from policies.catalogue import POLICIES
+from policies.policy import Policy, PolicyError
 from policies.rules import Rules
 from policies.transforms import Counter, Incremented
 
@@ -179,3 +182,71 @@ def test_survey_gives_a_row_a_player(tmp_path):
     table = survey(tmp_path).set_index("name")
     assert table.significant.to_dict() == {"Ann": True, "Bo": False}
     assert (table.resembles["Ann"], table.holdout_rate["Ann"]) == ("rock", 1)
+
+
+def shuffled(counts):
+    """A match with so many of each pair of moves, in no order."""
+    pairs = [pair for pair, count in counts.items() for _ in range(count)]
+    return match_of(*np.random.default_rng(0).permutation(pairs).T.tolist())
+
+
+def test_an_explanation_opens_with_its_conclusion(tmp_path):
+    # Bo plays rock 432 times, paper 272 and scissors 295, and wins by 35.
+    counts = {(0, 0): 144, (1, 0): 134, (2, 0): 154, (0, 1): 95, (1, 1): 87, (2, 1): 90}
+    explanation = explain(
+        shuffled(counts | {(0, 2): 95, (1, 2): 105, (2, 2): 95}), predictors=["rock", "paper"]
+    )
+    assert explanation.conclusion == [
+        "Bo beat Ann by 35 in 999 rounds.",
+        "A loss by 35 is within luck (1.4 standard deviations).",
+        "Bo played rock 43% of the time, so always playing paper would have scored +137 on those "
+        "moves.",
+    ]
+    assert " ".join(repr(explanation).split()).startswith(" ".join(explanation.conclusion))
+    write_report(explanation, page := tmp_path / "page.html")
+    assert page.read_text().index("scored +137") < page.read_text().index("Round by round")
+
+
+def test_the_conclusion_takes_a_teams_side():
+    match = match_of([0] * 60, [1] * 60)
+    loser, winner = (explain(match, predictors=["rock"], team=t).conclusion for t in ("Ann", "Bo"))
+    assert loser[1].startswith("A loss by 60 is beyond luck (9.5 standard deviations)")
+    assert winner[1].startswith("A win by 60")
+    assert "always playing scissors" in loser[2]
+    assert "always playing paper" in winner[2]
+
+
+@pytest.mark.parametrize("signs", [3, 4, 5])
+@pytest.mark.parametrize("deficit", range(-4, 5))
+def test_the_chance_of_a_loss_is_exact(signs, deficit):
+    rules = Rules(signs)
+    one_round = [rules.equilibrium @ (rules.payoff[:, 1] == result) for result in (-1, 0, 1)]
+    margins = np.convolve(np.convolve(one_round, one_round), one_round)
+    expected = margins[np.arange(-3, 4) <= -deficit].sum()
+    assert chance_of_losing_by(deficit, 3, rules) == pytest.approx(expected)
+
+
+def test_rows_that_play_alike_are_one_finding():
+    noise = np.random.default_rng(0).integers(3, size=90).tolist()
+    explanation = explain(match_of([0] * 90, noise), predictors=["paper", "rock", "scissors"])
+    (only,) = explanation.players[0].predictability.predictors
+    assert (only.row, only.margin) == ("Counter(rock)", 90)
+    assert only.same_as == ("paper", "Counter(scissors) +1")
+
+
+def test_one_verdict_covers_predictors_habits_and_the_holdout():
+    noise = np.random.default_rng(0).integers(3, size=(2, 300)).tolist()
+    cycling = repr(explain(match_of([0, 1, 2] * 100, noise[0]), predictors=["rock"], team="Bo"))
+    assert "Predictable by habit alone" in cycling
+    assert cycling.count("Not predictable") == 1
+    early = explain(match_of([0] * 150 + noise[1][:150], noise[0]), predictors=["rock"])
+    assert "Predictable only with hindsight" in repr(early)
+
+
+def test_a_predictor_that_gives_no_distribution_is_named():
+    class Twice(Policy):
+        def predict(self):
+            return np.array([1.0, 1.0, 0.0])
+
+    with pytest.raises(PolicyError, match=r"Twice returned .* no distribution"):
+        explain(match_of([0], [1]), predictors=[Twice()])

@@ -101,7 +101,8 @@ def study_all(
 ) -> Iterator[Answer]:
     """`work` on each task, in workers if there are suspects or enough `rounds` to repay them."""
     jobs = min(jobs, len(tasks))
-    if candidates.suspects or (jobs > 1 and rounds > ROUNDS_WORTH_WORKERS):
+    is_worth_it = jobs > 1 and rounds > ROUNDS_WORTH_WORKERS
+    if candidates.suspects or (is_worth_it and candidates.can_be_packed()):
         answers = in_workers(work, tasks, candidates, jobs, benched)
     else:
         answers = (work(candidates, task) for task in tasks)

@@ -28,12 +28,22 @@ BAR_EPISODES, BAR_SECONDS, BAR_CORES = 500, 300, 2
 
 
 class FolderCost(NamedTuple):
-    """One run of the command. Its CPU time and peak memory include its workers'."""
+    """One run of the command. Its CPU time and peak memory include its workers'.
+
+    `serial_seconds` is the CPU time outside the workers, which more cores cannot share.
+    """
 
     episodes: int
     seconds: float
     cpu_seconds: float
+    serial_seconds: float
     megabytes: float
+
+    @property
+    def idle_seconds(self) -> float:
+        """The time that the bar's episodes would take on its cores, were nothing else running."""
+        shared = (self.cpu_seconds - self.serial_seconds) / BAR_CORES
+        return (self.serial_seconds + shared) * BAR_EPISODES / self.episodes
 
 
 def as_replay(match: Match, names: list[str], episode: int) -> dict[str, Any]:
@@ -77,19 +87,20 @@ def measure(episodes: int, jobs: int = BAR_CORES) -> FolderCost:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         write_episodes(Path(folder), episodes)
         command = [sys.executable, "-c", "from arena.cli import main; main()", "explain", folder]
-        began, cpu_before, peak = perf_counter(), cpu_seconds(), 0
+        began, cpu_before, serial, peak = perf_counter(), cpu_seconds(), 0.0, 0
         with subprocess.Popen([*command, "--json", "--jobs", str(jobs)], stdout=output) as run:
             process = psutil.Process(run.pid)
             while run.poll() is None:
                 with suppress(psutil.Error):
+                    serial = sum(process.cpu_times()[:2])
                     family = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(each.memory_info().rss for each in family))
-                sleep(0.2)
+                sleep(0.5)
         seconds, cpu = perf_counter() - began, cpu_seconds() - cpu_before
         output.seek(0)
         if run.returncode or len(json.load(output)["episodes"]) != episodes:
             raise SystemExit("the command did not review every episode")
-    return FolderCost(episodes, seconds, cpu, peak / 2**20)
+    return FolderCost(episodes, seconds, cpu, serial, peak / 2**20)
 
 
 def main() -> None:
@@ -101,12 +112,10 @@ def main() -> None:
         costs.append(cost := measure(episodes))
         print(
             f"{episodes} episodes: {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU-s "
-            f"({cost.cpu_seconds / episodes:.2f} an episode), {cost.megabytes:.0f} MB",
+            f"({cost.serial_seconds:.0f} outside the workers), {cost.megabytes:.0f} MB",
             flush=True,
         )
-    if (last := costs[-1]).episodes != BAR_EPISODES:
-        projected = last.cpu_seconds / last.episodes * BAR_EPISODES / BAR_CORES
-        print(f"Projected from CPU time: {projected:.0f} s for {BAR_EPISODES} on two idle cores")
+    print(f"From CPU time: {costs[-1].idle_seconds:.0f} s for {BAR_EPISODES} on two idle cores")
     print(f"The bar is {BAR_SECONDS} s for {BAR_EPISODES}")
 
 

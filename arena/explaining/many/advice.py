@@ -82,7 +82,7 @@ def advise(episodes: Sequence[Takeovers]) -> tuple[Advice, ...]:
     if len(episodes) < 2:
         return ()
     confirmed = (_confirm(row, episodes[1::2]) for row in _choose(episodes[::2]))
-    return tuple(advice for advice in confirmed if advice)
+    return tuple(sorted(filter(None, confirmed), key=lambda a: (-a.score_gain, -a.margin_gain)))
 
 
 def _choose(episodes: Sequence[Takeovers]) -> list[str]:

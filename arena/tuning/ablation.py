@@ -142,8 +142,9 @@ class Ablation(Shown):
             note(
                 f"Each row is the whole policy less the policy without that part, over "
                 f"{counted(len(whole.matches), 'pair')} of matches on the same seeds. Each 95% "
-                "interval stands alone, so one in twenty misses by luck. Parts that cover for "
-                "each other can each show nothing."
+                "interval stands alone, so one in twenty misses by luck, and the margin's more "
+                "often if there are routs too rare to have occurred. Parts that cover for each "
+                "other can each show nothing."
             ),
         ]
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Self
 
 from arena.results.evaluation import Evaluation
-from arena.stats.intervals import CONFIDENCE, Interval, bounded_interval, margin_interval
+from arena.stats.intervals import CONFIDENCE, Interval, bounded_interval, student_interval
 from arena.stats.record import outcomes
 
 DIFFERENCE_HEADER = ("score", "interval", "margin", "interval")
@@ -22,12 +22,11 @@ class Difference(NamedTuple):
         """The first's results less the second's, match by match."""
         ours, theirs = (outcomes(e.matches, 0).reshape(e.games, -1) for e in (first, second))
         scores, margins = (ours[metric] - theirs[metric] for metric in ("score", "margin"))
-        rounds = first.plan.rules.rounds
         return cls(
             float(scores.mean()),
             bounded_interval(scores, (-1, 1), confidence),
             float(margins.mean()),
-            margin_interval(margins, rounds, confidence) if margins.size > 1 else None,
+            student_interval(margins, confidence),
         )
 
     def cells(self) -> list[str]:

@@ -5,6 +5,7 @@ import random
 import signal
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -182,7 +183,10 @@ def test_an_empty_game_leaves_an_earlier_file_alone(tmp_path):
 def test_the_game_in_a_real_terminal(tmp_path, ending):
     path = tmp_path / "game.csv"
     arguments = [*RPS, "play", "rock", "--save", str(path)]
-    with pexpect.spawn(sys.executable, arguments, encoding="utf-8", timeout=120) as terminal:
+    # A test run in the background hands down an ignored Ctrl-C.
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"encoding": "utf-8", "timeout": 120, "preexec_fn": hear}
+    with pexpect.spawn(sys.executable, arguments, **options) as terminal:
         terminal.expect("q to stop")
         terminal.send("p")
         terminal.expect_exact("won 1, drawn 0, lost 0 (+1)")

@@ -38,7 +38,11 @@ def module_paths() -> dict[str, Path]:
         folder = Path(package.__path__[0])
         for path in sorted(folder.rglob("*.py")):
             parts = path.relative_to(folder.parent).with_suffix("").parts
-            if path.stem != "__init__" and all(part.isidentifier() for part in parts):
+            if (
+                path.stem != "__init__"
+                and "userland" not in parts
+                and all(part.isidentifier() for part in parts)
+            ):
                 paths[".".join(parts)] = path
     return paths
 

@@ -1,10 +1,9 @@
-"""Collecting the user's code that a policy needs, and nothing else of theirs.
+"""Writing out the user's code that a policy needs, and nothing else of theirs.
 
-Like cloudpickle, which carries the same policy to the arena's workers, this starts
-from the live objects and follows the globals that they read.
+`policies.userland` says whose code is whose and what each statement mentions, as it does for
+the arena's workers. Here the result is source, which any Python can run and a person can read.
 """
 
-import ast
 import builtins
 import importlib
 import inspect
@@ -21,10 +20,12 @@ import numpy as np
 from agent.bundle import PACKAGES, defining_modules, module_paths
 from agent.definitions import class_source, defined_function, function_source
 from agent.errors import ExportError
-from agent.origins import LIBRARIES, class_origin, library_name, module_origin, our_name
+from agent.origins import LIBRARIES, is_foreign, library_name, not_allowed, our_name
 from agent.scope import MISSING, Scope
-from agent.sources import dotted_paths, global_names, own_methods
+from agent.sources import mentions_in, own_methods
 from policies.part import to_python
+from policies.userland.origins import is_users
+from policies.userland.snapshot import modules_along
 
 Key = tuple[Scope, str]
 _IMMUTABLE = (bool, int, float, complex, str, bytes, type(None))
@@ -119,14 +120,12 @@ class Capture:
             module = sys.modules.get(value.__module__)
             methods = own_methods(value)
             names = methods[0].__globals__ if methods else vars(module) if module else None
-            origin = class_origin(value)
         elif function := defined_function(value):
             names = function.__globals__
-            origin = module_origin(names)
         else:
             return None
-        if origin == "foreign":
-            raise _not_allowed(value.__module__)
+        if names and is_foreign(str(names.get("__name__"))):
+            raise not_allowed(value.__module__)
         return self._scope(self._loose_names if names is None else names)
 
     def _bind(self, scope: Scope, name: str) -> Key:
@@ -146,8 +145,7 @@ class Capture:
         if name == "__file__":
             raise ExportError("Kaggle does not define it; read the data into a variable instead")
         if isinstance(value, ModuleType):
-            own = module_origin(vars(value)) == "user"
-            path = self._scope(vars(value)).name if own else value.__name__
+            path = self._scope(vars(value)).name if is_users(vars(value)) else value.__name__
             return f"import {path}" + f" as {name}" * (path != name)
         if type(value) in _IMMUTABLE:
             return f"{name} = {scope.construction(value)}"
@@ -170,79 +168,60 @@ class Capture:
         return f"{name} = {scope.construction(value)}"
 
     def _follow(self, scope: Scope, statement: Statement) -> None:
-        """Bind all that the statement reads or imports."""
-        tree, names = ast.parse(statement.source), global_names(statement.source)
-        paths = list(dotted_paths(tree))
-        names.now.extend(
-            p[0] for p in paths if p[0] in _READ_BY_DATACLASSES and p[0] in scope.values
-        )
-        for name in dict.fromkeys(names.now + names.later):
-            if name in scope.values:
-                key = self._bind(scope, name)
-                statement.after += [key] * (name in names.now)
-            elif not _is_builtin(name) and name not in names.assigned:
-                raise ExportError(f"it uses {name}, which is not defined at top level; define it")
-        modules = {n: scope.values[n] for n in names.now + names.later if n in scope.values}
-        modules |= self._follow_imports(tree)
-        for first, *attributes in paths:
-            if isinstance(modules.get(first), ModuleType):
-                keys = self._reach(modules[first], attributes, statement)
-                statement.after += keys * (first in names.now)
-
-    def _follow_imports(self, tree: ast.Module) -> dict[str, ModuleType]:
-        """Check the imports, and return the modules of ours that they bind."""
-        bound = {}
-        for node in ast.walk(tree):
-            if not isinstance(node, ast.Import | ast.ImportFrom):
+        """Bind all that the statement mentions."""
+        found = mentions_in(statement.source)
+        annotated = [(word,) for word in _READ_BY_DATACLASSES if word in scope.values]
+        reads = {path: True for path in annotated if path[0] in statement.source} | found.reads
+        for (first, *attributes), now in reads.items():
+            if first in found.defined or first in ("__name__", "__annotations__"):
                 continue
-            for alias in node.names:
-                path = alias.name
-                if isinstance(node, ast.ImportFrom):
-                    path = "." * node.level + (node.module or "")
-                package = path.partition(".")[0]
-                if package in PACKAGES:
-                    module = importlib.import_module(path)
-                    self.modules[path] = None
-                    if isinstance(node, ast.Import):
-                        module = module if alias.asname else sys.modules[package]
-                        bound[alias.asname or package] = module
-                    elif isinstance(getattr(module, alias.name, None), ModuleType):
-                        self.modules[f"{path}.{alias.name}"] = None
-                        bound[alias.asname or alias.name] = getattr(module, alias.name)
-                    else:
-                        self._reach(module, [alias.name], Statement())
-                elif package not in {*LIBRARIES, *(scope.name for scope in self._scopes.values())}:
-                    raise _not_allowed(path)
-        return bound
+            if first in scope.values:
+                keys = [self._bind(scope, first)]
+                if isinstance(module := scope.values[first], ModuleType):
+                    keys += self._reach(module, tuple(attributes), statement)
+                statement.after += keys * now
+            elif not _is_builtin(first) and first not in found.assigned:
+                raise ExportError(f"it uses {first}, which is not defined at top level; define it")
+        for path, taken in found.imports:
+            package = path.partition(".")[0]
+            if package in PACKAGES:
+                # Whatever a function then takes from the module is among its words.
+                module = importlib.import_module(path)
+                self.modules[path] = None
+                for word in taken:
+                    self._reach(module, (word,) if word != "*" else (), statement)
+                for word in sorted(found.words & defining_modules().keys() - found.defined):
+                    self.modules[defining_modules()[word]] = None
+            elif package not in {*LIBRARIES, *(scope.name for scope in self._scopes.values())}:
+                raise not_allowed(path)
 
-    def _reach(self, module: ModuleType, attributes: list[str], statement: Statement) -> list[Key]:
+    def _reach(self, module: ModuleType, path: tuple[str, ...], statement: Statement) -> list[Key]:
         """Provide `module.a.b`, or all of the module if it is used whole."""
-        origin = module_origin(vars(module))
-        if origin == "library":
-            inner = getattr(module, attributes[0], None) if attributes else None
-            line = f"__import__({getattr(inner, '__name__', '')!r})\n"
+        is_own = is_users(vars(module))
+        if not is_own and module.__name__.partition(".")[0] not in PACKAGES:
             # Unlike NumPy, most packages load a submodule only when it is imported.
-            own = isinstance(inner, ModuleType) and inner.__name__.startswith(f"{module.__name__}.")
-            if own and module.__name__ != "numpy" and line not in statement.source:
-                statement.source = line + statement.source
+            inner = modules_along(module, path)[-1].__name__
+            line = f"__import__({inner!r})\n"
+            is_part = inner.startswith(f"{module.__name__}.") and module is not np
+            statement.source = line * (is_part and line not in statement.source) + statement.source
             return []
         keys, public = [], [name for name in vars(module) if not name.startswith("_")]
-        for name in attributes[:1] or getattr(module, "__all__", public):
+        for name in path[:1] or getattr(module, "__all__", public):
             value = getattr(module, name, MISSING)
             if value is MISSING:
                 raise ExportError(f"{module.__name__} has no {name}; correct the name")
-            if origin == "user":
+            if is_own:
                 keys.append(self._bind(self._scope(vars(module)), name))
-            elif isinstance(value, ModuleType) and module_origin(vars(value)) == "ours":
+            elif isinstance(value, ModuleType) and value.__name__.partition(".")[0] in PACKAGES:
                 self.modules[value.__name__] = None
             elif name in defining_modules():
                 self.modules[defining_modules()[name]] = None
-            elif attributes and module.__name__ in module_paths():
+            elif path and module.__name__ in module_paths():
                 self.modules[module.__name__] = None
-            elif attributes:
+            elif path:
                 raise ExportError(f"{module.__name__}.{name} is not part of a submission")
-            if attributes and isinstance(value, ModuleType):
-                keys += self._reach(value, attributes[1:], statement)
+            if path and isinstance(value, ModuleType):
+                keys += self._reach(value, path[1:], statement)
         return keys
 
 
@@ -265,10 +244,3 @@ def _spaced(sources: list[str]) -> str:
     for before, source in itertools.pairwise(sources):
         text += ("\n\n\n" if "\n" in before + source else "\n") + source
     return text
-
-
-def _not_allowed(module: str) -> ExportError:
-    return ExportError(
-        f"it needs {module}, and a submission imports only the standard library, NumPy and "
-        "scikit-learn; do without it, or if it is your own module, import it at top level"
-    )

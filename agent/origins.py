@@ -1,44 +1,26 @@
-"""Where an object comes from: our packages, a library that Kaggle has, the user, or elsewhere."""
+"""What a submission may import, and the names under which it finds things there."""
 
 import sys
-import sysconfig
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from agent.bundle import PACKAGES, defining_modules
+from agent.errors import ExportError
+from policies.userland.origins import is_users_module
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "sklearn"}
-"""What a submission may import."""
-
-Origin = Literal["ours", "library", "user", "foreign"]
 
 
-def module_origin(names: dict[str, Any]) -> Origin:
-    """The origin of the module that has these globals."""
-    package = str(names.get("__name__")).partition(".")[0]
-    if not names.get("__file__"):
-        return "library" if package in LIBRARIES else "user"
-    path = Path(names["__file__"]).resolve()
-    if path.is_relative_to(Path(__file__).resolve().parents[1] / package):
-        if package in PACKAGES:
-            return "ours"
-        if package == "arena":
-            return "foreign"
-    installed = {"site-packages", "dist-packages"} & set(path.parts)
-    if installed or path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve()):
-        return "library" if package in LIBRARIES else "foreign"
-    return "user"
+def is_foreign(module: str) -> bool:
+    """Whether a module is installed here, but no part of a submission."""
+    return module.partition(".")[0] not in {*LIBRARIES, *PACKAGES} and not is_users_module(module)
 
 
-def class_origin(cls: type) -> Origin:
-    """The origin of a class."""
-    module = sys.modules.get(cls.__module__)
-    origin = module_origin(vars(module)) if module else "user"
-    # A class made by `exec` in an empty namespace claims to be built in.
-    return "user" if cls.__module__ == "builtins" and cls.__flags__ & _HEAP_TYPE else origin
-
-
-_HEAP_TYPE = 1 << 9
+def not_allowed(module: str) -> ExportError:
+    """The refusal of a module that a submission cannot import."""
+    return ExportError(
+        f"it needs {module}, and a submission imports only the standard library, NumPy and "
+        "scikit-learn; do without it, or if it is your own module, import it at top level"
+    )
 
 
 def our_name(value: Any, alias: str = "") -> tuple[str, str] | None:
@@ -56,7 +38,7 @@ def library_name(value: Any, alias: str = "") -> tuple[str, str] | None:
         parts = str(getattr(owner, "__module__", "")).split(".")
         prefixes = [".".join(parts[: length + 1]) for length in range(len(parts))]
         for path in (parts[0].lstrip("_"), *prefixes):
-            if path in sys.modules and module_origin(vars(sys.modules[path])) == "library":
+            if path.partition(".")[0] in LIBRARIES and not is_users_module(path):
                 for name in _names(value, alias):
                     if vars(sys.modules[path]).get(name, _names) is value:
                         return path, name

@@ -1,7 +1,6 @@
 """A user's namespace, and how values are written as expressions in it."""
 
 import builtins
-import copyreg
 import io
 import itertools
 import keyword
@@ -15,8 +14,9 @@ import numpy as np
 
 from agent.errors import ExportError
 from agent.namespaces import restored
-from agent.origins import class_origin
+from agent.origins import is_foreign
 from policies.part import to_python
+from policies.userland.snapshot import recipe
 
 MISSING: Any = object()
 
@@ -76,11 +76,9 @@ class Scope:
         if isinstance(value, TypeVar):
             return f"{self.name_for(TypeVar)}({value.__name__!r})"
         try:
-            reducer = copyreg.dispatch_table.get(type(value))
-            recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
-            build, arguments, state, items, pairs = [*recipe, None, None, None][:5]
+            build, arguments, state, items, pairs = [*recipe(value), None, None, None][:5]
             if not callable(build):
-                raise TypeError(recipe)
+                raise TypeError(build)
         except Exception as error:
             raise ExportError(
                 f"a {type(value).__name__} cannot be written as Python; "
@@ -103,7 +101,7 @@ def _refuse_by_type(value: Any) -> None:
         )
     if isinstance(value, PurePath | io.IOBase):
         raise ExportError("a submission has no other files; read the data into a variable instead")
-    if class_origin(kind) == "foreign" or package == "sklearn":
+    if is_foreign(kind.__module__) or package == "sklearn":
         raise ExportError(
             f"a {kind.__name__} from {package} cannot be stored in a submission; "
             "keep its numbers in lists, dicts or NumPy arrays"

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from agent.errors import ExportError
+from policies.userland.mentions import Mentions, codes_in, mentions
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -54,41 +55,9 @@ def own_methods(cls: type) -> list[FunctionType]:
     return [f for f in functions if f.__code__.co_qualname.split(".")[-2:-1] == [cls.__name__]]
 
 
-class GlobalNames(NamedTuple):
-    """The globals that some code reads as it runs, reads when called, and sets when called."""
-
-    now: list[str]
-    later: list[str]
-    assigned: list[str]
-
-
-def global_names(source: str) -> GlobalNames:
-    """The globals that the source uses without defining them, annotations aside."""
-    names = GlobalNames([], [], [])
-    module = _compile(source, __future__.annotations.compiler_flag)
-    own = {i.argval for i in dis.get_instructions(module) if i.opname == "STORE_NAME"}
-    for code in _codes(module):
-        local = {"__name__", "__annotations__"} | own
-        for instruction in dis.get_instructions(code):
-            kind, name = instruction.opname, instruction.argval
-            if kind == "STORE_NAME":
-                local.add(name)
-            elif kind == "STORE_GLOBAL":
-                names.assigned.append(name)
-            elif kind == "LOAD_NAME" and name not in local:
-                names.now.append(name)
-            elif kind == "LOAD_GLOBAL" and name not in own:
-                names.later.append(name)
-    return names
-
-
-def dotted_paths(node: ast.AST) -> Iterator[list[str]]:
-    """Each use of a name, with the attributes taken from it: `a.b.c` gives a, b and c."""
-    if path := dotted_path(node):
-        yield path
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from dotted_paths(child)
+def mentions_in(source: str) -> Mentions:
+    """What a statement refers to, annotations aside."""
+    return mentions(_compile(source, __future__.annotations.compiler_flag))
 
 
 def dotted_path(node: ast.AST) -> list[str]:
@@ -112,7 +81,7 @@ def _parse(function: FunctionType) -> tuple[ast.Module, str]:
     flags = code.co_flags & __future__.annotations.compiler_flag
     for source in _candidates(function):
         with suppress(SyntaxError):
-            if _fingerprint(code) in map(_fingerprint, _codes(_compile(source, flags))):
+            if _fingerprint(code) in map(_fingerprint, codes_in(_compile(source, flags))):
                 return _quiet_parse(source), source
     if not linecache.getlines(code.co_filename):
         raise ExportError(
@@ -174,13 +143,6 @@ def _fingerprint(code: CodeType) -> tuple[Any, ...]:
     constants = [_fingerprint(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
     operators = [i.argrepr for i in dis.get_instructions(code) if i.opname.endswith("_OP")]
     return code.co_name, code.co_firstlineno, code.co_names, code.co_varnames, constants, operators
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
 
 
 def _compile(source: str, flags: int) -> Any:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agent.bundle import banner, import_lines, joined, module_paths, with_needs
 from agent.capture import Capture
-from agent.files import write_whole
 from policies.policy import PolicyLike, as_policy
+from policies.userland.files import write_whole
 
 _HEADER = '''\
 """A Rock-Paper-Scissors agent for Kaggle, exported by rps-ensemble.

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.players.origin import OUR_PACKAGES
 from arena.players.source import SERVER_FOLDER, read_source
 from policies.old_libraries import numpy_1_remedy
+from policies.userland.origins import OUR_PACKAGES
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""

@@ -10,8 +10,8 @@ from arena.errors import ArenaError, import_extra
 from arena.isolation.executor import Crew
 from arena.isolation.supervisor import Played
 from arena.isolation.worker import Batch, Failure
-from arena.players.fingerprint import our_code
 from arena.text import printable
+from policies.userland.origins import our_code
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 120

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from arena.isolation.supervisor import Played, Supervisor
+from arena.isolation.supervisor import Played, WorkerKeeper
 from arena.isolation.worker import Batch, Failure
 
 
@@ -37,8 +37,8 @@ class Crew:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._idle: list[Supervisor] = []
-        self._busy: set[Supervisor] = set()
+        self._idle: list[WorkerKeeper] = []
+        self._busy: set[WorkerKeeper] = set()
         self._dismissed = False
 
     def play(self, batch: Batch) -> list[Played | Failure]:
@@ -46,7 +46,7 @@ class Crew:
         with self._lock:
             if self._dismissed:
                 return []
-            supervisor = self._idle.pop() if self._idle else Supervisor()
+            supervisor = self._idle.pop() if self._idle else WorkerKeeper()
             self._busy.add(supervisor)
         try:
             return supervisor.play(batch)

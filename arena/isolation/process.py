@@ -17,11 +17,11 @@ from typing import IO, Any, cast
 import psutil
 
 from arena.errors import ArenaError
-from arena.isolation.scoresheet import NOBODY, Scoresheet
 from arena.isolation.worker import Batch
-from arena.matches.limits import MEGABYTE, Limits
-from arena.players.origin import OUR_ROOT
-from arena.players.workspace import folder_prefix
+from arena.matches.scoresheet import NOBODY, Scoresheet
+from arena.players.folder import folder_prefix
+from arena.players.limits import MEGABYTE, Limits
+from policies.userland.origins import OUR_ROOT
 
 WATCH_SECONDS = 0.05
 LOADING_SECONDS = 300

@@ -1,15 +1,16 @@
 """Keeps a worker playing, and turns its death into a forfeit."""
 
 from arena.isolation.process import WorkerProcess
-from arena.isolation.scoresheet import NOBODY
 from arena.isolation.worker import Batch, Failure
 from arena.matches.match import Forfeit
+from arena.matches.scoresheet import NOBODY
+from arena.players.home import Need
 
-Played = tuple[tuple[bytes, bytes], tuple[Forfeit, ...]]
-"""A match's moves and forfeits."""
+Played = tuple[tuple[bytes, bytes], tuple[Forfeit, ...], list[tuple[int, Need]]]
+"""A match's moves and forfeits, and what each seat needed."""
 
 
-class Supervisor:
+class WorkerKeeper:
     """Plays batches on a worker, and replaces the worker when it dies. One thread uses it."""
 
     def __init__(self) -> None:
@@ -55,19 +56,27 @@ class Supervisor:
         matches_before = worker.sheet.begun[0]
         worker.limits = batch.limits
         worker.send(batch)
-        while isinstance(message := worker.receive(), tuple):
-            results.append(message)
+        needs: list[tuple[int, Need]] = []
+        while isinstance(message := worker.receive(), tuple | list):
             if isinstance(message, Failure):
+                results.append(message)
                 break
+            if isinstance(message, list):
+                needs.append((message[0], message[1]))
+            else:
+                results.append((message[0], message[1], needs))
+                needs = []
         worker.limits = None
         if message is not True:
             self.close()
         if message is None and len(results) < len(batch.jobs):
-            results += _blame(worker, matches_before + len(results) + 1, last_try)
+            results += _blame(worker, matches_before + len(results) + 1, needs, last_try)
         return results
 
 
-def _blame(worker: WorkerProcess, match: int, last_try: bool) -> list[Played | Failure]:
+def _blame(
+    worker: WorkerProcess, match: int, needs: list[tuple[int, Need]], last_try: bool
+) -> list[Played | Failure]:
     """The result of the match in which a worker died, or nothing if it should be replayed."""
     sheet = worker.sheet
     blamed, turn, reason = worker.verdict or (sheet.begun[0], sheet.turn[0], "")
@@ -79,4 +88,4 @@ def _blame(worker: WorkerProcess, match: int, last_try: bool) -> list[Played | F
         return []
     step, seat = divmod(turn, 2)
     forfeit = Forfeit(seat, step, reason or worker.cause_of_death())
-    return [(sheet.played(step), sheet.forfeits_with(forfeit))]
+    return [(sheet.played(step), sheet.forfeits_with(forfeit), needs)]

@@ -14,9 +14,9 @@ from time import perf_counter
 from typing import IO, Any, NamedTuple
 
 from arena.errors import ArenaError
-from arena.isolation.scoresheet import Scoresheet
 from arena.matches.limits import Limits
 from arena.matches.referee import referee
+from arena.matches.scoresheet import Scoresheet
 from arena.players import Player
 from policies.rules import Rules
 
@@ -52,7 +52,8 @@ def serve(sheet_path: str) -> None:
     """Play batches until the supervisor goes away.
 
     The answer to a batch is a match's moves and forfeits for each job played, and then
-    whether this process is fit for more, or a `Failure`.
+    whether this process is fit for more, or a `Failure`. What a seat needs is sent at once,
+    as a list, so that it is known also of a match in which this process dies.
     """
     requests, answers = _take_pipes()
     batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
@@ -66,7 +67,7 @@ def serve(sheet_path: str) -> None:
     def answer(message: Any) -> None:
         if os.getpid() != process:
             os._exit(0)  # A bot has forked, and this is its child.
-        pickle.dump(message, answers)
+        answers.write(pickle.dumps(message))
         answers.flush()
 
     answer(True)
@@ -88,7 +89,9 @@ def _play(batch: Batch, players: dict[str, Player], sheet: Scoresheet, answer: A
     threads = threading.active_count()
     for job in batch.jobs:
         pair = players[job.keys[0]], players[job.keys[1]]
-        match = referee(pair, job.rules, job.seed, batch.limits, sheet)
+        match = referee(
+            pair, job.rules, job.seed, batch.limits, sheet, lambda *seen: answer([*seen])
+        )
         answer((match.moves, match.forfeits))
         # A thread left running would share the next match's generators and clock.
         if threading.active_count() > threads:

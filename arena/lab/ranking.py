@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +17,7 @@ from arena.players import Player, PlayerSpec, load_player
 from arena.players.policy_file import load_from_file
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation
-from arena.runs.plan import Plan, Slot
 from arena.runs.run import Run, StorePath, make_plan
-from arena.runs.store import Store
 from arena.stats.intervals import Sample
 from arena.stats.record import outcomes
 from arena.stats.sequential import WITHIN
@@ -89,7 +86,7 @@ def rank(
     race = Race(len(players), len(opponents), plan.games, plan.rules.rounds, metric, within, alpha)
     # To a store each candidate is an evaluation, cut short where it was dropped.
     plans = [replace(plan, players=(entrant,)) for entrant in plan.players]
-    run = _Run(
+    run = Run(
         plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
     )
     for each in plans:
@@ -109,30 +106,10 @@ def rank(
     return Ranking(players, {each.player: each for each in evaluations}, race, finish)
 
 
-class _Run(Run):
-    """A run that plays any of its slots."""
-
-    def record(self, plan: Plan) -> None:
-        if self._store:
-            with Store(self._store, create=True) as store:
-                store.begin(plan, must_write=False)
-
-    def play_slots(self, slots: list[Slot]) -> list[Match]:
-        with ExitStack() as stack:
-            store = stack.enter_context(Store(self._store, create=True)) if self._store else None
-            found = {slot: store.find(self.plan, slot) if store else None for slot in slots}
-            missing = [slot for slot in slots if found[slot] is None]
-            for slot, match in stack.enter_context(closing(self._played(missing, len(slots)))):
-                found[slot] = match
-                if store:
-                    store.add(self.plan, slot, match)
-        return list(filter(None, found.values()))
-
-
 def _candidates(specs: Any, signs: int) -> list[Player]:
     players = _players(specs, signs)
     # The same player under the same name counts once, as in overlapping pools.
-    players = list({(player.name, player.fingerprint): player for player in players}.values())
+    players = list({(p.name, p.fingerprint, p.home.folders): p for p in players}.values())
     names = distinct(player.name for player in players)
     return [player.renamed(name) for player, name in zip(players, names, strict=True)]
 

@@ -14,13 +14,13 @@ from arena.lab.entries import STANDARD_SELECTORS, ensemble_in, load_host, load_s
 from arena.lab.screenings import Screening
 from arena.lab.tryout import Setup, try_out
 from arena.matches.match import Match
-from arena.players.fingerprint import fingerprint
-from arena.players.freezing import freeze
+from arena.players.player import checked
 from arena.progress import progress_bar
 from arena.readers import Games, Recording, Skipped, recordings, seat_of, skipped_lines
 from arena.text import counted
 from meta.pool import Pool
 from policies.rules import Distribution
+from policies.userland.snapshot import Snapshot, fingerprint
 
 Task = tuple[Match, Sequence[int], str]
 """A match, the seats that the selectors take in it, and where it came from."""
@@ -76,7 +76,8 @@ def screen(
     host, named = load_host(pool), load_selectors(selectors)
     sources = Pool(ensemble_in(host)[1].pool)
     tasks, notes = _tasks(recorded, seat, team, signs)
-    frozen = freeze((sources, {name: each.clone() for name, each in named.items()}), "a selector")
+    snapshot = Snapshot((sources, {name: each.clone() for name, each in named.items()}))
+    frozen = checked(snapshot, "a selector").data
     setup = Setup(frozen, fingerprint(sources) if cache else "", seed, _folder(cache))
     figures = []
     with progress_bar(progress, len(tasks), "matches") as advance:

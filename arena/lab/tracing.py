@@ -1,7 +1,6 @@
 """Tracing: play a match or take a recorded one, and follow the policy through it again."""
 
 import os
-import pickle
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
@@ -11,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.isolation.shared_state import process_restored, seat_switch
 from arena.lab.observer import Observer
 from arena.lab.traces import Trace
 from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import check_playable, describe, seat_seed
 from arena.matches.runner import Fixture, run_fixtures
+from arena.matches.seating import SeatState, process_restored
 from arena.players import Player, PlayerSpec, load_player, load_policy
-from arena.players.freezing import freeze
+from arena.players.player import Chair, PolicyPlayer, checked
 from arena.progress import progress_bar
 from arena.readers import Games, Recording, recordings
 from arena.results.result import Result
@@ -121,22 +120,25 @@ def _chosen(source: Any, number: int | None, signs: int | None) -> Match:
 def _follow(player: Player, match: Match, seat: int, progress: bool) -> tuple[Observer, int]:
     """Feed the policy the match's moves. Also counts those that it chose again."""
     # As in a worker: fresh code, and the global generators seeded for this seat.
-    policy = pickle.loads(freeze(load_policy(player).clone(), player.name))
+    copy = PolicyPlayer(player.name, load_policy(player), forfeits=True)
+    copy.is_copied, snapshot = True, checked(copy.snapshot, player.name)
     seed = seat_seed(match.seed or 0, seat)
     moves = zip(match.moves[seat], match.moves[1 - seat], strict=True)
     step = agreed = 0
     bar = progress_bar(progress, match.rounds, "rounds")
-    with bar as advance, process_restored(), ExitStack() as cleanup:
-        seat_switch(seed, True, cleanup)()
+    with bar as advance, ExitStack() as cleanup:
+        chair = Chair(match.rules, seed, Limits(), cleanup)
+        run = SeatState(copy, chair, lambda need: None).run
+        cleanup.enter_context(process_restored())
         try:
             # Rules of its own tell the running parts from any that were started before.
-            seated = Seat(policy, replace(match.rules), seed)
+            seated = run(Seat, run(snapshot.thaw), replace(match.rules), seed)
             observer = Observer(seated.policy, match.rounds)
             for step, (mine, theirs) in enumerate(moves):
-                observer.look()
-                agreed += seated.move() == mine
+                run(observer.look)
+                agreed += run(seated.move) == mine
                 if step + 1 < match.rounds:
-                    observer.update(mine, theirs)
+                    run(observer.update, mine, theirs)
                 advance()
         except ArenaError:
             raise

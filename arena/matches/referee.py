@@ -2,27 +2,30 @@
 
 import contextvars
 import hashlib
+import random
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.isolation.memory import MemoryMeter
-from arena.isolation.scoresheet import NOBODY, Scoresheet
-from arena.isolation.shared_state import process_restored, seat_switch
-from arena.matches.limits import Limits, check_length
+from arena.matches.limits import Limits, check_length, make_rules
 from arena.matches.match import Forfeit, Match
+from arena.matches.memory import MemoryMeter
+from arena.matches.scoresheet import NOBODY, Scoresheet
+from arena.matches.seating import SeatState, process_restored
 from arena.players import Player, PlayerSpec, load_player
-from arena.players.origin import is_library_file
+from arena.players.home import Need
 from arena.players.player import Chair, Foul, Mover
 from arena.text import printable
 from policies.old_libraries import old_library_hint
 from policies.policy import PolicyError
 from policies.rules import Rules
+from policies.userland.origins import OUR_ROOT, is_library_file
 
 
 def seat_seed(seed: int, seat: int) -> int:
@@ -38,13 +41,31 @@ def play_match(
     seed: int = 0,
     *,
     limits: Limits = Limits(),  # noqa: B008
+    rounds: int | None = None,
+    signs: int | None = None,
 ) -> Match:
     """Play one match in this process, where a debugger can follow it.
 
     A bot's fault is a forfeit, and a policy's fault raises `ArenaError`. As in Kaggle's
     runner, the clock is read after a move returns, so a bot that hangs or crashes takes
     this process with it: `evaluate` contains those too.
+
+    Args:
+        first: The player in seat 0, whose figures the match gives: anything that
+            `load_player` takes.
+        second: Its opponent.
+        rules: The game, by default Kaggle's.
+        seed: Decides both players' random draws.
+        limits: The time and memory that each may use.
+        rounds: The number of rounds, in place of that of `rules`.
+        signs: The number of signs, in place of that of `rules`.
+
+    >>> play_match("paper", "rock", rounds=30).margin
+    30
     """
+    if (rounds, signs) != (None, None):
+        size = rules.signs if signs is None else signs, rules.rounds if rounds is None else rounds
+        rules = replace(make_rules(*size), threshold=rules.threshold)
     players = load_player(first), load_player(second)
     check_playable(players, rules)
     sheet = Scoresheet(bytearray(Scoresheet.size(rules.rounds)))
@@ -62,24 +83,30 @@ def check_playable(players: tuple[Player, Player], rules: Rules) -> None:
 
 
 def referee(
-    players: tuple[Player, Player], rules: Rules, seed: int, limits: Limits, sheet: Scoresheet
+    players: tuple[Player, Player],
+    rules: Rules,
+    seed: int,
+    limits: Limits,
+    sheet: Scoresheet,
+    note: Callable[[int, Need], None] = lambda seat, need: None,
 ) -> Match:
-    """Play a match, keeping the scoresheet up to date at every move."""
+    """Play a match, keeping the scoresheet up to date, and telling `note` what each seat needs."""
     sheet.begin(limits)
-    for player in players:
-        player.prepare()
-    with process_restored(), ExitStack() as cleanup:
-        chairs, switches = [], []
+    with ExitStack() as cleanup:
+        chairs, states = [], []
         for seat, player in enumerate(players):
+            player.prepare()
             chair = Chair(rules, seat_seed(seed, seat), limits, cleanup.enter_context(ExitStack()))
             chairs.append(chair)
-            switches.append(seat_switch(chair.seed, player.forfeits, chair.cleanup))
-        rounds, forfeits = _play_rounds(players, chairs, switches, sheet)
-        for seat in (1, 0):
-            # Freeing a bot's objects can run its code, so that counts as its turn too.
-            sheet.turn[0] = sheet.turn[0] // 2 * 2 + seat
-            switches[seat]()
-            chairs[seat].cleanup.close()
+            states.append(SeatState(player, chair, partial(note, seat)))
+        with process_restored():
+            # A library may hold on to the process's own generator.
+            random.seed(seat_seed(seed, NOBODY))
+            rounds, forfeits = _play_rounds(players, chairs, states, sheet)
+            for seat in (1, 0):
+                # Freeing a bot's objects can run its code, so that counts as its turn too.
+                sheet.turn[0] = sheet.turn[0] // 2 * 2 + seat
+                states[seat].run(chairs[seat].cleanup.close)
     sheet.turn[0] = NOBODY
     return Match((players[0].name, players[1].name), rules, seed, sheet.played(rounds), forfeits)
 
@@ -87,7 +114,7 @@ def referee(
 def _play_rounds(
     players: tuple[Player, Player],
     chairs: list[Chair],
-    switches: list[Callable[[], None]],
+    states: list[SeatState],
     sheet: Scoresheet,
 ) -> tuple[int, tuple[Forfeit, ...]]:
     """The number of rounds completed, and the forfeits that ended the match early."""
@@ -104,12 +131,12 @@ def _play_rounds(
     for step in range(rules.rounds):
         for seat, mine, theirs, lead in ((0, first, second, margin), (1, second, first, -margin)):
             turn[0] = index = 2 * step + seat
-            switches[seat]()
+            run = states[seat].run
             began = perf_counter()
             try:
                 if not step:
-                    movers[seat] = _seated(players[seat], chairs[seat])
-                moves[index] = movers[seat](step, mine, theirs, lead, overage[seat])
+                    movers[seat] = run(_sit, players[seat], chairs[seat])
+                moves[index] = run(movers[seat], step, mine, theirs, lead, overage[seat])
                 now = perf_counter()
                 if now - began > move_seconds:
                     overage[seat] -= now - began - move_seconds
@@ -136,7 +163,7 @@ def _play_rounds(
     return rules.rounds, ()
 
 
-def _seated(player: Player, chair: Chair) -> Mover:
+def _sit(player: Player, chair: Chair) -> Mover:
     """A mover with a context of its own, which is where NumPy keeps `seterr` and the like."""
     run: Callable[..., Any] = contextvars.copy_context().run
     return partial(run, run(player.sit, chair))
@@ -144,7 +171,8 @@ def _seated(player: Player, chair: Chair) -> Mover:
 
 def policy_failure(name: str, step: int, reason: str) -> ArenaError:
     """The error that stops a run when a policy is at fault."""
-    return ArenaError(f"the policy {name} failed at step {step}: {reason}")
+    who = "the policy" if name == "policy" else f"the policy {name}"
+    return ArenaError(f"{who} failed at step {step}: {reason}")
 
 
 def describe(error: BaseException) -> str:
@@ -155,7 +183,9 @@ def describe(error: BaseException) -> str:
     if isinstance(error, PolicyError):
         return printable(str(error))
     places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
-    own = [place for place in places if not is_library_file(place[0])] or places[1:]
+    own = [place for place in places if not is_library_file(place[0])] or [
+        place for place in places if not Path(place[0]).is_relative_to(OUR_ROOT / "arena")
+    ]
     where = f" ({Path(own[-1][0]).name}, line {own[-1][1]})" if own else ""
     if isinstance(error, SystemExit):
         return printable(f"exited{where}")

@@ -6,7 +6,7 @@ import queue
 from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -20,6 +20,7 @@ from arena.matches.limits import Limits
 from arena.matches.match import Match
 from arena.matches.referee import check_playable, policy_failure
 from arena.players import Player
+from arena.players.home import Need
 from policies.rules import Rules
 
 BATCH_SIZE = 32
@@ -29,12 +30,13 @@ WAKE_SECONDS = 1
 
 @dataclass(frozen=True)
 class Fixture:
-    """A match to be played. `first` takes seat 0."""
+    """A match to be played. `first` takes seat 0. Playing it adds to each seat's `needs`."""
 
     first: Player
     second: Player
     rules: Rules
     seed: int
+    needs: tuple[set[Need], set[Need]] = field(default_factory=lambda: (set(), set()))
 
 
 def run_fixtures(
@@ -119,7 +121,9 @@ def _match(fixture: Fixture, result: Played | Failure) -> Match:
     if isinstance(result, Failure):
         # The cause keeps the worker's traceback for whoever debugs in Python.
         raise ArenaError(result.message) from RuntimeError(result.details)
-    moves, forfeits = result
+    moves, forfeits, needs = result
+    for seat, need in needs:
+        fixture.needs[seat].add(need)
     players = fixture.first, fixture.second
     for forfeit in forfeits:
         if not players[forfeit.seat].forfeits:

@@ -15,9 +15,9 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from arena.errors import ArenaError
-from arena.isolation.scoresheet import Scoresheet
 from arena.matches.limits import Limits
 from arena.matches.referee import describe, policy_failure, referee
+from arena.matches.scoresheet import Scoresheet
 from arena.players.player import Chair, Foul, Mover, Player
 from policies.policy import Policy
 from policies.rules import Rules

@@ -21,9 +21,9 @@ def policy_of(player: Player) -> Policy:
     if player.policy is not None:
         return player.policy
     if isinstance(player, KaggleFile):
-        bundle = player._bundle
+        bundle = player.bundle
         files = {name: _text_or_bytes(data) for name, data in bundle.files.items()}
-        return _kaggle_bot(bundle.source, player.name, files=files, entry=player._entry)
+        return _kaggle_bot(bundle.source, player.name, files=files, entry=player.entry)
     if isinstance(player, KaggleFunction):
         return _from_function(player.identity(), player.name)
     raise ArenaError(

@@ -8,11 +8,11 @@ import re
 import shlex
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena.errors import ArenaError
-from arena.matches.limits import MEGABYTE
+from arena.players.limits import MEGABYTE
 from arena.players.source import decode_bot
 
 MAX_BYTES = 100 * MEGABYTE
@@ -77,7 +77,7 @@ def is_contained(name: str) -> bool:
     return bool(path.parts) and not path.anchor and ".." not in path.parts
 
 
-def write_files(files: Files, folder: Path) -> None:
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     """Write files, with the folders that they need."""
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -121,8 +121,9 @@ def read_archive(data: bytes, name: str) -> Files:
 
 def is_notebook(data: bytes, path: Path) -> bool:
     """Whether a file is a notebook, also when a download has changed its suffix."""
-    start = data[:64].lstrip(b"\xef\xbb\xbf \t\r\n")
-    return path.suffix.lower() == ".ipynb" or (start[:1] == b"{" and b'"nbformat"' in data)
+    if path.suffix.lower() == ".ipynb":
+        return True
+    return b'"nbformat"' in data and decode_bot(data[:64], str(path)).lstrip().startswith("{")
 
 
 def read_notebook(data: bytes, name: str) -> Files:

@@ -1,19 +1,14 @@
 """Kaggle-style agents, called as Kaggle's runner calls them."""
 
-import pickle
-import warnings
+import os
 from collections.abc import Callable
-from functools import lru_cache
-from types import CodeType
 from typing import Any
 
 from arena.players.bundle import Bundle
-from arena.players.fingerprint import our_code
-from arena.players.freezing import freeze
+from arena.players.home import Home
+from arena.players.modules import compiled
 from arena.players.old_names import old_names_restored
-from arena.players.origin import OUR_PACKAGES
-from arena.players.player import Chair, Foul, Mover, Player
-from arena.players.workspace import Workspace
+from arena.players.player import Chair, Foul, Mover, ObjectPlayer, Player, checked
 from policies.policy import Policy
 
 
@@ -73,29 +68,23 @@ def _unusual_move(action: Any, signs: int) -> int:
     return int(action)
 
 
-class KaggleFunction(Player):
+class KaggleFunction(ObjectPlayer):
     """A function `agent(observation, configuration)`. Each seat plays a copy, globals and all."""
 
     def __init__(self, name: str, agent: Callable[..., Any]) -> None:
         super().__init__(name)
-        self._frozen = freeze(agent, self.name)
+        self.agent = agent
+        checked(self.snapshot, name)
 
     def identity(self) -> Any:
-        return pickle.loads(self._frozen)
+        return self.agent
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
         # A library that the worker lacks is then an error, and not the bot's forfeit.
-        pickle.loads(self._frozen)
+        vars(self).update(state, agent=state["snapshot"].thaw())
 
     def sit(self, chair: Chair) -> Mover:
-        return kaggle_mover(pickle.loads(self._frozen), chair)
-
-
-@lru_cache(maxsize=64)
-def _compiled(source: str, filename: str) -> CodeType:
-    with warnings.catch_warnings(action="ignore"):
-        return compile(source, filename, "exec", dont_inherit=True)
+        return kaggle_mover(self.snapshot.thaw(), chair)
 
 
 class KaggleFile(Player):
@@ -103,38 +92,40 @@ class KaggleFile(Player):
 
     def __init__(self, name: str, bundle: Bundle, entry: str | None = None) -> None:
         super().__init__(name)
-        self._bundle = bundle
-        self._entry = entry
+        self.bundle = bundle
+        self.entry = entry
+        self.home = Home(
+            bundle.folders,
+            path=(os.curdir,),
+            files=bundle.files | {bundle.main: bundle.source.encode()},
+            converted=bundle.modules,
+        )
 
     def identity(self) -> Any:
-        bundle = self._bundle
-        ours = sorted(name for name in bundle.imports if name.partition(".")[0] in OUR_PACKAGES)
-        return bundle.source, sorted(bundle.files.items()), self._entry, list(map(our_code, ours))
+        bundle = self.bundle
+        return bundle.source, sorted(bundle.files.items()), bundle.package, self.entry
 
     def sit(self, chair: Chair) -> Mover:
-        chair.cleanup.enter_context(old_names_restored(self._bundle.imports))
-        if not self._bundle.uses_files:
-            return self._load(chair)
-        workspace = Workspace(self._bundle, chair.cleanup)
-        return workspace.inside(workspace.inside(self._load)(chair))
-
-    def _load(self, chair: Chair) -> Mover:
-        namespace: dict[str, Any] = {}
+        bundle = self.bundle
+        chair.cleanup.enter_context(old_names_restored(bundle.imports))
+        namespace: dict[str, Any] = {"__package__": bundle.package} if bundle.package else {}
         # A namespace and its functions form a cycle, which would hold their memory for long.
         chair.cleanup.callback(namespace.clear)
-        exec(_compiled(self._bundle.source, self._bundle.main), namespace)
+        exec(compiled(bundle.source, bundle.main), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         if not callables:
-            raise Foul("defines no function; add agent(observation, configuration)")
-        entry = self._entry or callables[-1]
-        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{self._bundle.main}")
-        if self._entry or entry == "agent" or "agent" not in callables:
+            raise Foul(f"{bundle.main} defines no function; add agent(observation, configuration)")
+        entry = self.entry or callables[-1]
+        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{bundle.main}")
+        meant = "agent" if "agent" in callables else next(reversed(bundle.agents), entry)
+        if self.entry or entry in (meant, *bundle.agents):
             return move
 
         def move_with_hint(*position: Any) -> int:
             try:
                 return move(*position)
             except Exception as error:
-                raise Foul(f"Kaggle calls the last callable, `{entry}`, not `agent`") from error
+                hint = f"Kaggle calls the last callable in {bundle.main}, `{entry}`, not `{meant}`"
+                raise Foul(hint) from error
 
         return move_with_hint

@@ -8,12 +8,12 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.as_policy import policy_of
-from arena.players.bundle import Bundle, read_bundle
+from arena.players.bundle import MOVES_PARAMETERS, OBSERVED_FIELDS, Bundle, NotABot, read_bundle
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.named_pools import POOLS
 from arena.players.names import SEEDED_PREFIXES, named_policies, policy_name, seeded_policy
-from arena.players.player import Player, PolicyPlayer
-from arena.players.policy_file import load_from_file
+from arena.players.player import ObjectPlayer, Player, PolicyPlayer
+from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import has_kaggle_names
 from arena.text import nearest
@@ -89,11 +89,11 @@ def _is_kaggle_style(function: Any) -> bool:
         names = list(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         return True
-    if {"mine", "theirs", "rules", "rng"} & set(names):
+    if MOVES_PARAMETERS & set(names):
         return False
     code = getattr(function, "__code__", None)
     words = (*code.co_names, *code.co_consts) if code else ()
-    reads_observation = "lastOpponentAction" in words or "step" in words
+    reads_observation = any(field in words for field in OBSERVED_FIELDS)
     return len(names) < 2 or has_kaggle_names(names) or reads_observation
 
 
@@ -113,17 +113,32 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
     """The right kind of player for what was read from a path."""
     if entry in bundle.agents:
         return KaggleFile(name, bundle, entry)
+    if not entry and not bundle.is_bot:
+        raise NotABot(
+            f"{path} is no bot; give Python that defines agent(observation, configuration) or "
+            "a policy, or that sets `output`"
+        )
     is_lone_file = bundle.main == path.name
     if entry and not is_lone_file:
         raise ArenaError(f"{path} has no agent {entry}; only a .py file can give a policy by name")
     if entry or (is_lone_file and _defines_policies(bundle)):
-        return _from_object(load_from_file(path, entry), name)
+        return _from_file(path, entry, name)
     player: Player
     if bundle.script:
         player = PolicyPlayer(name, bundle.script.replace(name=name), forfeits=True)
+    elif is_lone_file and bundle.policy:
+        return _from_file(path, bundle.policy, name)
     else:
         player = KaggleFile(name, bundle)
     player.notes = bundle.notes
+    return player
+
+
+def _from_file(path: Path, entry: str | None, name: str) -> Player:
+    with loaded_from_file(path, entry) as value:
+        # Building and copying a policy runs the user's code too.
+        player = _from_object(value, name)
+        player.is_copied = not (isinstance(player, ObjectPlayer) and player.snapshot.fault)
     return player
 
 

@@ -1,9 +1,9 @@
 """The players that have names."""
 
 from arena.errors import ArenaError
-from arena.players.fingerprint import fingerprint
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
 from policies.policy import Policy
+from policies.userland.snapshot import fingerprint
 
 LEAGUE_PREFIX = "league:"
 LEARNER_PREFIX = "learner:"

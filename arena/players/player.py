@@ -1,7 +1,7 @@
 """What the referee needs from anyone who takes a seat."""
 
 import copy
-import pickle
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from arena.matches.limits import Limits
-from arena.players.fingerprint import fingerprint
-from arena.players.freezing import freeze
+from arena.errors import ArenaError
+from arena.players.home import Home, named_files
+from arena.players.limits import Limits
 from arena.text import printable
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
+from policies.userland.snapshot import Snapshot, fingerprint
 
 Mover = Callable[[int, int, int, int, float], int]
 """Gives a legal move from the step, both last moves, its own margin and its overage left."""
@@ -38,17 +39,27 @@ class Chair:
 class Player(ABC):
     """A policy or a bot, loaded and ready for any number of matches in any process.
 
-    `policy` is the policy behind it, if any. `forfeits` says whether its faults lose
-    the match, as a bot's do, or stop the run, as a policy's do.
+    Attributes:
+        name: What results call it.
+        policy: The policy behind it, if any.
+        forfeits: Whether its faults lose the match, as a bot's do, or stop the run, as a
+            policy's do.
+        notes: What results should say about how its file was read.
     """
 
     policy: Policy | None = None
     forfeits = True
     notes: tuple[str, ...] = ()
-    """What results should say about how its file was read."""
+    is_copied = True
+    """Whether each seat plays a copy of its code, and not the caller's own objects."""
 
     def __init__(self, name: str) -> None:
         self.name = printable(name)
+
+    @cached_property
+    def home(self) -> Home:
+        """Where it finds its files and modules."""
+        return Home((os.getcwd(),))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -80,26 +91,69 @@ class Player(ABC):
         return f"<Player {self.name}>"
 
 
-class PolicyPlayer(Player):
-    """A policy. It travels with the user's code that it needs."""
+def checked(snapshot: Snapshot, name: str) -> Snapshot:
+    """The snapshot, or a refusal if it is of something that cannot be copied."""
+    if snapshot.fault:
+        raise ArenaError(
+            f"{name} cannot be copied for a match ({snapshot.fault}); "
+            "create open files, locks and the like once the match has started"
+        )
+    return snapshot
+
+
+class ObjectPlayer(Player):
+    """A player made of live objects. It travels as a snapshot, taken when first needed."""
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """Its `identity`, with the user's code behind it."""
+        return Snapshot(self.identity())
+
+    @cached_property
+    def home(self) -> Home:
+        homes = [module["__home__"] for module in self.snapshot.modules if "__home__" in module]
+        folders = tuple(dict.fromkeys([os.getcwd(), *(f for h in homes for f in h.folders)]))
+        return Home(
+            folders,
+            path=tuple(dict.fromkeys(entry for home in homes for entry in home.path)),
+            environment={key: value for h in homes for key, value in h.environment.items()},
+            named=named_files(self.snapshot.words, folders),
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        checked(self.snapshot, self.name)
+        return fingerprint((self.snapshot.digest, self.forfeits, self.home.environment))
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        known = {"fingerprint": self.fingerprint, "home": self.home, "is_copied": True}
+        return vars(self) | known | {"policy": None, "agent": None}
+
+
+class PolicyPlayer(ObjectPlayer):
+    """A policy. In the caller's own process, the caller's own object plays."""
 
     policy: Policy
+    is_copied = False
 
     def __init__(self, name: str, policy: Policy, *, forfeits: bool = False) -> None:
         super().__init__(name)
         self.policy = policy
         self.forfeits = forfeits
-        self._frozen: bytes | None = None
 
     def identity(self) -> Any:
-        return self.policy, self.forfeits
+        return self.policy.clone()
 
     def supports(self, signs: int) -> bool:
         return self.policy.supports(signs)
 
     def sit(self, chair: Chair) -> Mover:
-        # A worker thaws the code for each seat, so its globals carry nothing between matches.
-        policy = pickle.loads(self._frozen) if self._frozen else self.policy
+        policy = self.snapshot.thaw() if self.is_copied else self.policy
         seat = Seat(policy, chair.rules, chair.seed)
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
@@ -109,14 +163,5 @@ class PolicyPlayer(Player):
 
         return move
 
-    def __copy__(self) -> "PolicyPlayer":
-        player = PolicyPlayer(self.name, self.policy, forfeits=self.forfeits)
-        player.notes = self.notes
-        return player
-
-    def __getstate__(self) -> dict[str, Any]:
-        frozen = self._frozen or freeze(self.policy.clone(), self.name)
-        return vars(self) | {"policy": None, "_frozen": frozen, "fingerprint": self.fingerprint}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, policy=pickle.loads(state["_frozen"]))
+        vars(self).update(state, policy=state["snapshot"].thaw())

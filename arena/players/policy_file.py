@@ -1,60 +1,99 @@
 """Runs a user's module to take a policy from it, for `file.py:name`."""
 
-import contextlib
+import builtins
 import hashlib
 import inspect
 import linecache
+import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.containers import read_file
-from arena.players.origin import is_users_module
+from arena.players.home import Home
+from arena.players.modules import compiled
 from arena.players.source import read_source
+from arena.players.watching import watching
+from arena.players.workspace import Workspace, turn
 from arena.text import nearest, printable
 from policies.policy import Policy
+from policies.userland.origins import OUR_PACKAGES, is_installed, package_of
 
-_siblings: set[str] = set()
 
+class _LoadingSpace(Workspace):
+    """Tells a file its real folder, since the paths that it works out outlive the loading."""
 
-def _run(path: Path) -> ModuleType:
-    filename = str(path.resolve())
-    source = read_source(read_file(path), str(path)).text
-    module = ModuleType(f"policy_file_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
-    module.__file__ = filename
-    # The export and tracebacks then see the text that ran, whatever the file's encoding.
-    linecache.cache[filename] = len(source), None, source.splitlines(True), filename
-    # An earlier file's siblings may have the same names, or have been edited since.
-    while _siblings:
-        sys.modules.pop(_siblings.pop(), None)
-    sys.modules[module.__name__] = module
-    folder, known = str(path.resolve().parent), set(sys.modules)
-    sys.path.append(folder)
-    wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == filename
-        ]
-        where = f" on line {lines[-1]}" if lines else ""
-        raise ArenaError(
-            printable(f"{path} failed to load{where}: {type(error).__name__}: {error}")
-        ) from error
-    finally:
-        sys.dont_write_bytecode = wrote_no_bytecode
-        sys.path.remove(folder)
-        _siblings.update(filter(is_users_module, sys.modules.keys() - known))
-    return module
+    def getcwd(self) -> str:
+        return self.home.folders[0]
+
+    @contextmanager
+    def entered(self) -> Iterator[None]:
+        with watching():
+            self.enter()
+            try:
+                yield
+            finally:
+                self.leave()
+
+    def late_import(self, name: str, *arguments: Any, **options: Any) -> Any:
+        """Finds the file's siblings also when its policy is called outside any match."""
+        package = name.partition(".")[0]
+        with ExitStack() as stack:
+            if turn[0] is None and not is_installed(package) and package not in OUR_PACKAGES:
+                stack.enter_context(self.entered())
+            return builtins.__import__(name, *arguments, **options)
 
 
 def load_from_file(path: Path, name: str | None) -> Any:
     """The object of that name in a file. With no name: `policy`, or the only policy there."""
-    module = _run(path)
+    with loaded_from_file(path, name) as value:
+        return value
+
+
+@contextmanager
+def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
+    """The same, within the workspace in which the file has run."""
+    file, source = path.resolve(), read_source(read_file(path), str(path)).text
+    root, package = package_of(file)
+    own = str(file.parent), str(root)
+    home = Home((os.getcwd(), *own), path=(*own, os.getcwd()))
+    module = ModuleType(f"policy_file_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
+    # The export and tracebacks then see the text that ran, whatever the file's encoding.
+    linecache.cache[str(file)] = len(source), None, source.splitlines(True), str(file)
+    known, names = set(sys.path), vars(module)
+    with ExitStack() as cleanup, redirect_stdout(sys.stderr):
+        space = _LoadingSpace(home, cleanup, lambda need: None)
+        own_builtins = vars(builtins) | {"__import__": space.late_import}
+        names.update(__file__=str(file), __package__=package, __builtins__=own_builtins)
+        sys.modules[module.__name__] = module
+        with space.entered():
+            _run(source, names, path)
+            # What it has set up for itself is set up again in each of its seats.
+            added = [os.path.abspath(entry) for entry in sys.path if entry not in known]
+            variables = {key: os.environ[key] for key in space.environment if key in os.environ}
+            names["__home__"] = replace(home, path=(*added, *home.path), environment=variables)
+            yield _member(module, path, name)
+
+
+def _run(source: str, names: dict[str, Any], path: Path) -> None:
+    try:
+        exec(compiled(source, names["__file__"]), names)
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == names["__file__"]]
+        where = f" on line {lines[-1]}" if lines else ""
+        raise ArenaError(
+            printable(f"{path} failed to load{where}: {type(error).__name__}: {error}")
+        ) from error
+
+
+def _member(module: ModuleType, path: Path, name: str | None) -> Any:
     members = vars(module)
     own = [
         key

@@ -4,16 +4,21 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.players import Player, PlayerSpec, load_player
 from arena.players.bundle import NotABot, read_bundle
 from arena.players.containers import is_clutter
-from arena.players.loading import BOT_SUFFIXES, bot_name, player_from_bundle
+from arena.players.loading import (
+    BOT_SUFFIXES,
+    PlayerSpec,
+    bot_name,
+    load_player,
+    player_from_bundle,
+)
 from arena.players.named_pools import POOLS
 from arena.players.names import named_policies
+from arena.players.player import Player
 from arena.text import printable
 
 
@@ -47,46 +52,60 @@ def _group(spec: PlayerSpec) -> list[Player] | None:
 
 
 def _folder_of_bots(folder: Path) -> list[Player]:
-    """The bots directly in a folder, without the helper modules that they import."""
-    try:
-        paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-    except OSError as error:
-        raise ArenaError(f"cannot read {folder}: {error.strerror}") from error
-    bundles = {}
-    for path in paths:
-        is_bot_file = path.name.lower().endswith(BOT_SUFFIXES) and path.name != "__init__.py"
-        if os.path.isfile(path / "main.py") or (is_bot_file and os.path.isfile(path)):
-            try:
-                bundles[path] = read_bundle(path)
-            except NotABot as error:
-                logging.getLogger(__name__).warning("Skipped: %s", printable(str(error)))
-        elif path.suffix.lower() == ".txt" and os.path.isfile(path):
-            # RPSContest scripts are often saved as text, but so are notes.
-            with suppress(ArenaError):
-                if (bundle := read_bundle(path)).is_script or bundle.agents:
-                    bundles[path] = bundle
-        elif path.suffix.lower() == ".zip":
-            logging.getLogger(__name__).warning("Skipped: %s; unpack it", printable(str(path)))
-    imported = {
-        name
-        for path, bundle in bundles.items()
-        if bundle.main == path.name
-        for name in bundle.files
-    }
-    players = [
-        player_from_bundle(path, bundle, bot_name(path))
-        for path, bundle in bundles.items()
-        if path.name not in imported or bundle.agents or bundle.is_script
-    ]
+    players, skipped = _read_folder(folder)
+    for error in skipped.values():
+        # A run against fewer bots than were asked for would be a wrong result.
+        if not isinstance(error, NotABot):
+            raise error
+        logging.getLogger(__name__).warning("Skipped: %s", printable(str(error)))
     if not players:
         raise ArenaError(f"{folder} holds no bots; put .py files, notebooks or .tar.gz files in it")
     return players
 
 
+def read_folder_of_bots(folder: Path) -> tuple[list[Player], dict[Path, str]]:
+    """The bots directly in a folder, less their helper modules, and why other files are skipped."""
+    players, skipped = _read_folder(folder)
+    return players, {path: str(error) for path, error in skipped.items()}
+
+
+def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
+    try:
+        paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+    except OSError as error:
+        raise ArenaError(f"cannot read {folder}: {error.strerror}") from error
+    bundles, players, skipped = {}, [], dict[Path, ArenaError]()
+    for path in paths:
+        is_bot_file = path.name.lower().endswith(BOT_SUFFIXES) and path.name != "__init__.py"
+        # RPSContest scripts are often saved as text, but so are notes.
+        is_text = path.suffix.lower() == ".txt"
+        if os.path.isfile(path / "main.py") or ((is_bot_file or is_text) and os.path.isfile(path)):
+            try:
+                bundle = read_bundle(path)
+                if not is_text or bundle.is_script or bundle.agents:
+                    bundles[path] = bundle
+            except ArenaError as error:
+                if not is_text:
+                    skipped[path] = error
+        elif path.suffix.lower() == ".zip":
+            skipped[path] = NotABot(f"{path} is a zip archive; unpack it")
+    lone = (bundle for path, bundle in bundles.items() if bundle.main == path.name)
+    helpers = {name for bundle in lone for name in bundle.files}
+    for path, bundle in bundles.items():
+        if path.name not in helpers or bundle.agents or bundle.is_script:
+            try:
+                players.append(player_from_bundle(path, bundle, bot_name(path)))
+            except ArenaError as error:
+                skipped[path] = error
+    return players, {path: error for path, error in skipped.items() if path.name not in helpers}
+
+
 def _uniquely_named(players: list[Player]) -> list[Player]:
     # Pools overlap. Only namesakes are compared, since a fingerprint takes time.
     namesakes = Counter(player.name for player in players)
-    distinct = {(p.name, namesakes[p.name] > 1 and p.fingerprint): p for p in players}
+    distinct = {
+        (p.name, namesakes[p.name] > 1 and (p.fingerprint, p.home.folders)): p for p in players
+    }
     players = list(distinct.values())
     taken = {player.name for player in players}
     uses: Counter[str] = Counter()

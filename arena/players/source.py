@@ -13,7 +13,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.files import decode
-from arena.matches.limits import MEGABYTE
+from arena.players.limits import MEGABYTE
 from arena.players.old_names import with_arrays_as_numbers
 from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
 from policies.python2.script import Python2Script

@@ -1,94 +1,165 @@
-"""A bot's own folder and modules, fresh for each seat of each match."""
+"""A seat's own files, modules and environment, and the record of what it uses of them."""
 
 import os
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
-from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar
+from importlib.machinery import ModuleSpec
+from typing import Any
 
-from arena.errors import ArenaError
-from arena.players.bundle import Bundle
-from arena.players.containers import write_files
-from arena.players.origin import is_installed
+from arena.players.folder import PrivateFolder
+from arena.players.home import Home, Need
+from arena.players.modules import OwnModules
+from arena.players.old_names import old_names_restored
+from policies.userland.origins import OUR_PACKAGES, is_installed
 
-Result = TypeVar("Result")
-
-
-def folder_prefix(process: int) -> str:
-    """How a process's workspaces are named, so that they can be removed after its crash."""
-    return f"rps-bot-{process}-"
+plain_chdir = os.chdir
+turn: list["Workspace | None"] = [None]
+"""The workspace whose player is running, which `watching` tells what the player does."""
 
 
 class Workspace:
-    """Writes a bot's files to a new folder, and shows that folder only during its turns."""
+    """One seat's view of the machine, in force between `enter` and `leave`, inside `watching`.
 
-    def __init__(self, bundle: Bundle, cleanup: ExitStack) -> None:
-        try:
-            folder = cleanup.enter_context(
-                tempfile.TemporaryDirectory(
-                    prefix=folder_prefix(os.getpid()), ignore_cleanup_errors=True
-                )
-            )
-            self._folder = os.path.realpath(folder)
-            write_files(bundle.files | {bundle.main: bundle.source.encode()}, Path(self._folder))
-        except OSError as error:
-            raise ArenaError(
-                f"cannot write a bot's files to the temporary folder ({error.strerror}); "
-                "free some space, or set TMPDIR"
-            ) from error
-        cleanup.callback(_forget_finders, lambda entry: entry.startswith(self._folder))
-        tops = {
-            name.partition("/")[0].removesuffix(".py")
-            for name in bundle.files
-            if name.endswith(".py")
-        }
-        self._siblings = {name for name in tops if not is_installed(name)}
-        # The names under which the bot sees other modules than we do, such as `agent`.
-        self._names = {name for name in sys.modules if name.partition(".")[0] in self._siblings}
-        self._modules: dict[str, ModuleType] = {}
-        self._path = [*sys.path, self._folder]
+    Args:
+        home: The player's surroundings.
+        cleanup: Removes the seat's folder when it is closed.
+        note: Is told each thing that the player needs, once.
+        fresh: Whether to hide the user's modules that this process has already imported.
+    """
 
-    def inside(self, function: Callable[..., Result]) -> Callable[..., Result]:
-        """The function, run in the bot's folder and with the bot's modules."""
+    def __init__(
+        self, home: Home, cleanup: ExitStack, note: Callable[[Need], None], fresh: bool = True
+    ) -> None:
+        self.home, self._cleanup, self._report = home, cleanup, note
+        self._noted: set[Need] = set()
+        self._folder = PrivateFolder(home, cleanup, self._note)
+        self.modules = OwnModules(home, self._folder, fresh)
+        self.path = list(sys.path)
+        self.environment: dict[str, str | None] = dict(home.environment)
+        """The variables that it has set. During its turns, the values that they had before."""
+        self._cwd = ""
+        cleanup.callback(setattr, self, "_cwd", "")
+        self._imported: set[str] = set()
+        # Compiled libraries open files unseen, so what the code names is there from the start.
+        if len(home.files) > 1 or home.named:
+            self._cwd = self._folder.path
+        for name in home.named:
+            self._folder.read(os.path.normpath(os.path.join(self._cwd, name)))
 
-        def run(*arguments: Any) -> Result:
-            home, path, ours = os.getcwd(), sys.path, self._swap_modules(self._modules)
-            os.chdir(self._folder)
-            sys.path = self._path
-            sys.meta_path.insert(0, self)
-            try:
-                return function(*arguments)
-            finally:
-                sys.meta_path.remove(self)
-                self._modules, self._path, sys.path = self._swap_modules(ours), sys.path, path
-                os.chdir(home)
+    def enter(self) -> None:
+        """Begin a turn. Only what the player has used is exchanged, which keeps moves quick."""
+        if self._cwd:
+            plain_chdir(self._cwd)
+        if self.modules.names:
+            self.modules.swap()
+        if self.environment:
+            self._swap_environment()
+        self.path, sys.path = sys.path, self.path
+        turn[0] = self
 
-        return run
+    def leave(self) -> None:
+        """End a turn."""
+        turn[0] = None
+        self.path, sys.path = sys.path, self.path
+        if self.modules.names:
+            self.modules.swap()
+        if self.environment:
+            self._swap_environment()
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        """Find a sibling, and note every module that comes from the bot's folder."""
-        # A relative entry of the path, such as "./lib", is another folder for each seat.
-        _forget_finders(lambda entry: not os.path.isabs(entry))
-        spec = PathFinder.find_spec(name, [self._folder] if name in self._siblings else path)
-        places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
-        if not any(os.path.abspath(p).startswith(self._folder) for p in places if p):
-            return None
-        # A file named after a library that it imports gets the library.
-        if path is None and is_installed(name):
-            return None
-        self._names.add(name)
-        return spec
+    def _swap_environment(self) -> None:
+        for name, value in self.environment.items():
+            self.environment[name] = os.environ.pop(name, None)
+            if value is not None:
+                os.environ[name] = value
 
-    def _swap_modules(self, incoming: dict[str, ModuleType]) -> dict[str, ModuleType]:
-        outgoing = {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
-        sys.modules.update(incoming)
-        return outgoing
+    def _note(self, need: Need) -> None:
+        if need not in self._noted:
+            self._noted.add(need)
+            self._report(need)
 
+    def getcwd(self) -> str:
+        """Its working folder, as the player is told it."""
+        return self._absolute(".")
 
-def _forget_finders(unwanted: Callable[[str], bool]) -> None:
-    for entry in list(filter(unwanted, sys.path_importer_cache)):
-        del sys.path_importer_cache[entry]
+    def _absolute(self, path: Any) -> str:
+        path = os.fsdecode("." if path is None else path)
+        if not os.path.isabs(path):
+            if not self._cwd:
+                self._cwd = self._folder.path
+                plain_chdir(self._cwd)
+            path = os.path.join(self._cwd, path)
+        return os.path.normpath(path)
+
+    def on_open(self, path: Any, mode: Any = None, flags: int = 0) -> None:
+        path = self._absolute(path)
+        if flags & (os.O_TRUNC | os.O_EXCL):
+            self._folder.write(path)
+        elif self._folder.holds(path) or not flags & os.O_WRONLY:
+            self._folder.read(path)
+
+    def on_read(self, path: Any, *_: Any) -> None:
+        self._folder.read(self._absolute(path))
+
+    def on_look(self, path: Any, *_: Any) -> None:
+        self._folder.look(self._absolute(path))
+
+    def on_create(self, path: Any, *_: Any) -> None:
+        self._folder.write(self._absolute(path))
+
+    def on_rename(self, source: Any, target: Any, *_: Any) -> None:
+        self.on_look(source)
+        self.on_create(target)
+
+    def on_list(self, path: Any) -> None:
+        self._folder.list(self._absolute(path))
+
+    def on_set(self, name: Any, *_: Any) -> None:
+        name = os.fsdecode(name)
+        self.environment.setdefault(name, os.environ.get(name))
+
+    def on_variable(self, _: Any, name: str) -> None:
+        if name not in self.environment:
+            self._note(Need("variable", name))
+
+    def on_outside(self, *_: Any) -> None:
+        self._absolute(".")
+        self._note(Need("unknown", "another process or a connection"))
+
+    def chdir(self, path: Any) -> None:
+        """Move to the copy of a folder, so that relative paths stay private there too."""
+        self._absolute(".")
+        copy = self._folder.mirror(self._absolute(path))
+        self._folder.read(copy)
+        os.chdir(copy)
+        self._cwd = copy
+
+    def find_spec(self, name: str, path: Any, asker: object) -> ModuleSpec | None:
+        """Find a module for the player."""
+        self._expect(name, ())
+        entries = self.modules.search_path(name) if path is None else path
+        folders = [e if os.path.isabs(e) else os.path.join(self.getcwd(), e) for e in entries]
+        return self.modules.find(name, list(map(os.path.normpath, folders)), asker)
+
+    def on_import(self, name: str, taken: tuple[str, ...], finder: object) -> bool:
+        """Note an import statement, and say whether it will load part of a library."""
+        self._expect(name, taken)
+        package = name.partition(".")[0]
+        members = getattr(sys.modules.get(name), "__dict__", None)
+        if (members and all(each in members for each in taken)) or not is_installed(package):
+            return False
+        if package not in sys.modules:
+            self.find_spec(package, None, finder)
+        return package not in self.modules.names
+
+    def _expect(self, name: str, taken: tuple[str, ...]) -> None:
+        package = name.partition(".")[0]
+        if package in OUR_PACKAGES:
+            for module in (name, *(f"{name}.{each}" for each in taken)):
+                self._note(Need("module", module))
+        elif package not in self._imported:
+            self._imported.add(package)
+            if package not in sys.stdlib_module_names:
+                self._note(Need("module", package))
+            if self.home.converted is not None:
+                self._cleanup.enter_context(old_names_restored([name]))

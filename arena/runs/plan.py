@@ -67,6 +67,11 @@ class Plan:
                 f"{MAX_TOTAL_ROUNDS:,}; ask for fewer games or rounds"
             )
 
+    @property
+    def notes(self) -> dict[str, list[str]]:
+        """What results should say about how some players' files were read, by their names."""
+        return self.options.get("notes", {})
+
     @cached_property
     def pairings(self) -> list[tuple[Entrant, Entrant]]:
         """The two seats of each match of one game."""

@@ -1,9 +1,11 @@
 """Carrying out a plan: reuse what the store has, play the rest, and keep it."""
 
+import logging
 import os
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from arena.errors import ArenaError
@@ -12,9 +14,12 @@ from arena.matches.match import Match
 from arena.matches.referee import check_playable
 from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
+from arena.players.home import Need
 from arena.progress import progress_bar
 from arena.runs.plan import Entrant, Kind, Plan, Slot
 from arena.runs.store import Store
+from arena.text import printable
+from policies.userland.snapshot import fingerprint
 
 StorePath = str | os.PathLike[str] | None
 
@@ -37,10 +42,14 @@ def make_plan(
             raise ArenaError(f"{name} must be a whole number, not {value!r}")
     rules = make_rules(int(signs), int(rounds))
     limits = limits or Limits()
+    everyone = [*players, *opponents]
+    entrants = _entrants(everyone)
+    if notes := {player.name: list(player.notes) for player in everyone if player.notes}:
+        options["notes"] = notes
     plan = Plan(
         kind,
-        tuple(Entrant(player.name, player.fingerprint) for player in players),
-        tuple(Entrant(player.name, player.fingerprint) for player in opponents),
+        tuple(entrants[: len(players)]),
+        tuple(entrants[len(players) :]),
         int(games),
         int(seed),
         rules,
@@ -52,9 +61,20 @@ def make_plan(
         },
         options,
     )
-    for player in (*players, *opponents):
+    for player in everyone:
         check_playable((player, player), rules)
     return plan
+
+
+def _entrants(players: Sequence[Player]) -> list[Entrant]:
+    """The same code in another folder may read other files, and so is another player."""
+    entrants, first_homes = [], dict[str, Any]()
+    for player in players:
+        key, place = player.fingerprint, (player.home.folders, player.home.path)
+        if first_homes.setdefault(key, place) != place:
+            key = fingerprint((key, place))
+        entrants.append(Entrant(player.name, key))
+    return entrants
 
 
 class Run:
@@ -63,7 +83,7 @@ class Run:
     def __init__(
         self,
         plan: Plan,
-        players: Iterable[Player],
+        players: Sequence[Player],
         *,
         jobs: int | None,
         scheduler: str | None,
@@ -73,42 +93,81 @@ class Run:
         self.plan = plan
         self.matches: list[Match] = []
         self.match_ids: list[int] = []
-        self._players = {player.fingerprint: player for player in players}
+        self._players = {e.fingerprint: p for e, p in zip(_entrants(players), players, strict=True)}
+        self._states = {key: cache(player.home.state) for key, player in self._players.items()}
+        self._editions: dict[str, str] = {}
         self._jobs, self._scheduler, self._store, self._progress = jobs, scheduler, store, progress
 
     def play(self, games: int) -> None:
         """Go on until every pairing has had that many games."""
         plan = self.plan
         slots = list(plan.slots(range(len(self.matches) // len(plan.pairings), games)))
-        with ExitStack() as stack:
-            store = stack.enter_context(Store(self._store, create=True)) if self._store else None
+        matches, ids = self._play(slots, len(self.matches), begin=True)
+        self.matches += matches
+        self.match_ids += ids
+
+    def play_slots(self, slots: list[Slot]) -> list[Match]:
+        """The matches of any of the plan's slots, in order. The store is not told of the plan."""
+        return self._play(slots, 0, begin=False)[0]
+
+    def record(self, plan: Plan) -> None:
+        """Tell the store of a plan among this run's players."""
+        with self._opened() as store:
+            if store:
+                store.begin(plan, must_write=False)
+
+    @contextmanager
+    def _opened(self) -> Iterator[Store | None]:
+        if not self._store:
+            yield None
+            return
+        with Store(self._store, create=True) as store:
+            for key in self._players.keys() - self._editions.keys():
+                self._editions[key], changed = store.edition(key, self._states[key])
+                if changed:
+                    _say_why_again(self._players[key], changed)
+            store.editions = self._editions
+            yield store
+
+    def _play(self, slots: list[Slot], done: int, begin: bool) -> tuple[list[Match], list[int]]:
+        plan = self.plan
+        with self._opened() as store:
             found = {slot: store.find(plan, slot) if store else None for slot in slots}
             missing = [slot for slot in slots if found[slot] is None]
-            if store:
+            if store and begin:
                 store.begin(plan, must_write=bool(missing))
+            needs = {key: set[Need]() for key in self._players}
             try:
-                with closing(self._played(missing, len(self.matches) + len(slots))) as played:
+                with closing(self._played(missing, needs, done + len(slots))) as played:
                     for slot, match in played:
                         found[slot] = match
                         if store:
+                            for _, key in slot[:2]:
+                                store.add_needs(key, [self._stated(key, n) for n in needs[key]])
+                                needs[key].clear()
                             store.add(plan, slot, match)
             except KeyboardInterrupt as interrupt:
                 kept = "run the same command to go on" if store else "--store FILE keeps a run"
                 interrupt.add_note(kept)
                 raise
-            self.matches += filter(None, found.values())
             if store:
                 store.save()
-                self.match_ids += (store.id_of(plan, slot) for slot in slots)
+            ids = [store.id_of(plan, slot) for slot in slots] if store else []
+        return list(filter(None, map(found.get, slots))), ids
 
-    def _played(self, slots: list[Slot], total: int) -> Generator[tuple[Slot, Match], None, None]:
+    def _stated(self, key: str, need: Need) -> Need:
+        return need._replace(state=need.state or self._states[key](need.kind, need.name))
+
+    def _played(
+        self, slots: list[Slot], needs: dict[str, set[Need]], total: int
+    ) -> Generator[tuple[Slot, Match], None, None]:
         if not slots:
             return
         rules, players = self.plan.rules, self._players
-        fixtures = [
-            Fixture(players[first.fingerprint], players[second.fingerprint], rules, seed)
-            for first, second, seed in slots
-        ]
+        fixtures = (
+            Fixture(players[first], players[second], rules, seed, (needs[first], needs[second]))
+            for (_, first), (_, second), seed in slots
+        )
         limits = Limits(**self.plan.limits)
         running = run_fixtures(fixtures, jobs=self._jobs, scheduler=self._scheduler, limits=limits)
         bar = progress_bar(self._progress, total, "matches", done=total - len(slots))
@@ -118,3 +177,11 @@ class Run:
                 # Sharing the rules saves a copy of their tables in every match.
                 yield slot, replace(match, players=(slot.first.name, slot.second.name), rules=rules)
                 advance()
+
+
+def _say_why_again(player: Player, need: Need) -> None:
+    cause = f"the {need.kind} {need.name}, which it used, has changed"
+    if need.kind == "unknown" or need.state is None:
+        cause = f"it used {need.name}, whose changes cannot be known"
+    message = printable(f"{player.name} plays its stored matches again: {cause}")
+    logging.getLogger(__name__).warning("%s", message)

@@ -1,21 +1,24 @@
 """The SQLite file that keeps every match, so that a run can resume and be studied later."""
 
+import itertools
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import ArenaError
 from arena.matches.match import Forfeit, Match
-from arena.runs.plan import Plan, Slot
+from arena.players.home import Need
+from arena.runs.plan import Entrant, Plan, Slot
 from policies.rules import Rules
 
 VERSION = 1
+SIGNATURE = b"SQLite format 3\0"
 APPLICATION_ID = b"RPSe"
 COMMIT_SECONDS = 0.25
 LOCK_SECONDS = 60
@@ -49,6 +52,8 @@ CREATE TABLE IF NOT EXISTS matches (
 );
 COMMIT;
 """
+# Added when first needed. Releases that do not know it read the rest as ever.
+NEEDS = "CREATE TABLE IF NOT EXISTS needs (edition TEXT, need TEXT, PRIMARY KEY (edition, need))"
 
 TROUBLE = {
     sqlite3.SQLITE_FULL: "is on a full disk; free some space and run the same command to go on",
@@ -63,11 +68,17 @@ class Store:
     """An open store. Use it in a `with` block, whose end saves the latest matches.
 
     A file that is not a store, or is a newer one, is refused untouched.
+
+    A fingerprint covers a player's code, but not what it reads as it plays. So matches are filed
+    under an *edition* of the player, with all that this edition was seen to need. `editions`
+    gives the present one for each fingerprint.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
         self.path = Path(path).expanduser()
         self._unsaved: list[tuple[Any, ...]] = []
+        self._unsaved_needs: list[tuple[str, str]] = []
+        self.editions: dict[str, str] = {}
         self._saved_at = time.monotonic()
         is_new = self._is_new()
         if is_new and not create:
@@ -78,6 +89,7 @@ class Store:
             # Ask SQLite, not the header: it may first undo a creation that was killed halfway.
             if create and not self._db.execute("PRAGMA user_version").fetchone()[0]:
                 self._db.executescript(SCHEMA)
+            self._check_length()
 
     def __enter__(self) -> Self:
         return self
@@ -94,8 +106,33 @@ class Store:
             rows = self._db.execute("SELECT id, plan FROM runs ORDER BY started, id")
             return {row["id"]: Plan.from_json(row["plan"]) for row in rows.fetchall()}
 
+    def edition(
+        self, fingerprint: str, state: Callable[[str, str], str | None]
+    ) -> tuple[str, Need | None]:
+        """The first edition whose needs are unchanged, and if that is a new one, what changed."""
+        changed = None
+        with self._explained():
+            has_needs = self._db.execute("PRAGMA table_info(needs)").fetchall()
+            for number in itertools.count():
+                edition = f"{fingerprint}-{number}" if number else fingerprint
+                query = "SELECT need FROM needs WHERE edition = ?"
+                rows = self._db.execute(query, (edition,)).fetchall() if has_needs else []
+                if not rows:
+                    break
+                needs = (Need(*json.loads(row["need"])) for row in rows)
+                stale = (n for n in needs if n.state is None or n.state != state(n.kind, n.name))
+                if not (changed := next(stale, None)):
+                    break
+        return edition, changed
+
+    def add_needs(self, fingerprint: str, needs: Iterable[Need]) -> None:
+        """Keep what a player has needed. It is saved together with the next match."""
+        self._unsaved_needs += [(self.editions[fingerprint], json.dumps(need)) for need in needs]
+
     def begin(self, plan: Plan, *, must_write: bool) -> None:
         """Record the latest run. One with nothing left to play may use a read-only store."""
+        players, opponents = (tuple(map(self._filed, s)) for s in (plan.players, plan.opponents))
+        plan = replace(plan, players=players, opponents=opponents)
         try:
             with self._explained(), self._db:
                 self._db.execute(
@@ -137,7 +174,7 @@ class Store:
     def add(self, plan: Plan, slot: Slot, match: Match) -> None:
         """Keep a match. Quick ones are saved in batches, since each save waits for the disk."""
         forfeits = json.dumps([asdict(forfeit) for forfeit in match.forfeits])
-        self._unsaved.append((*_key(plan, slot), *match.players, forfeits, *match.moves))
+        self._unsaved.append((*self._key(plan, slot), *match.players, forfeits, *match.moves))
         if time.monotonic() - self._saved_at > COMMIT_SECONDS:
             self.save()
 
@@ -145,15 +182,40 @@ class Store:
         """Write the added matches in one transaction. Another run's copy of a match stands."""
         if self._unsaved:
             with self._explained(), self._db:
+                if self._unsaved_needs:
+                    self._db.execute(NEEDS)
+                    self._db.executemany(
+                        "INSERT OR IGNORE INTO needs VALUES (?, ?)", self._unsaved_needs
+                    )
                 self._db.executemany(
                     f"INSERT OR IGNORE INTO matches VALUES (NULL{', ?' * 12})", self._unsaved
                 )
-        self._unsaved = []
+        self._unsaved, self._unsaved_needs = [], []
         self._saved_at = time.monotonic()
 
     def _row(self, columns: str, plan: Plan, slot: Slot) -> sqlite3.Row:
         query = f"SELECT {columns} FROM matches WHERE ({KEY}) = (?, ?, ?, ?, ?, ?, ?)"
-        return self._db.execute(query, _key(plan, slot)).fetchone()
+        return self._db.execute(query, self._key(plan, slot)).fetchone()
+
+    def _filed(self, entrant: Entrant) -> Entrant:
+        return Entrant(entrant.name, self.editions.get(entrant.fingerprint, entrant.fingerprint))
+
+    def _key(self, plan: Plan, slot: Slot) -> tuple[Any, ...]:
+        """All that decides a match. Limits do: a shorter clock can turn a win to a forfeit."""
+        rules, limits = plan.rules, json.dumps(plan.limits, sort_keys=True)
+        seats = self._filed(slot.first).fingerprint, self._filed(slot.second).fingerprint
+        return (*seats, rules.signs, rules.rounds, rules.threshold, limits, slot.seed)
+
+    def _check_length(self) -> None:
+        """SQLite reads the lost end of its last page as zeros, which are moves like any other."""
+        with self._db:
+            self._db.execute("BEGIN")  # No other run writes meanwhile.
+            pages, size, mode = (
+                self._db.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("page_count", "page_size", "journal_mode")
+            )
+            if mode != "wal" and self.path.stat().st_size < pages * size:
+                raise ValueError("it is cut short")
 
     def _is_new(self) -> bool:
         """Judge the file by its header, since SQLite may write to a database just to open it."""
@@ -163,9 +225,10 @@ class Store:
             raise ArenaError(f"{self.path} is not a file; give the store a file's name")
         with self.path.open("rb") as file:
             header = file.read(100)
-        if header and not (
-            header.startswith(b"SQLite format 3") and header[68:72] == APPLICATION_ID
-        ):
+        if 0 < len(header) < 100 and SIGNATURE.startswith(header[: len(SIGNATURE)]):
+            with self._explained():
+                raise ValueError("it is cut short")
+        if header and not (header.startswith(SIGNATURE) and header[68:72] == APPLICATION_ID):
             raise ArenaError(f"{self.path} is not an rps store; name a store, or a new file")
         if (version := int.from_bytes(header[60:64])) > VERSION:
             raise ArenaError(
@@ -182,13 +245,6 @@ class Store:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             trouble = TROUBLE.get(code, f"is damaged ({error}); restore it, or name a new file")
             raise ArenaError(f"the store {self.path} {trouble}") from error
-
-
-def _key(plan: Plan, slot: Slot) -> tuple[Any, ...]:
-    """All that decides a match. Limits do, because a shorter clock can turn a win to a forfeit."""
-    rules, limits = plan.rules, json.dumps(plan.limits, sort_keys=True)
-    seats = slot.first.fingerprint, slot.second.fingerprint
-    return (*seats, rules.signs, rules.rounds, rules.threshold, limits, slot.seed)
 
 
 def _match(row: sqlite3.Row, names: tuple[str, str], rules: Rules) -> Match:

@@ -106,7 +106,7 @@ def test_odd_answers_end_as_on_kaggle(save, answer, seats):
         "seen = []\ndef agent(obs):\n    seen.append(obs)\n    return seen[0].step",
         "def agent(obs, conf):\n    conf.signs -= 1\n    return conf['signs']",
         "def agent(obs:\n",
-        "answer = 1",
+        "answer = int()",
     ],
 )
 def test_files_load_as_on_kaggle(save, source):

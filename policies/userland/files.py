@@ -1,4 +1,4 @@
-"""The one way that an output file is written. It imports nothing of ours."""
+"""The one way that an output file is written."""
 
 import errno
 import os

@@ -2,8 +2,8 @@
 
 import psutil
 
-from arena.isolation.scoresheet import Scoresheet
-from arena.matches.limits import MEGABYTE, Limits
+from arena.matches.scoresheet import Scoresheet
+from arena.players.limits import MEGABYTE, Limits
 
 
 class MemoryMeter:

@@ -1,0 +1,118 @@
+"""Where a player finds its files and modules, and the state of those that it has used."""
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any, Literal, NamedTuple
+
+from arena.players.containers import is_contained
+from policies.userland.origins import OUR_PACKAGES, is_library_file, our_code
+
+ABSENT = "absent"
+FOLDER = "folder"
+
+
+class Need(NamedTuple):
+    """Something outside its own code that a player was seen to use.
+
+    Whoever plays the match gives the `state` of a file or a listing. The run gives that of a
+    module or a variable. Nobody can give that of a process or a connection, which is `unknown`.
+    """
+
+    kind: Literal["file", "listing", "module", "variable", "unknown"]
+    name: str
+    state: str | None = None
+
+
+@dataclass(frozen=True)
+class Home:
+    """A player's surroundings.
+
+    Attributes:
+        folders: A relative path is read from the first of these that has it.
+        path: Where its own modules are looked for. "." is its working folder.
+        environment: The variables that its file set while it loaded.
+        files: What it carries along, by relative path. These come before the folders.
+        named: The files in its folders whose names its code spells out.
+        converted: For a Kaggle file, whose modules are read as forgivingly as itself,
+            those among `files` that have been converted already.
+    """
+
+    folders: tuple[str, ...]
+    path: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    named: tuple[str, ...] = ()
+    converted: frozenset[str] | None = None
+
+    def find(self, name: str) -> str:
+        """The real file behind a path, or where it would be."""
+        paths = [os.path.normpath(os.path.join(folder, name)) for folder in self.folders]
+        return next((path for path in paths if os.access(path, os.F_OK)), paths[0])
+
+    def state(self, kind: str, name: str) -> str | None:
+        """A text that changes when the needed thing does."""
+        if kind == "file":
+            return _file_state(self.find(name))
+        if kind == "listing":
+            with suppress(OSError):
+                return _hashed(sorted(set(os.listdir(self.find(name))) - {"__pycache__"}))
+            return ABSENT
+        if kind == "variable":
+            return _hashed(os.environ.get(name))
+        return self._module_state(name) if kind == "module" else None
+
+    def _module_state(self, name: str) -> str:
+        """Which file has that name. A user's is also a need of its own; a library's is not."""
+        package = name.partition(".")[0]
+        if package in OUR_PACKAGES:
+            return our_code(name).hex()
+        spec = find_module(package, [*filter(os.path.isabs, self.path), *sys.path])
+        if spec is None or not spec.has_location:
+            return ABSENT
+        origin = os.path.abspath(str(spec.origin))
+        return _hashed((origin, is_library_file(origin) and os.stat(origin).st_mtime_ns))
+
+
+def named_files(words: Iterable[str], folders: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of some code's names and strings that are relative paths of files in these folders."""
+    names = sorted(word for word in words if is_contained(word))
+    return tuple(n for n in names if any(os.path.isfile(os.path.join(f, n)) for f in folders))
+
+
+def find_module(name: str, folders: list[str], skip: Any = None) -> ModuleSpec | None:
+    """What `import` would find if these folders were the search path."""
+    for finder in sys.meta_path:
+        if finder is not skip and hasattr(finder, "find_spec"):
+            is_inner = "." in name
+            if spec := finder.find_spec(
+                name, folders if finder is PathFinder or is_inner else None
+            ):
+                return spec
+    return None
+
+
+def _hashed(value: Any) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def _file_state(path: str) -> str | None:
+    try:
+        found = os.stat(path)
+        if not stat.S_ISREG(found.st_mode):
+            return FOLDER if stat.S_ISDIR(found.st_mode) else None
+        return _content(path, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    except OSError:
+        return ABSENT
+
+
+@lru_cache(maxsize=4096)
+def _content(path: str, *_version: int) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,130 @@
+"""Tells a workspace what its player opens, imports and sets, at the moment when it does.
+
+Python's audit events give most of it, and hooks on a few functions that raise none the rest.
+"""
+
+import builtins
+import os
+import random
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, wraps
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+import numpy as np
+
+from arena.players.folder import temporary_folder
+from arena.players.workspace import plain_chdir, turn
+
+EVENTS = {
+    "open": "on_open",
+    "sqlite3.connect": "on_read",
+    "os.mkdir": "on_create",
+    "os.rename": "on_rename",
+    **dict.fromkeys(("os.remove", "os.rmdir", "os.truncate", "os.chmod"), "on_look"),
+    **dict.fromkeys(("os.listdir", "os.scandir"), "on_list"),
+    **dict.fromkeys(("os.putenv", "os.unsetenv"), "on_set"),
+    **dict.fromkeys(("subprocess.Popen", "os.system", "os.posix_spawn"), "on_outside"),
+    "socket.connect": "on_outside",
+}
+PLAIN_RANDOM = {name: getattr(random, name) for name in random.__all__}
+
+_plain_getcwd = os.getcwd
+_one_at_a_time = threading.RLock()
+_unwatched: set[int | None] = set()
+"""The threads that are not running a player's code."""
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    """Within this, workspaces can be entered, and no relative path leads to a user's folder."""
+    _listen()
+    with _one_at_a_time, ExitStack() as undo:
+
+        def replace(owner: Any, name: str, value: Any) -> None:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+        others = {each.ident for each in threading.enumerate()} - {threading.get_ident()}
+        undo.callback(_unwatched.difference_update, others - _unwatched)
+        _unwatched.update(others)
+        undo.callback(turn.__setitem__, 0, turn[0])
+        turn[0] = None
+        nowhere = temporary_folder(undo)
+        undo.callback(plain_chdir, _plain_getcwd())
+        plain_chdir(nowhere)
+        sys.meta_path.insert(0, _Finder)
+        undo.callback(sys.meta_path.remove, _Finder)
+        replace(builtins, "__import__", _hooked_import(builtins.__import__))
+        replace(os, "stat", _hooked(os.stat, "on_look"))
+        replace(os, "access", _hooked(os.access, "on_look"))
+        replace(os, "getcwd", _hooked(os.getcwd, "getcwd", instead=True))
+        replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
+        variables = type(os.environ)
+        replace(variables, "__getitem__", _hooked(variables.__getitem__, "on_variable"))
+        yield
+
+
+def _is_watched() -> bool:
+    return turn[0] is not None and threading.get_ident() not in _unwatched
+
+
+def _tell(method: str, *arguments: Any) -> Any:
+    _unwatched.add(threading.get_ident())
+    try:
+        return getattr(turn[0], method)(*arguments)
+    finally:
+        _unwatched.discard(threading.get_ident())
+
+
+@cache
+def _listen() -> None:
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        # A number in place of a path is a file that is open already.
+        if event in EVENTS and _is_watched() and not isinstance(arguments[0], int):
+            _tell(EVENTS[event], *arguments)
+
+    sys.addaudithook(on_event)
+
+
+def _hooked(plain: Callable[..., Any], method: str, instead: bool = False) -> Callable[..., Any]:
+    @wraps(plain)
+    def hooked(*arguments: Any, **options: Any) -> Any:
+        if _is_watched() and int not in map(type, arguments[:1]):
+            answer = _tell(method, *arguments or options.values())
+            if instead:
+                return answer
+        return plain(*arguments, **options)
+
+    return hooked
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return _tell("find_spec", name, path, _Finder) if _is_watched() else None
+
+
+def _hooked_import(plain: Callable[..., Any]) -> Callable[..., Any]:
+    def hooked(
+        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        if level or not _is_watched() or not _tell("on_import", name, fromlist or (), _Finder):
+            return plain(name, globals, locals, fromlist, level)
+        # Only a worker's first match loads a library, so that must leave no mark on the seat,
+        # nor the seat on it.
+        with ExitStack() as undo:
+            undo.callback(vars(random).update, {key: vars(random)[key] for key in PLAIN_RANDOM})
+            vars(random).update(PLAIN_RANDOM)
+            undo.callback(random.setstate, random.getstate())
+            undo.callback(np.random.set_state, np.random.get_state(legacy=False))
+            undo.enter_context(warnings.catch_warnings(action="ignore"))
+            undo.callback(_unwatched.discard, threading.get_ident())
+            _unwatched.add(threading.get_ident())
+            return plain(name, globals, locals, fromlist, level)
+
+    return hooked

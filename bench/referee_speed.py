@@ -13,8 +13,8 @@ from time import perf_counter, sleep
 import psutil
 
 from arena.errors import import_extra
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.referee import play_match
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player, load_player
 from policies.rules import Rules
 

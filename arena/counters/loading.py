@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import Limits
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.as_policy import policy_of
 from arena.players.loading import BOT_SUFFIXES

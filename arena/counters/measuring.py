@@ -12,10 +12,10 @@ import numpy as np
 from arena.counters.loading import Bots, load_bots
 from arena.display import Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import seat_seed
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
 from arena.players.player import PolicyPlayer
 from arena.progress import progress_bar
@@ -183,7 +183,9 @@ def _result(name: str, policy: Policy, matches: Sequence[Match]) -> CounterResul
     finished = [match for match in matches if not match.forfeits]
     if not finished:
         forfeit = matches[0].forfeits[-1]
-        detail = f"at step {forfeit.step}{'' if forfeit.seat else ', in its copy'}: {forfeit.reason}"
+        detail = (
+            f"at step {forfeit.step}{'' if forfeit.seat else ', in its copy'}: {forfeit.reason}"
+        )
         return CounterResult(name, _fault(forfeit.reason, "fails"), detail)
     rounds = finished[0].rounds
     margins = np.array([[match.margin] for match in finished], dtype=float)

@@ -18,7 +18,7 @@ from typing import Any, ClassVar, TypeVar
 from arena.errors import ArenaError
 from arena.explaining.candidates import Candidates
 from arena.isolation.executor import default_jobs
-from arena.matches.runner import MAX_JOBS
+from arena.isolation.runner import MAX_JOBS
 
 # Generous, since a first move may import a large library.
 MOVE_SECONDS = 30.0

@@ -9,7 +9,7 @@ from typing import Any
 from arena.errors import ArenaError, import_extra
 from arena.isolation.executor import Crew
 from arena.isolation.supervisor import Played
-from arena.isolation.worker import Batch, Failure
+from arena.isolation.worker import Batch, Breakdown
 from arena.text import printable
 from policies.userland.origins import our_code
 
@@ -23,10 +23,12 @@ _crews: dict[str, Crew] = {}
 """On a cluster's machine, the workers of each run."""
 
 
-def _play(run: str, code: bytes, batch: bytes) -> list[Played | Failure]:
+def _play(run: str, code: bytes, batch: bytes) -> list[Played | Breakdown]:
     # Other code would give other results under the same fingerprints.
     if code != our_code(__name__):
-        return [Failure("the cluster has another version of rps-ensemble; install this one there")]
+        return [
+            Breakdown("the cluster has another version of rps-ensemble; install this one there")
+        ]
     return _crews.setdefault(run, Crew()).play(pickle.loads(batch))
 
 
@@ -78,7 +80,7 @@ class ClusterExecutor:
         except Exception as error:
             raise self._lost(error) from error
 
-    def results(self, future: Any) -> list[Played | Failure]:
+    def results(self, future: Any) -> list[Played | Breakdown]:
         while True:
             try:
                 return future.result(timeout=RECOUNT_SECONDS)

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from arena.isolation.supervisor import Played, WorkerKeeper
-from arena.isolation.worker import Batch, Failure
+from arena.isolation.worker import Batch, Breakdown
 
 
 class Executor(Protocol):
@@ -20,7 +20,7 @@ class Executor(Protocol):
     def submit(self, batch: Batch) -> Any:
         """A future, with `add_done_callback`."""
 
-    def results(self, future: Any) -> list[Played | Failure]:
+    def results(self, future: Any) -> list[Played | Breakdown]:
         """What a finished future holds."""
 
     def close(self) -> None:
@@ -41,7 +41,7 @@ class Crew:
         self._busy: set[WorkerKeeper] = set()
         self._dismissed = False
 
-    def play(self, batch: Batch) -> list[Played | Failure]:
+    def play(self, batch: Batch) -> list[Played | Breakdown]:
         """The results of the batch's first jobs, or none once the crew is dismissed."""
         with self._lock:
             if self._dismissed:
@@ -80,10 +80,10 @@ class LocalExecutor:
     def slots(self) -> int:
         return self._jobs
 
-    def submit(self, batch: Batch) -> Future[list[Played | Failure]]:
+    def submit(self, batch: Batch) -> Future[list[Played | Breakdown]]:
         return self._threads.submit(self._crew.play, batch)
 
-    def results(self, future: Future[list[Played | Failure]]) -> list[Played | Failure]:
+    def results(self, future: Future[list[Played | Breakdown]]) -> list[Played | Breakdown]:
         return future.result()
 
     def close(self) -> None:

@@ -1,7 +1,7 @@
 """Keeps a worker playing, and turns its death into a forfeit."""
 
 from arena.isolation.process import WorkerProcess
-from arena.isolation.worker import Batch, Failure
+from arena.isolation.worker import Batch, Breakdown
 from arena.matches.match import Forfeit
 from arena.matches.scoresheet import NOBODY
 from arena.players.home import Need
@@ -17,7 +17,7 @@ class WorkerKeeper:
         self._worker: WorkerProcess | None = None
         self._stopped = False
 
-    def play(self, batch: Batch) -> list[Played | Failure]:
+    def play(self, batch: Batch) -> list[Played | Breakdown]:
         """The results of the batch's first jobs: always one, and as many more as time allows."""
         results = self._attempt(batch, last_try=False)
         return results or self._attempt(batch, last_try=True)
@@ -44,21 +44,23 @@ class WorkerKeeper:
             self._worker.wait_until_ready()
         return self._worker
 
-    def _attempt(self, batch: Batch, last_try: bool) -> list[Played | Failure]:
+    def _attempt(self, batch: Batch, last_try: bool) -> list[Played | Breakdown]:
         if self._stopped:
             return []
         try:
             worker = self._ready_worker(max(job.rules.rounds for job in batch.jobs))
         except OSError as error:
             self.close()
-            return [Failure(f"cannot start a worker ({error}); try fewer jobs")] if last_try else []
-        results: list[Played | Failure] = []
+            return (
+                [Breakdown(f"cannot start a worker ({error}); try fewer jobs")] if last_try else []
+            )
+        results: list[Played | Breakdown] = []
         matches_before = worker.sheet.begun[0]
         worker.limits = batch.limits
         worker.send(batch)
         needs: list[tuple[int, Need]] = []
         while isinstance(message := worker.receive(), tuple | list):
-            if isinstance(message, Failure):
+            if isinstance(message, Breakdown):
                 results.append(message)
                 break
             if isinstance(message, list):
@@ -76,13 +78,13 @@ class WorkerKeeper:
 
 def _blame(
     worker: WorkerProcess, match: int, needs: list[tuple[int, Need]], last_try: bool
-) -> list[Played | Failure]:
+) -> list[Played | Breakdown]:
     """The result of the match in which a worker died, or nothing if it should be replayed."""
     sheet = worker.sheet
     blamed, turn, reason = worker.verdict or (sheet.begun[0], sheet.turn[0], "")
     if blamed != match or turn == NOBODY:
         cause = reason or worker.cause_of_death()
-        return [Failure(f"a worker {cause} while loading the players")] if last_try else []
+        return [Breakdown(f"a worker {cause} while loading the players")] if last_try else []
     # A kill from outside is not the bot's fault, unless it happens again.
     if not reason and worker.was_killed() and not last_try:
         return []

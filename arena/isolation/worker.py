@@ -41,7 +41,7 @@ class Batch(NamedTuple):
     seconds: float
 
 
-class Failure(NamedTuple):
+class Breakdown(NamedTuple):
     """An error that stops the run."""
 
     message: str
@@ -52,7 +52,7 @@ def serve(sheet_path: str) -> None:
     """Play batches until the supervisor goes away.
 
     The answer to a batch is a match's moves and forfeits for each job played, and then
-    whether this process is fit for more, or a `Failure`. What a seat needs is sent at once,
+    whether this process is fit for more, or a `Breakdown`. What a seat needs is sent at once,
     as a list, so that it is known also of a match in which this process dies.
     """
     requests, answers = _take_pipes()
@@ -81,7 +81,9 @@ def serve(sheet_path: str) -> None:
             answer(_play(batch, players, sheet, answer))
         except Exception as error:
             message = str(error) if isinstance(error, ArenaError) else f"a worker failed: {error!r}"
-            answer(Failure(message, "".join(traceback.format_exception(error.__cause__ or error))))
+            answer(
+                Breakdown(message, "".join(traceback.format_exception(error.__cause__ or error)))
+            )
 
 
 def _play(batch: Batch, players: dict[str, Player], sheet: Scoresheet, answer: Any) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from arena.errors import ArenaError
 from arena.lab.entries import file_and_name
@@ -11,13 +11,13 @@ from arena.lab.names import distinct
 from arena.lab.race import Race
 from arena.lab.rankings import Ranking
 from arena.lab.screenings import Screening
-from arena.matches.limits import Limits
 from arena.matches.match import Match
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.policy_file import load_from_file
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation
-from arena.runs.run import Run, StorePath, make_plan
+from arena.runs.options import RunOptions, takes_run_options
+from arena.runs.run import Run
 from arena.stats.intervals import Sample
 from arena.stats.record import outcomes
 from arena.stats.sequential import WITHIN
@@ -25,6 +25,7 @@ from arena.stats.sequential import WITHIN
 MOST_MATCHES = 1000
 
 
+@takes_run_options
 def rank(
     candidates: Screening | Mapping[str, PlayerSpec] | Iterable[PlayerSpec] | PlayerSpec,
     against: PlayerSpec | Iterable[PlayerSpec] = "league-validation",
@@ -33,14 +34,7 @@ def rank(
     within: float | None = None,
     alpha: float = 0.05,
     games: int | None = None,
-    seed: int = 0,
-    rounds: int = 999,
-    signs: int = 3,
-    jobs: int | None = None,
-    store: StorePath = None,
-    scheduler: str | None = None,
-    limits: Limits | None = None,
-    progress: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Ranking:
     """Find the best of many players, dropping each as soon as it is clearly behind the leader.
 
@@ -55,40 +49,25 @@ def rank(
             0.05 of score, or 10 of margin. With 0 it goes on until one is left.
         alpha: The greatest chance that any drop, interval or verdict is false.
         games: The most matches of a candidate against each opponent; by default 1,000 in all.
-        seed: The same seed gives the same matches, which are also those of `evaluate`.
-        rounds: The rounds in a match.
-        signs: 3, 4 or 5.
-        jobs: The number of worker processes; by default one a core.
-        store: A file that keeps every match. A repeated call plays only those that it lacks.
-        scheduler: The address of a Dask cluster to play on.
-        limits: Each seat's time and memory.
-        progress: Whether to show a progress bar.
 
     >>> rank(["rock", "paper", "scissors"], against="rock", games=20, rounds=30).leader
     <Player paper>
     """
-    players, opponents = _candidates(candidates, signs), load_opponents(against, signs)
+    players, opponents = (
+        _candidates(candidates, options["signs"]),
+        load_opponents(against, options["signs"]),
+    )
     if len(players) < 2:
         raise ArenaError(
             "a ranking needs at least two different candidates; to measure one, evaluate it"
         )
-    plan = make_plan(
-        "evaluation",
-        players,
-        opponents,
-        games=math.ceil(MOST_MATCHES / max(len(opponents), 1)) if games is None else games,
-        seed=seed,
-        rounds=rounds,
-        signs=signs,
-        limits=limits,
-    )
+    games = math.ceil(MOST_MATCHES / max(len(opponents), 1)) if games is None else games
+    run = Run("evaluation", players, opponents, games, options)
+    plan = run.plan
     within = WITHIN.get(metric, 0.0) if within is None else float(within)
     race = Race(len(players), len(opponents), plan.games, plan.rules.rounds, metric, within, alpha)
     # To a store each candidate is an evaluation, cut short where it was dropped.
     plans = [replace(plan, players=(entrant,)) for entrant in plan.players]
-    run = Run(
-        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
-    )
     for each in plans:
         run.record(each)
     matches: list[list[Match]] = [[] for _ in players]

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.lab.observer import Observer
 from arena.lab.traces import Trace
 from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import check_playable, describe, seat_seed
-from arena.matches.runner import Fixture, run_fixtures
 from arena.matches.seating import SeatState, process_restored
 from arena.players import Player, PlayerSpec, load_player, load_policy
 from arena.players.player import Chair, PolicyPlayer, checked

@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from arena.display import Paragraph, Section, Table, conclusion, note
-from arena.matches.limits import Limits
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation
 from arena.results.forfeits import who_forfeited, with_played_scores
 from arena.results.result import Result
+from arena.runs.options import RunOptions, takes_run_options
 from arena.runs.plan import Plan
-from arena.runs.run import Run, StorePath, make_plan
+from arena.runs.run import Run
 from arena.stats.intervals import Interval, Sample
 from arena.stats.record import TALLY_HEADER
 from arena.stats.sequential import LEAST_ALPHA, WITHIN, SequentialTest, Verdict
@@ -186,6 +186,7 @@ def _test_of(plan: Plan) -> SequentialTest:
     )
 
 
+@takes_run_options
 def compare(
     first: PlayerSpec,
     second: PlayerSpec,
@@ -195,43 +196,41 @@ def compare(
     within: float | None = None,
     alpha: float = 0.05,
     games: int | None = None,
-    seed: int = 0,
-    rounds: int = 999,
-    signs: int = 3,
-    jobs: int | None = None,
-    store: StorePath = None,
-    scheduler: str | None = None,
-    limits: Limits | None = None,
-    progress: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Comparison:
-    """Play both players against the same opponents and seeds until the answer is known.
+    """Play two players against the same opponents and seeds until it is known which is better.
 
-    `metric` is "score" or "margin". A difference under `within` (by default 0.05 of score, or
-    10 of margin) counts as none. `alpha` bounds the chance of a false verdict. `games` is the most
-    for each opponent, by default enough for 3,000 pairs. The rest is as in `evaluate`.
+    Args:
+        first: A policy, a name or a path: anything that `load_player` takes.
+        second: The one to compare it with.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        metric: "score" or "margin".
+        within: A smaller difference counts as none; by default 0.05 of score, or 10 of margin.
+        alpha: The greatest chance of a false verdict.
+        games: The most matches against each opponent; by default enough for 3,000 pairs.
+
+    >>> compare("paper", "scissors", "rock", rounds=30).difference
+    1.0
     """
-    players, opponents = [load_player(first), load_player(second)], load_opponents(against, signs)
+    players, opponents = (
+        [load_player(first), load_player(second)],
+        load_opponents(against, options["signs"]),
+    )
     if players[0].name == players[1].name:
         players[1] = players[1].renamed(f"{players[1].name}#2")
-    plan = make_plan(
+    run = Run(
         "comparison",
         players,
         opponents,
-        games=math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
-        seed=seed,
-        rounds=rounds,
-        signs=signs,
-        limits=limits,
+        math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
+        options,
         metric=metric,
         within=WITHIN.get(metric) if within is None else float(within),
         alpha=float(alpha),
     )
-    run = Run(
-        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
-    )
-    for look in _test_of(plan).looks:
+    for look in _test_of(run.plan).looks:
         run.play(look)
-        comparison = Comparison(plan, run.matches, run.match_ids)
+        comparison = Comparison(run.plan, run.matches, run.match_ids)
         if comparison._test.verdict(comparison._differences) != "inconclusive":
             break
     return comparison

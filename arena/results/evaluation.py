@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Unpack
 
 from arena.display import Paragraph, Section, Table, conclusion, note
-from arena.matches.limits import Limits
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.results.forfeits import who_forfeited, with_played_scores
 from arena.results.result import Result
-from arena.runs.run import Run, StorePath, make_plan
+from arena.runs.options import RunOptions, takes_run_options
+from arena.runs.run import Run
 from arena.stats.intervals import Interval
 from arena.stats.record import TALLY_HEADER, Record
 from arena.text import counted
@@ -201,40 +201,25 @@ def _estimate(label: str, value: float, interval: Interval | None, form: str) ->
     return f"{label:<11} {format(value, form):>6}{spread}"
 
 
+@takes_run_options
 def evaluate(
     player: PlayerSpec,
     against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
     *,
     games: int = 10,
-    seed: int = 0,
-    rounds: int = 999,
-    signs: int = 3,
-    jobs: int | None = None,
-    store: StorePath = None,
-    scheduler: str | None = None,
-    limits: Limits | None = None,
-    progress: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Evaluation:
-    """Play `games` matches against each opponent.
+    """Play a player against each of some opponents.
 
-    A player is a policy, a name or a path. `against` is a player, a pool's name, a folder of
-    bots, or a list of those. A `seed` gives the same results for any number of `jobs`, which
-    defaults to all cores, and on the Dask cluster at the address `scheduler`. Matches already in
-    the file `store` are not played again. `progress` shows a bar in a terminal or notebook.
+    Args:
+        player: A policy, a name or a path: anything that `load_player` takes.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        games: The matches against each opponent.
+
+    >>> evaluate("paper", ["rock", "paper"], games=2, rounds=30).score
+    0.75
     """
-    players, opponents = [load_player(player)], load_opponents(against, signs)
-    plan = make_plan(
-        "evaluation",
-        players,
-        opponents,
-        games=games,
-        seed=seed,
-        rounds=rounds,
-        signs=signs,
-        limits=limits,
-    )
-    run = Run(
-        plan, players + opponents, jobs=jobs, scheduler=scheduler, store=store, progress=progress
-    )
-    run.play(plan.games)
-    return Evaluation(plan, run.matches, run.match_ids)
+    players, opponents = [load_player(player)], load_opponents(against, options["signs"])
+    run = Run("evaluation", players, opponents, games, options)
+    run.play(run.plan.games)
+    return Evaluation(run.plan, run.matches, run.match_ids)

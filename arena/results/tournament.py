@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from arena.display import Section, Table, conclusion, note
-from arena.matches.limits import Limits
 from arena.players import PlayerSpec
 from arena.players.pools import load_opponents
 from arena.results.forfeits import listed, who_forfeited, with_played_scores
 from arena.results.result import Result
-from arena.runs.run import Run, StorePath, make_plan
+from arena.runs.options import RunOptions, takes_run_options
+from arena.runs.run import Run
 from arena.stats.intervals import Interval, bounded_interval
 from arena.stats.ladder import Ladder, simulate_ladder
 from arena.stats.record import TALLY_HEADER, Outcomes, Record
@@ -193,27 +193,23 @@ class Tournament(Result):
         ]
 
 
+@takes_run_options
 def tournament(
     players: Iterable[PlayerSpec],
     *,
     games: int = 10,
-    seed: int = 0,
-    rounds: int = 999,
-    signs: int = 3,
-    jobs: int | None = None,
-    store: StorePath = None,
-    scheduler: str | None = None,
-    limits: Limits | None = None,
-    progress: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Tournament:
-    """Play `games` matches between every two of the players, which may include pools and folders.
+    """Play every two of some players against each other.
 
-    The options are as in `evaluate`.
+    Args:
+        players: Policies, names and paths, which may include pools and folders of bots.
+        games: The matches between each two.
+
+    >>> len(tournament(["rock", "paper", "scissors"], games=2, rounds=30).matches)
+    6
     """
-    field = load_opponents(players, signs)
-    plan = make_plan(
-        "tournament", field, [], games=games, seed=seed, rounds=rounds, signs=signs, limits=limits
-    )
-    run = Run(plan, field, jobs=jobs, scheduler=scheduler, store=store, progress=progress)
-    run.play(plan.games)
-    return Tournament(plan, run.matches, run.match_ids)
+    field = load_opponents(players, options["signs"])
+    run = Run("tournament", field, [], games, options)
+    run.play(run.plan.games)
+    return Tournament(run.plan, run.matches, run.match_ids)

@@ -1,7 +1,6 @@
 """Carrying out a plan: reuse what the store has, play the rest, and keep it."""
 
 import logging
-import os
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -9,43 +8,39 @@ from functools import cache
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import check_playable
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
 from arena.players.home import Need
 from arena.progress import progress_bar
+from arena.runs.options import RunOptions
 from arena.runs.plan import Entrant, Kind, Plan, Slot
 from arena.runs.store import Store
 from arena.text import printable
 from policies.userland.snapshot import fingerprint
 
-StorePath = str | os.PathLike[str] | None
 
-
-def make_plan(
+def _make_plan(
     kind: Kind,
     players: Sequence[Player],
     opponents: Sequence[Player],
-    *,
     games: int,
-    seed: int,
-    rounds: int,
-    signs: int,
-    limits: Limits | None,
-    **options: Any,
+    options: RunOptions,
+    details: dict[str, Any],
 ) -> Plan:
-    """The plan for those players, or an `ArenaError` if it cannot be played."""
+    """A plan for these players, refused now if any of its matches could not be played."""
+    seed, rounds, signs = options["seed"], options["rounds"], options["signs"]
     for name, value in {"games": games, "seed": seed, "rounds": rounds, "signs": signs}.items():
         if not hasattr(value, "__index__"):
             raise ArenaError(f"{name} must be a whole number, not {value!r}")
     rules = make_rules(int(signs), int(rounds))
-    limits = limits or Limits()
+    limits = options["limits"] or Limits()
     everyone = [*players, *opponents]
     entrants = _entrants(everyone)
     if notes := {player.name: list(player.notes) for player in everyone if player.notes}:
-        options["notes"] = notes
+        details["notes"] = notes
     plan = Plan(
         kind,
         tuple(entrants[: len(players)]),
@@ -53,13 +48,13 @@ def make_plan(
         int(games),
         int(seed),
         rules,
-        # Stores compare these as text, where 1 is not 1.0.
+        # A store compares these as text, in which 1 and 1.0 differ.
         {
             "move_seconds": float(limits.move_seconds),
             "overage_seconds": float(limits.overage_seconds),
             "memory_mb": int(limits.memory_mb),
         },
-        options,
+        details,
     )
     for player in everyone:
         check_playable((player, player), rules)
@@ -78,25 +73,28 @@ def _entrants(players: Sequence[Player]) -> list[Entrant]:
 
 
 class Run:
-    """Plays a plan's games in order, all at once or a few at a time."""
+    """Plans a run, and plays its games in order, all at once or a few at a time.
+
+    `details` are kept with the plan, for the result that is made of it.
+    """
 
     def __init__(
         self,
-        plan: Plan,
+        kind: Kind,
         players: Sequence[Player],
-        *,
-        jobs: int | None,
-        scheduler: str | None,
-        store: StorePath,
-        progress: bool,
+        opponents: Sequence[Player],
+        games: int,
+        options: RunOptions,
+        **details: Any,
     ) -> None:
-        self.plan = plan
+        self.plan = plan = _make_plan(kind, players, opponents, games, options, details)
         self.matches: list[Match] = []
         self.match_ids: list[int] = []
-        self._players = {e.fingerprint: p for e, p in zip(_entrants(players), players, strict=True)}
+        keys = (entrant.fingerprint for entrant in (*plan.players, *plan.opponents))
+        self._players = dict(zip(keys, (*players, *opponents), strict=True))
         self._states = {key: cache(player.home.state) for key, player in self._players.items()}
         self._editions: dict[str, str] = {}
-        self._jobs, self._scheduler, self._store, self._progress = jobs, scheduler, store, progress
+        self._options = options
 
     def play(self, games: int) -> None:
         """Go on until every pairing has had that many games."""
@@ -118,10 +116,10 @@ class Run:
 
     @contextmanager
     def _opened(self) -> Iterator[Store | None]:
-        if not self._store:
+        if not (path := self._options["store"]):
             yield None
             return
-        with Store(self._store, create=True) as store:
+        with Store(path, create=True) as store:
             for key in self._players.keys() - self._editions.keys():
                 self._editions[key], changed = store.edition(key, self._states[key])
                 if changed:
@@ -169,8 +167,9 @@ class Run:
             for (_, first), (_, second), seed in slots
         )
         limits = Limits(**self.plan.limits)
-        running = run_fixtures(fixtures, jobs=self._jobs, scheduler=self._scheduler, limits=limits)
-        bar = progress_bar(self._progress, total, "matches", done=total - len(slots))
+        jobs, scheduler = self._options["jobs"], self._options["scheduler"]
+        running = run_fixtures(fixtures, jobs=jobs, scheduler=scheduler, limits=limits)
+        bar = progress_bar(self._options["progress"], total, "matches", done=total - len(slots))
         with closing(running), bar as advance:
             for index, match in running:
                 slot = slots[index]

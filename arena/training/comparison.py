@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.matches.runner import Fixture, run_fixtures
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.players.player import PolicyPlayer
 from arena.progress import progress_bar
 from arena.stats.intervals import Interval, bounded_interval, student_interval

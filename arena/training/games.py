@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import MAX_ROUNDS
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import Player
 from arena.players.player import PolicyPlayer
 from arena.progress import progress_bar

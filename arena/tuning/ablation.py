@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from arena.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
@@ -11,6 +11,7 @@ from arena.players import load_policy
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation, evaluate
 from arena.results.forfeits import gifts_warning, listed
+from arena.runs.options import RunOptions, takes_run_options
 from arena.text import counted
 from arena.tuning.paired import DIFFERENCE_HEADER, Difference
 from arena.tuning.parts import Place, children, part_names, replaced, walk
@@ -166,19 +167,25 @@ class Ablation(Shown):
         return f"{self.whole.player} clearly does {', and '.join(found)}."
 
 
-def ablate(policy: Any, against: Any = "kaggle", **options: Any) -> Ablation:
-    """Evaluate a policy, and each of its `ablations` on the same opponents and seeds.
+@takes_run_options
+def ablate(
+    policy: Any, against: Any = "kaggle", *, games: int = 10, **options: Unpack[RunOptions]
+) -> Ablation:
+    """Measure what each part of an ensemble adds, on the same opponents and seeds.
 
-    The policy may be a name or `file.py:name`. The `options` are those of `evaluate`.
+    Args:
+        policy: An ensemble, its name, or `file.py:name`.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        games: The matches against each opponent, with each part left out.
     """
     variants = ablations(load_policy(policy))
-    opponents = load_opponents(against, options.get("signs", 3))
+    opponents = load_opponents(against, options["signs"])
     if not variants:
         raise ArenaError(f"{policy} has no layers or pool to remove; give an ensemble")
-    whole, without, failed = evaluate(policy, opponents, **options), {}, {}
+    whole, without, failed = evaluate(policy, opponents, games=games, **options), {}, {}
     for name, variant in variants.items():
         try:
-            without[name] = evaluate(variant, opponents, **options)
+            without[name] = evaluate(variant, opponents, games=games, **options)
         except ArenaError as error:
             failed[name] = str(error)
     return Ablation(whole, without, failed)

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, Unpack
 
 from arena.errors import ArenaError, import_extra
 from arena.players import Player, load_policy
 from arena.players.named_pools import is_test_opponent
 from arena.players.pools import load_opponents
 from arena.results.evaluation import Evaluation, evaluate
+from arena.runs.options import RunOptions, takes_run_options
 from arena.stats.intervals import CONFIDENCE
 from arena.tuning.paired import Difference
 from arena.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
@@ -24,6 +25,7 @@ POPULATION = 10
 Values = tuple[Value, ...]
 
 
+@takes_run_options
 def tune(
     policy: Any,
     against: Any = "league-train",
@@ -36,18 +38,32 @@ def tune(
     games: int = 1,
     finalists: int = 3,
     validation_games: int = 5,
-    seed: int = 0,
     report: Callable[[str], None] = lambda line: None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Tuning:
-    """Search a policy's `parameters` (see `find_parameters`) for the best `metric`.
+    """Search a policy's parameters, then test on other opponents whether the gain is real.
 
-    Every trial plays `games` matches against each training opponent, on the same seeds. The
-    `finalists` then play `validation_games` against each `validation` opponent, on fresh seeds. By
-    default every third of `against` is held out for that. `report` gets a line for each trial.
+    With a `store`, the same call resumes: a seed proposes the same trials again, and their
+    matches are already there.
 
-    The other `options` are those of `evaluate`. With a `store`, the same call resumes: a seed
-    proposes the same trials again, and their matches are already there.
+    Args:
+        policy: A policy, its name, or `file.py:name`.
+        against: The opponents of the search: pools, players and folders of bots.
+        validation: The finalists' opponents; by default every third of `against` is held out.
+        parameters: What to search, as names such as "TopRows.decay", or a dict from those to
+            a range `(low, high)` or `None`. By default every number of the layers.
+        trials: The settings to try.
+        sampler: How Optuna proposes them: "tpe", "evolution" or "random".
+        metric: "score" or "margin".
+        games: A trial's matches against each opponent, on the same seeds for all.
+        finalists: How many of the best trials are measured again.
+        validation_games: A finalist's matches against each opponent, on fresh seeds.
+        report: Is called with a line of text for each trial.
+
+    >>> from meta import Ensemble, TopRows
+    >>> from policies import Frequency
+    >>> tune(Ensemble([Frequency()], TopRows()), "rock", trials=1, rounds=30).winner is None
+    True
     """
     if sampler not in SAMPLERS or metric not in ("score", "margin"):
         raise ArenaError(f"sampler is one of {', '.join(SAMPLERS)}, and metric is score or margin")
@@ -55,14 +71,14 @@ def tune(
         raise ArenaError("trials, finalists, games and validation_games must each be at least 1")
     original = load_policy(policy)
     space = find_parameters(original, parameters)
-    training, validating = _opponents(against, validation, options.get("signs", 3))
+    training, validating = _opponents(against, validation, options["signs"])
 
     def measure(candidate: Policy) -> float:
-        return _worth(evaluate(candidate, training, games=games, seed=seed, **options), metric)
+        return _worth(evaluate(candidate, training, games=games, **options), metric)
 
     def validate(candidate: Policy) -> Evaluation:
-        fresh = seed + VALIDATION_SEED
-        return evaluate(candidate, validating, games=validation_games, seed=fresh, **options)
+        fresh = options | {"seed": options["seed"] + VALIDATION_SEED}
+        return evaluate(candidate, validating, games=validation_games, **fresh)
 
     with warnings.catch_warnings():
         # In a notebook Optuna asks for widgets, for a progress bar that we never show.
@@ -71,7 +87,7 @@ def tune(
     searched = (trials + 1) * games * len(training)
     confirmed = (finalists + 1) * validation_games * len(validating)
     report(f"up to {searched:,} matches for the search, and {confirmed:,} for the finalists")
-    search = Search(optuna, original, space, measure, sampler, seed)
+    search = Search(optuna, original, space, measure, sampler, options["seed"])
     for number in range(1, trials + 1):
         report(f"trial {number} of {trials}: {search.try_next(number, metric)}")
     best = search.best(finalists)

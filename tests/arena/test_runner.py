@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError
+from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import Limits
 from arena.matches.referee import play_match
-from arena.matches.runner import Fixture, run_fixtures
 from arena.players import load_player
 from policies.rules import Rules
 
@@ -180,7 +180,7 @@ def test_no_worker_outlives_a_script_without_a_main_guard(bot, tmp_path, ending)
     (tmp_path / "script.py").write_text("""
 import signal
 from arena.players import load_player
-from arena.matches.runner import Fixture, Rules, run_fixtures
+from arena.isolation.runner import Fixture, Rules, run_fixtures
 signal.signal(signal.SIGINT, signal.default_int_handler)
 list(run_fixtures([Fixture(load_player("bot.py"), load_player("rock"), Rules(), 0)]))
 """)

@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 from arena.isolation.cluster import ClusterExecutor
 from arena.isolation.executor import Executor, LocalExecutor, default_jobs
 from arena.isolation.supervisor import Played
-from arena.isolation.worker import Batch, Failure, Job
+from arena.isolation.worker import Batch, Breakdown, Job
 from arena.matches.limits import Limits
 from arena.matches.match import Match
 from arena.matches.referee import check_playable, policy_failure
@@ -117,8 +117,8 @@ class _Packer:
         return self._packed[player]
 
 
-def _match(fixture: Fixture, result: Played | Failure) -> Match:
-    if isinstance(result, Failure):
+def _match(fixture: Fixture, result: Played | Breakdown) -> Match:
+    if isinstance(result, Breakdown):
         # The cause keeps the worker's traceback for whoever debugs in Python.
         raise ArenaError(result.message) from RuntimeError(result.details)
     moves, forfeits, needs = result

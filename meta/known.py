@@ -25,7 +25,7 @@ COST_OF_A_RUN, COST_OF_A_SECOND = 0.002, 1.0
 # Time under this is not counted, so that the clock has no say in a match among quick bots.
 FREE_SECONDS, FREE_SECONDS_A_ROUND = 0.5, 0.005
 # A move may take some runs for each known bot until round `WIDE_ROUNDS`, and ever fewer after.
-RUNS_A_BOT, WIDE_ROUNDS, SPARE_RUNS = 2, 50, 20
+RUNS_A_BOT, WIDE_ROUNDS, SPARE_RUNS = 1, 100, 20
 # Kaggle's overage pays for loading libraries on the first move, where it does no other harm.
 FIRST_MOVE_SECONDS = 6.0
 
@@ -120,7 +120,7 @@ class KnownBots(Wrapper):
     def _search(self) -> None:
         """Best-first search: always advance the most promising suspect that lags."""
         deadline = perf_counter() + self.move_seconds
-        breadth = min(1.0, WIDE_ROUNDS / (len(self._rounds) + 1)) ** 2
+        breadth = min(1.0, WIDE_ROUNDS / (len(self._rounds) + 1))
         runs_left = SPARE_RUNS + (0 if self._leader else RUNS_A_BOT * self._count * breadth)
         waiting = [
             (-self._promise(suspect), number, suspect)
@@ -146,9 +146,12 @@ class KnownBots(Wrapper):
             return self._drop(suspect)
         if len(sys.modules) == modules:  # A library loads once, for all the bots that use it.
             self._seconds[suspect] += process_time() - began
-        if isinstance(suspect.running, FollowedBot) and suspect.evidence > self._needed:
-            suspect.running.step_seconds = 4 * self.move_seconds
-        return self._promise(suspect) > LEAST_PROMISE or self._drop(suspect)
+        fits = suspect.evidence > self._needed
+        if isinstance(suspect.running, FollowedBot):
+            suspect.running.is_hurried = not fits
+            if fits:
+                suspect.running.step_seconds = 4 * self.move_seconds
+        return fits or self._promise(suspect) > LEAST_PROMISE or self._drop(suspect)
 
     def _drop(self, suspect: Suspect) -> bool:
         self._suspects.remove(suspect)

@@ -10,20 +10,30 @@ from policies.following.follower import BotStep, FollowedBot
 from policies.policy import PolicyError
 
 CONTEST_LETTERS = ("R", "P", "S")
+# The rounds in which a hurried script is watched, to see if it reads `output` before setting it.
+WATCHED_ROUNDS = 3
 
 
-class ForcedOutput(MutableMapping[str, Any]):
-    """A script's globals, in which `output` takes one value whatever it is set to."""
+class WatchedOutput(MutableMapping[str, Any]):
+    """A script's globals, in which `output` takes the `forced` move, if any, whatever it is set to.
 
-    def __init__(self, names: dict[str, Any], output: str) -> None:
-        self._names, self._output = names, output
+    `was_read_first` says whether the script has read `output` before setting it.
+    """
+
+    def __init__(self, names: dict[str, Any], forced: int | None) -> None:
+        self._names, self._forced = names, forced
+        self.was_read_first = self._was_set = False
 
     def __getitem__(self, name: str) -> Any:
+        self.was_read_first |= name == "output" and not self._was_set
         return self._names[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
         is_move = name == "output" and isinstance(value, str) and value in CONTEST_LETTERS
-        self._names[name] = self._output if is_move else value
+        self._was_set |= name == "output"
+        if is_move and self._forced is not None:
+            value = CONTEST_LETTERS[self._forced]
+        self._names[name] = value
 
     def __delitem__(self, name: str) -> None:
         del self._names[name]
@@ -77,11 +87,14 @@ class ContestScript(FollowedBot):
         return {"__builtins__": self.adapted(process.builtins)}
 
     def play(self, names: dict[str, Any], step: BotStep) -> int:
-        scope = names if step.forced is None else ForcedOutput(names, CONTEST_LETTERS[step.forced])
+        watched = WatchedOutput(names, step.forced)
+        is_studied = self.is_hurried and step.number <= WATCHED_ROUNDS
+        scope = watched if is_studied or step.forced is not None else names
         if step.number:
             names["output"] = CONTEST_LETTERS[step.mine]
             names["input"] = CONTEST_LETTERS[step.theirs]
             exec(self._code, names, scope)
+            self.reads_real_move |= watched.was_read_first
         else:
             self._open(names, scope)
         output = names.get("output", "")

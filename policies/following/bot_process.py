@@ -6,21 +6,19 @@ import importlib
 import io
 import logging
 import os
-import shutil
 import sys
-import tempfile
 import warnings
-import weakref
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import lru_cache
 from importlib.machinery import PathFinder
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from policies.following.bot_folder import BotFolder
 from policies.following.chance import Chance, module_like
 from policies.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
 
@@ -63,15 +61,7 @@ class BotProcess:
         self._path = list(sys.path)
         self._warning_filters: list[Any] = [("ignore", None, Warning, None, 0)]
         self._numpy_errors: Any = {"all": "ignore"}
-        self._folder = os.curdir
-        # On a server with no room for a folder, the bots that need no files still run.
-        with suppress(OSError):
-            self._folder = tempfile.mkdtemp(prefix=f"rps-bot-{os.getpid()}-")
-            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-            for name, data in files.items():
-                path = Path(self._folder, name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(data.encode() if isinstance(data, str) else data)
+        self.folder = BotFolder(files)
 
     def run(self, function: Callable[[], Any]) -> Any:
         """Call a function of the bot's, and put the process back as it was."""
@@ -79,7 +69,7 @@ class BotProcess:
         theirs = {name: system[name] for name in (*self._streams, "path")}
         home, filters, depth = os.getcwd(), warnings.filters, sys.getrecursionlimit()
         try:
-            os.chdir(self._folder)
+            os.chdir(self.folder.path)
             system.update(self._streams, path=self._path)
             alerts["filters"] = self._warning_filters
             if not self._has_libraries and "logging" not in self._imports:
@@ -175,7 +165,7 @@ class BotProcess:
         is_package = place.endswith(("/", "__init__.py"))
         vars(module).update(
             __builtins__=self.builtins,
-            __file__=os.path.join(self._folder, place),
+            __file__=os.path.join(self.folder.path, place),
             __package__=name if is_package else package,
         )
         with ExitStack() as undo:

@@ -41,7 +41,8 @@ class Checkpoint:
     """The contents of every object that can be reached from `roots`, except through `skipped`.
 
     `restore` puts them back into the same objects. So closures, class attributes and objects
-    with two names need no special care, and nothing that cannot change is copied.
+    with two names need no special care, and nothing that cannot change is copied. A function
+    leads to its globals only if its built-in names are among `skipped`, as a bot's own are.
 
     `generators` are the random generators among them. `complete` is false if there is
     an iterator among them, whose place cannot be saved. Saving gives up after `seconds`.
@@ -55,7 +56,8 @@ class Checkpoint:
         self._lists: list[tuple[Any, Any]] = []
         self._dicts: list[tuple[Any, Any]] = []
         self._others: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
-        self._walk(list(roots), {id(each): each for each in skipped}, process_time() + seconds)
+        self._skipped = {id(each): each for each in skipped}
+        self._walk(list(roots), dict(self._skipped), process_time() + seconds)
 
     def restore(self) -> None:
         """Put everything back. This can be done any number of times."""
@@ -103,8 +105,9 @@ class Checkpoint:
         if issubclass(kind, SHARED_TYPES):
             return []
         if kind is types.FunctionType:
-            # A bot's globals are among the roots, and a library's are not the bot's.
-            return [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
+            inside = [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
+            is_own = id(value.__builtins__) in self._skipped
+            return [*inside, value.__globals__] if is_own else inside
         if kind is types.CellType:
             contents = gc.get_referents(value)
             if contents:

@@ -57,7 +57,8 @@ class FollowedBot(Policy):
     last checkpoint, replays the steps since, and saves a new checkpoint there.
 
     `drew` says whether chance had a part in the current prediction, and `has_drawn` whether
-    it ever had. `runs` counts the runs of the bot's code.
+    it ever had. `runs` counts the runs of the bot's code. While `is_hurried` is set, no step is
+    taken back for a bot that `reads_real_move`, since such a bot seldom needs it.
     """
 
     source: str
@@ -65,6 +66,7 @@ class FollowedBot(Policy):
     files: Mapping[str, str | bytes] = MappingProxyType({})
     step_seconds: float | None
     can_be_forced = False
+    is_hurried = reads_real_move = False
 
     def load(self, process: BotProcess) -> dict[str, Any]:
         """Make the bot's globals afresh."""
@@ -87,7 +89,7 @@ class FollowedBot(Policy):
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._seed = int(rng.integers(2**63))
-        self.drew = self.has_drawn = self.read_clock = False
+        self.drew = self.has_drawn = self.read_clock = self.reads_real_move = False
         self.runs = 0
         self._mending_seconds = self._saving_seconds = 0.0
         self._failed_searches = self._fit = 0.0
@@ -129,6 +131,8 @@ class FollowedBot(Policy):
         return min(self.step_seconds or 1.0, 1.0)
 
     def _should_mend(self) -> bool:
+        if self.is_hurried and self.reads_real_move:
+            return False
         # A bot that is costly to mend goes on as a plain copy, which is often good enough.
         allowance = self._patience() * (4 + 0.1 * len(self._steps))
         is_affordable = self._mending_seconds < allowance
@@ -178,6 +182,7 @@ class FollowedBot(Policy):
         self._unsaved_seconds = 0.0
         if self._checkpoint:
             self._checkpoint.restore()
+            self._process.folder.put_back(self._saved_files)
         else:
             self._reload()
         for step in self._steps[self._saved_at :]:
@@ -187,6 +192,7 @@ class FollowedBot(Policy):
         began = process_time()
         if (checkpoint := self._new_checkpoint()) and checkpoint.complete:
             self._checkpoint, self._saved_at, self._unsaved_seconds = checkpoint, number, 0.0
+            self._saved_files = self._process.folder.written()
         self._saving_seconds = process_time() - began
         if self._saved_at < number:
             # Trying again at every step would cost more than it could save.

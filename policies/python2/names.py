@@ -136,6 +136,9 @@ def old_locals(frame: FrameType | None = None) -> Any:
     frame = frame or sys._getframe(1)
     if frame.f_code.co_name == "<listcomp>" and frame.f_back:
         return collections.ChainMap(frame.f_locals, old_locals(frame.f_back))
+    if frame.f_code.co_name == "<module>" and type(frame.f_locals).__name__ == "FrameLocalsProxy":
+        # Since 3.13, that is all there is to see of a comprehension at the top level.
+        return collections.ChainMap(frame.f_locals, frame.f_globals)
     return frame.f_locals
 
 

@@ -16,6 +16,7 @@ from arena.files import decode
 from arena.players.limits import MEGABYTE
 from arena.players.old_names import with_arrays_as_numbers
 from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
+from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
 from policies.python2.syntax import parse_python2
 from policies.script import ContestScript
@@ -47,10 +48,7 @@ class ParsedCode:
     @property
     def text(self) -> str:
         """Python 3 that does what the file does."""
-        if self.python == 3:
-            return self.written
-        lines = "".join(f"    {line!r}\n" for line in self.written.splitlines(keepends=True))
-        return f"from policies.python2.program import run_python2\n\nrun_python2(\n{lines})\n"
+        return self.written if self.python == 3 else wrapped_python2(self.written)
 
     @cached_property
     def bot_text(self) -> str:
@@ -83,7 +81,8 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> ParsedCode:
     """A file's code, in whichever Python it is, with notebook magics dropped.
 
     Code that still does not parse is returned as it is, and forfeits as it would on Kaggle.
-    The limit on tokens is for a whole bot, whose other files hold `tokens_so_far`.
+    The limit on tokens is for a whole bot, whose earlier files hold `tokens_so_far`. Only a
+    bot's first file can be a script; the others are modules that it imports.
     """
     check_code_size(len(data), 0, name)
     text = decode_bot(data, name).replace(SERVER_FOLDER, ".")
@@ -92,16 +91,18 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> ParsedCode:
     for candidate in dict.fromkeys((text, plain)):
         tokens = _count_tokens(candidate)
         check_code_size(len(data), tokens_so_far + tokens, name)
-        if code := _in_its_python(candidate, tokens, name):
+        if code := _in_its_python(candidate, tokens, name, may_be_script=not tokens_so_far):
             return code
     return ParsedCode(plain, ast.Module([], []), tokens)
 
 
-def _in_its_python(text: str, tokens: int, name: str) -> ParsedCode | None:
+def _in_its_python(text: str, tokens: int, name: str, may_be_script: bool) -> ParsedCode | None:
     """Kaggle runs Python 3 and RPSContest ran Python 2, so that is what each one's bots are,
     unless they say otherwise or can only be the other."""
     declared, tree = declared_python(text), _parse(text, ast.parse)
-    as_python3 = tree and ParsedCode(text, tree, tokens, 3, is_contest_script(tree))
+    as_python3 = tree and ParsedCode(
+        text, tree, tokens, 3, may_be_script and is_contest_script(tree)
+    )
     if declared == 3 or (as_python3 and not as_python3.is_script and not declared):
         return as_python3
     if tokens > MAX_PYTHON2_TOKENS:

@@ -1,5 +1,7 @@
 """Which Python a file is read as, and what is said about that."""
 
+import sys
+
 import pytest
 
 from agent import export_source
@@ -7,6 +9,7 @@ from arena import load_player, load_policy, play_match
 from arena.errors import ArenaError
 from arena.players.source import read_source
 from policies import Rules
+from policies.python2.kaggle import kaggle_bot_class, wrapped_python2
 
 HALF = "output = 'P' if 1 / 2 else 'S'\n"
 
@@ -139,12 +142,33 @@ def test_scripts_as_they_were_written_play(tmp_path, text):
     assert margin(tmp_path, text) == 40
 
 
+def moves_when_exported(policy):
+    names = {}
+    with pytest.MonkeyPatch.context() as patch:
+        source = export_source(policy)
+        patch.setitem(sys.modules, "policies.python2.program", None)
+        exec(source, names)
+        return [names["agent"]({"step": step, "lastOpponentAction": 0}, {}) for step in range(9)]
+
+
 def test_an_export_keeps_the_text_and_the_meaning(tmp_path, capsys):
     text = "# By its author\nd = {'R': 0, 'P': 0, 'S': 0}\nprint d\noutput = d.keys()[1 / 2]\n"
     (tmp_path / "bot.py").write_text(text)
-    source, names = export_source(load_policy(tmp_path / "bot.py")), {}
-    assert "# By its author" in source
-    exec(source, names)
-    moves = [names["agent"]({"step": step, "lastOpponentAction": 0}, {}) for step in range(9)]
-    assert moves == [1] * 9
+    policy = load_policy(tmp_path / "bot.py")
+    assert "# By its author" in export_source(policy)
+    assert moves_when_exported(policy) == [1] * 9
+    assert capsys.readouterr() == ("", "")
+
+
+def test_an_agents_module_is_no_script_for_having_a_variable_called_output(tmp_path):
+    (tmp_path / "halves.py").write_text("output = 1 if 1 / 2 else 2\n")
+    assert margin(tmp_path, "import halves\ndef agent(obs): return halves.output") == 40
+
+
+def test_an_agent_in_python_2_exports_with_its_modules(capsys):
+    main = wrapped_python2("import halves\nprint 1\ndef agent(obs): return halves.move")
+    files = {"halves.py": wrapped_python2("import numpy\nmove = 3 / 2")}
+    bot = kaggle_bot_class(main)(main, files=files)
+    assert bot.imports() == ["numpy"]
+    assert moves_when_exported(bot) == [1] * 9
     assert capsys.readouterr() == ("", "")

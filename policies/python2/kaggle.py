@@ -1,0 +1,52 @@
+"""A Kaggle agent with files in Python 2, as a policy that can be exported."""
+
+import ast
+from types import SimpleNamespace
+from typing import Any
+
+from policies.following.bot_process import BotProcess
+from policies.following.follower import imports_of
+from policies.kaggle_agent import KaggleBot
+from policies.python2.program import run_python2
+
+PYTHON2_RUNNER = "policies.python2.program"
+PYTHON2_OPENING = f"from {PYTHON2_RUNNER} import run_python2\n\nrun_python2(\n"
+
+
+def wrapped_python2(text: str) -> str:
+    """A module in Python 3 that runs this Python 2."""
+    lines = "".join(f"    {line!r}\n" for line in text.splitlines(keepends=True))
+    return f"{PYTHON2_OPENING}{lines})\n"
+
+
+def _is_wrapped_python2(text: str | bytes) -> bool:
+    return isinstance(text, str) and text.startswith(PYTHON2_OPENING)
+
+
+class Python2KaggleBot(KaggleBot):
+    """A `KaggleBot`, some of whose files come from `wrapped_python2`."""
+
+    def load(self, process: BotProcess) -> dict[str, Any]:
+        load = process.builtins["__import__"]
+
+        # An export holds the runner, but no package to import it from.
+        def load_or_lend(name: str, *arguments: Any, **options: Any) -> Any:
+            if name == PYTHON2_RUNNER:
+                return SimpleNamespace(run_python2=run_python2)
+            return load(name, *arguments, **options)
+
+        process.builtins["__import__"] = load_or_lend
+        return super().load(process)
+
+    def imports(self) -> list[str]:
+        names = set(super().imports()) - {"policies"}
+        for text in filter(_is_wrapped_python2, [self.source, *self.files.values()]):
+            parts = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
+            names |= imports_of("".join(str(part.value) for part in parts))
+        own = {part for name in self.files for part in name.removesuffix(".py").split("/")}
+        return sorted(names - own)
+
+
+def kaggle_bot_class(*texts: str | bytes) -> type[KaggleBot]:
+    """The class for a bot whose files hold these texts."""
+    return Python2KaggleBot if any(map(_is_wrapped_python2, texts)) else KaggleBot

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
-from arena.display import Paragraph, Section, Shown, as_html, conclusion
+from arena.display import Paragraph, Section, Shown, as_html, conclusion, note
 from arena.explaining import charts, luck, story
 from arena.explaining.conclusions import conclude
 from arena.explaining.phases import Phase, lead_taken
@@ -86,4 +86,5 @@ class Explanation(Shown):
     def _findings(self) -> list[Section]:
         profiles = (story.profile(player, seat) for seat, player in enumerate(self.players))
         skipped = [Paragraph(skipped_lines(self.skipped), "dim")] if self.skipped else []
-        return [*story.course(self.match, self.phases), *chain(*profiles), *skipped]
+        course = story.course(self.match, self.phases)
+        return [*course, *chain(*profiles), note(story.LEGEND), *skipped]

@@ -14,6 +14,11 @@ from arena.matches.match import Match
 from arena.text import counted, plain
 
 SHOWN = 5
+LEGEND = (
+    "A predictor is a policy that plays against this player, or Counter(policy), which takes the "
+    "player to be running it; +1 shifts its move. Its margin is what it would have scored on "
+    "these moves, and p is the chance that any of those tried does as well against random play."
+)
 
 
 def outcome(match: Match) -> str:

@@ -123,7 +123,8 @@ def _profit(match: Match, at_random: Sequence[bool]) -> str:
     which = " that it did not play at random" * any(at_random)
     record = f"it won {won} and lost {lost} of the last {counted(tried.size, 'round')}{which}"
     if _luck(won, won + lost, 0.5) < FALSE_ALARMS / 2:
-        return f"{name} is beating you by more than luck: {record}."
+        verb = "beat" if at_random[-1] else "is beating"
+        return f"{name} {verb} you by more than luck: {record}."
     return f"Nothing shows yet that {name} can read you: {record}."
 
 

@@ -16,7 +16,11 @@ LEADS_SHOWN = 6
 
 
 def margin_curve(source: Match | Explanation) -> Figure:
-    """Seat 0's margin over time, with the band that ends in a draw and the turning points."""
+    """Seat 0's margin over time, with the band that ends in a draw and the turning points.
+
+    Args:
+        source: A match, or its explanation.
+    """
     match = source.match if isinstance(source, Explanation) else source
     figure, (axes,) = new_plot(3.2)
     rounds = np.arange(match.rounds + 1)
@@ -37,7 +41,11 @@ def margin_curve(source: Match | Explanation) -> Figure:
 
 
 def predictors(explanation: Explanation) -> Figure:
-    """How often the best predictors foresaw each player. Grey bars are within luck."""
+    """How often the best predictors foresaw each player. Grey bars are within luck.
+
+    Args:
+        explanation: What `explain` gave for one match.
+    """
     figure, panels = new_plot(5.2, rows=2)
     for axes, player in zip(panels, explanation.players, strict=True):
         best = player.predictability.predictors[:PREDICTORS_SHOWN]
@@ -54,7 +62,12 @@ def predictors(explanation: Explanation) -> Figure:
 
 
 def leaders(explanation: Explanation, seat: int = 0) -> Figure:
-    """When each of the main rows and selectors led that seat, and when the fallback played."""
+    """When each of the main rows and selectors led an ensemble, and when its fallback played.
+
+    Args:
+        explanation: What `explain` gave for one match, with `played_by` unless a preset played.
+        seat: The ensemble's seat, 0 or 1.
+    """
     found = explanation.players[seat].leaders
     layers = [name for name in ("row", "selector", "fallback") if found and found.totals(name)]
     if not (found and layers):

@@ -17,7 +17,11 @@ MAX_NUMBERED = 16
 
 
 def standings(result: Result) -> Figure:
-    """Scores with their 95% intervals: each player's, or one player's against each opponent."""
+    """Scores with their 95% intervals: each player's, or one player's against each opponent.
+
+    Args:
+        result: An evaluation, a comparison or a tournament.
+    """
     records = series.records(result)
     shown = dict(list(records.items())[:MAX_LINES])
     figure, (axes,) = new_plot(1.2 + 0.27 * len(shown))
@@ -34,7 +38,11 @@ def standings(result: Result) -> Figure:
 
 
 def margin_curves(result: Result) -> Figure:
-    """The mean margin over time, above a few single matches: a panel a player or opponent."""
+    """The mean margin over time, above a few single matches: a panel a player or opponent.
+
+    Args:
+        result: An evaluation, a comparison or a tournament.
+    """
     found = series.curves(result, MAX_PANELS, points=200)
     columns = len(found) if len(found) < 4 else 2 if len(found) == 4 else 3
     rows = -(-len(found) // columns)
@@ -54,7 +62,11 @@ def margin_curves(result: Result) -> Figure:
 
 
 def cross_table(tournament: Tournament) -> Figure:
-    """A heat map of each row's score against each column."""
+    """A heat map of each row's score against each column.
+
+    Args:
+        tournament: What `tournament` gave.
+    """
     if not isinstance(tournament, Tournament):
         raise ArenaError("only a tournament has a cross table; use standings for other results")
     table = tournament.cross_table

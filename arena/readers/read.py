@@ -119,6 +119,8 @@ def check_signs(signs: int | None) -> None:
 
 
 def _parsed(text: str, path: Path, name: str, signs: int | None, columns: Columns) -> GameFile:
+    if not text:
+        raise ArenaError("it is empty; download or save it again")
     if JSON_START.match(text) or '"steps":' in text:
         recording = with_sidecar(read_replay(text, signs), path)
         return GameFile(name, "game", [1], lambda _: recording)

@@ -16,5 +16,6 @@ def explanation_values(explanation: Explanation) -> dict[str, Any]:
         "notes": explanation.notes,
         "course": story.course(explanation.match, explanation.phases),
         "profiles": [story.profile(p, seat) for seat, p in enumerate(explanation.players)],
+        "legend": story.LEGEND,
         "viewed": viewer.from_explanation(explanation),
     }

@@ -108,7 +108,7 @@ class Comparison(Result):
         sections: list[Section] = [
             *conclusion(*self._sentences()),
             Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
-            *self._forfeit_sections(),
+            *self._caveats(),
             *with_played_scores(
                 Table(["player", *TALLY_HEADER, "margin"], rows),
                 (each.record for each in self.evaluations),

@@ -88,7 +88,7 @@ class Evaluation(Result):
 
     def sections(self) -> list[Section]:
         several = len(self.opponents) > 1
-        sections = [*conclusion(*self._sentences()), self._estimates(), *self._forfeit_sections()]
+        sections = [*conclusion(*self._sentences()), self._estimates(), *self._caveats()]
         if several:
             ranked = dict(self._hardest_first())
             rows = [[name, *each.cells()] for name, each in ranked.items()]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.display import Section, Shown
+from arena.display import Paragraph, Section, Shown
 from arena.matches.match import Match
 from arena.results import forfeits
 from arena.results.spreadsheet import write_csv
@@ -17,12 +17,17 @@ from arena.text import counted, printable
 if TYPE_CHECKING:
     import pandas as pd
 
+NOTES_SHOWN = 5
+
 
 @dataclass(frozen=True, repr=False)
 class Result(Shown):
-    """The matches of a plan's first games, in the order of its slots.
+    """The matches of a run. Print it, or let a notebook display it.
 
-    `match_ids` are their ids in the store, if the run had one.
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches of the plan's first games, in the order of its slots.
+        match_ids: Their ids in the store, if the run had one.
     """
 
     plan: Plan
@@ -82,6 +87,7 @@ class Result(Shown):
             "seed": self.plan.seed,
             "rounds": self.plan.rules.rounds,
             "signs": self.plan.rules.signs,
+            "notes": self.plan.notes,
             "forfeited": [
                 {
                     "player": match.players[forfeit.seat],
@@ -106,8 +112,24 @@ class Result(Shown):
             "either way."
         )
 
-    def _forfeit_sections(self) -> list[Section]:
-        return forfeits.reasons(self.matches)
+    def _caveats(self) -> list[Section]:
+        """Why players forfeited, and how their files were read where that was in doubt."""
+        return [*forfeits.reasons(self.matches), *_readings(self.plan.notes)]
+
+
+def _readings(notes: dict[str, list[str]]) -> list[Section]:
+    """A line for each distinct note, since a pool may hold thousands of scripts."""
+    names: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for text in own:
+            names.setdefault(text, []).append(name)
+    lines = [
+        f"{'Each of ' * (len(who) > 1)}{forfeits.listed(who)} {text}."
+        for text, who in sorted(names.items(), key=lambda each: -len(each[1]))[:NOTES_SHOWN]
+    ]
+    if len(names) > NOTES_SHOWN:
+        lines.append(f"The JSON has {counted(len(names) - NOTES_SHOWN, 'more note')}.")
+    return [Paragraph(lines)] if lines else []
 
 
 def _forfeit_text(match: Match, seat: int) -> str:

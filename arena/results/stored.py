@@ -19,9 +19,11 @@ RESULTS: dict[str, type[Evaluation | Comparison | Tournament]] = {
 def load_result(
     path: str | os.PathLike[str], run: int | None = None
 ) -> Evaluation | Comparison | Tournament:
-    """The result of the run with that number, by default the latest.
+    """The result of a stored run. One that was cut short gives the games that it completed.
 
-    A run that was cut short gives the games that all of its pairings completed.
+    Args:
+        path: The store, as it was given to `store=` or `--store`.
+        run: The run's number, from 1. By default the latest.
     """
     with Store(path) as store:
         plans = store.plans()
@@ -46,6 +48,11 @@ def load_result(
 
 
 def load_match(path: str | os.PathLike[str], match_id: int) -> Match:
-    """The stored match with that id, which is `match_id` in a result's frame and CSV."""
+    """One stored match, with its moves.
+
+    Args:
+        path: The store.
+        match_id: The match's `match_id` in a result's frame or CSV.
+    """
     with Store(path) as store:
         return store.match(match_id)

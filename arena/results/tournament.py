@@ -136,7 +136,7 @@ class Tournament(Result):
             rows.append([str(standing.rank), standing.name, *tally, *rating, margin])
         return [
             *conclusion(*self._sentences()),
-            *self._forfeit_sections(),
+            *self._caveats(),
             *with_played_scores(Table(header, rows, labels=2), (s.record for s in self.standings)),
             *self._cross_tables(),
             note(

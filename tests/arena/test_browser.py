@@ -272,10 +272,13 @@ def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, downloads)
     assert saved(game, downloads).rounds == 4
     game.click("#no")
 
-    type_memory(game, "100")
-    memory.press("Enter")
+    memory.focus()
+    memory.evaluate("(field) => field.scrollIntoView({ block: 'end' })")
+    game.keyboard.press("ControlOrMeta+a")
+    game.keyboard.type("100")
+    game.keyboard.press("Enter")
     expect(game.locator("#memory-error")).to_contain_text("from 1 to 50")
-    expect(game.locator("#memory-error")).to_be_in_viewport()
+    expect(game.locator("#memory-error")).to_be_in_viewport(ratio=0.9)
     expect(memory).to_have_value(usual)
     expect_round(game, 5, "link_network")
 

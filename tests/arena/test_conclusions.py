@@ -137,3 +137,14 @@ def test_among_equals_first_place_is_rarely_called_ahead(names, games):
     runs = (rng.choice([WIN, LOSS], (games, pairs)) for _ in range(200))
     ahead = sum(not round_robin(*map("".join, run), names=names).level_with_first for run in runs)
     assert ahead <= stats.binom.ppf(0.99, 200, 0.05)
+
+
+def test_a_result_says_how_doubtful_files_were_read(tmp_path):
+    notes = {name: ["was read as Python 2"] for name in "abcde"} | {"me": ["is <odd>"]}
+    sides = entrants(["me"]), entrants("abcde")
+    plan = Plan("evaluation", *sides, 1, 0, RULES, {}, {"notes": notes})
+    result = Evaluation(plan, list(played(plan, "WWWWW")))
+    assert "Each of a, b and 3 others was read as Python 2.\nme is <odd>." in repr(result)
+    assert result.to_dict()["notes"] == notes
+    write_report(result, path := tmp_path / "page.html")
+    assert "me is &lt;odd&gt;." in path.read_text("utf-8")

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
+from arena.errors import ArenaError
 from arena.matches.limits import MAX_ROUNDS
-from arena.readers.read import MAX_BYTES
+from arena.readers.read import MAX_BYTES, read_recording
 from arena.readers.table import read_table
 
 MEGABYTE = 2**20
@@ -64,3 +65,9 @@ def test_monstrous_files_are_refused_within_the_caps(tmp_path):
 
 def test_the_longest_game_is_read():
     assert read_table("A title\na,b\n" + "1,0\n" * MAX_ROUNDS).match.margin == MAX_ROUNDS
+
+
+def test_an_empty_download_is_called_empty(tmp_path):
+    (path := tmp_path / "episode.json").write_text("")
+    with pytest.raises(ArenaError, match="it is empty"):
+        read_recording(path)

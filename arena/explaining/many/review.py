@@ -9,10 +9,9 @@ from arena.explaining.many import words
 from arena.explaining.many.advice import Advice
 from arena.explaining.many.episode import ReviewedEpisode
 from arena.explaining.many.findings import Lookalikes, OwnPlay, Rival
-from arena.files import write_text
 from arena.readers import Skipped
+from arena.results.spreadsheet import write_csv
 from arena.stats.record import Record
-from arena.text import spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,11 +78,7 @@ class Review(Shown):
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame()`. A name that a spreadsheet would compute gets a leading apostrophe."""
-        table = self.to_frame()
-        for column in ("file", "opponent", "resembles", "best_row", "predictable_by"):
-            table[column] = table[column].map(spreadsheet_text, na_action="ignore")
-        # Excel needs the byte-order mark to read UTF-8.
-        write_text(path, "\ufeff" + table.to_csv(index=False))
+        write_csv(self.to_frame(), path)
 
     def sections(self) -> list[Section]:
         """The conclusion, then the findings, with the worst lines of each table."""

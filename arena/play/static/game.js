@@ -201,6 +201,8 @@ function isRunning(settings) {
 function memoryFits({ memory }) {
   const fits = Number.isInteger(memory) && memory >= 1 && memory <= options.max_memory;
   tell("memory-error", fits ? "" : `Give a whole number from 1 to ${options.max_memory}.`);
+  // Not once the field is left: that may be by a click, which scrolling would lose.
+  if (!fits && document.activeElement === fields.memory) $("memory-error").scrollIntoView({ block: "nearest" });
   return fits;
 }
 
@@ -243,6 +245,7 @@ $("yes").onclick = () => later(async () => {
 });
 $("no").onclick = () => later(withdraw);
 $("settings").onsubmit = (event) => event.preventDefault();
+fields.memory.oninput = () => fields.memory.value && memoryFits(readForm());
 $("settings").onchange = ({ target }) => {
   const settings = readForm();
   later(async () => {

@@ -100,9 +100,9 @@ def _in_its_python(text: str, tokens: int, name: str, may_be_script: bool) -> Pa
     """Kaggle runs Python 3 and RPSContest ran Python 2, so that is what each one's bots are,
     unless they say otherwise or can only be the other."""
     declared, tree = declared_python(text), _parse(text, ast.parse)
-    as_python3 = tree and ParsedCode(
-        text, tree, tokens, 3, may_be_script and is_contest_script(tree)
-    )
+    as_python3 = None
+    if tree is not None:
+        as_python3 = ParsedCode(text, tree, tokens, 3, may_be_script and is_contest_script(tree))
     if declared == 3 or (as_python3 and not as_python3.is_script and not declared):
         return as_python3
     if tokens > MAX_PYTHON2_TOKENS:

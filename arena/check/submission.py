@@ -82,6 +82,8 @@ def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> 
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=desk,
+        # The trial ends abruptly, and so cannot remove the submission's temporary files.
+        env=os.environ | {"TMPDIR": str(desk)},
     )
     lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
     events = [json.loads(line.replace(json.dumps(root.as_posix())[1:-1], "")) for line in lines]

@@ -277,3 +277,13 @@ def test_a_margin_beyond_999_is_no_fault(check):
     assert environment.step([1, 0])[0].observation.reward == 1001
     assert not environment.done
     assert check(PAPER, rounds=1001).accepted
+
+
+def test_a_submissions_temporary_files_are_removed(check):
+    result = check(
+        "import sys, tempfile\nprint(tempfile.mkdtemp()[1:].replace('/', '|'), file=sys.stderr)\n"
+        + PAPER
+    )
+    folders = [Path("/", *line.split("|")) for line in result.stderr]
+    assert len(folders) == 4
+    assert not any(folder.exists() for folder in folders)

@@ -20,7 +20,7 @@ import numpy as np
 from agent.bundle import PACKAGES, defining_modules, module_paths
 from agent.definitions import class_source, defined_function, function_source
 from agent.errors import ExportError
-from agent.origins import LIBRARIES, is_foreign, library_name, not_allowed, our_name
+from agent.origins import LIBRARIES, is_foreign, library_name, not_allowed, our_name, public_name
 from agent.scope import MISSING, Scope
 from agent.sources import mentions_in, own_methods
 from policies.part import to_python
@@ -43,9 +43,12 @@ class Statement:
 class Capture:
     """The expression that builds a policy, and all that must precede it."""
 
-    def __init__(self, policy: Any, qualified: bool = True) -> None:
-        """Unless `qualified`, the expression is for use inside the user's only namespace."""
-        self._qualified = qualified
+    def __init__(self, policy: Any, qualified: bool = True, public: bool = False) -> None:
+        """Unless `qualified`, the expression is for use inside the user's only namespace.
+
+        With `public`, our names are imported from their packages and not from their modules.
+        """
+        self._qualified, self._our_name = qualified, public_name if public else our_name
         self.imports: dict[tuple[str, str], None] = {}
         """What the expression itself needs, as (module, name)."""
         self.modules: dict[str, None] = {}
@@ -93,7 +96,7 @@ class Capture:
         if value is np.array:
             self.imports["", "numpy as np"] = None
             return "np.array"
-        if ours := our_name(value):
+        if ours := self._our_name(value):
             self.imports[ours] = None
             return ours[1]
         scope = self._home(value) or self._scope(self._loose_names)
@@ -149,7 +152,7 @@ class Capture:
             return f"import {path}" + f" as {name}" * (path != name)
         if type(value) in _IMMUTABLE:
             return f"{name} = {scope.construction(value)}"
-        if found := our_name(value, name) or library_name(value, name):
+        if found := self._our_name(value, name) or library_name(value, name):
             return _import_from(*found, name)
         home = self._home(value)
         first = (

@@ -32,6 +32,15 @@ def our_name(value: Any, alias: str = "") -> tuple[str, str] | None:
     return None
 
 
+def public_name(value: Any, alias: str = "") -> tuple[str, str] | None:
+    """The same, but the package that publishes the value, which outlasts any move of a module."""
+    if found := our_name(value, alias):
+        package = found[0].partition(".")[0]
+        if found[1] in sys.modules[package].__all__:
+            return package, found[1]
+    return found
+
+
 def library_name(value: Any, alias: str = "") -> tuple[str, str] | None:
     """The most public library module that offers the value, and its name there."""
     for owner in (value, type(getattr(value, "__self__", None)), type(value)):

@@ -45,13 +45,13 @@ def export_source(policy: PolicyLike) -> str:
 
 def policy_source(policy: PolicyLike) -> str:
     """The text of a short module that builds `policy` from the installed packages."""
-    capture = Capture(as_policy(policy))
+    capture = Capture(as_policy(policy), public=True)
     blocks = capture.blocks()
     sections = [import_lines(capture.imports)]
     taken = {"policy", *(name for _, name in capture.imports)}
     if len(blocks) == 1 and not taken & capture.user_names():
         sections = ["from __future__ import annotations", *sections, f"{blocks[0][1]}\n"]
-        capture = Capture(as_policy(policy), qualified=False)
+        capture = Capture(as_policy(policy), qualified=False, public=True)
     elif blocks:
         sections += ["from agent.namespaces import UserCode", _user_code(blocks, [])]
     return "\n\n".join([*filter(None, sections), f"policy = {capture.expression}\n"])

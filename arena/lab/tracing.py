@@ -16,9 +16,10 @@ from arena.lab.traces import Trace
 from arena.matches.limits import Limits, make_rules
 from arena.matches.match import Match
 from arena.matches.referee import check_playable, describe, seat_seed
-from arena.matches.seating import SeatState, process_restored
+from arena.matches.seating import SeatState
 from arena.players import Player, PlayerSpec, load_player, load_policy
 from arena.players.player import Chair, PolicyPlayer, checked
+from arena.players.restoring import process_restored
 from arena.progress import progress_bar
 from arena.readers import Games, Recording, recordings
 from arena.results.result import Result

@@ -17,10 +17,11 @@ from arena.matches.limits import Limits, check_length, make_rules
 from arena.matches.match import Forfeit, Match
 from arena.matches.memory import MemoryMeter
 from arena.matches.scoresheet import NOBODY, Scoresheet
-from arena.matches.seating import SeatState, process_restored
+from arena.matches.seating import SeatState
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.home import Need
 from arena.players.player import Chair, Foul, Mover
+from arena.players.restoring import process_restored
 from arena.text import printable
 from policies.old_libraries import old_library_hint
 from policies.policy import PolicyError

@@ -3,14 +3,16 @@
 import ast
 import os
 import re
+import sys
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from arena.errors import ArenaError
 from arena.players import containers
 from arena.players.containers import Files
-from arena.players.home import named_files
+from arena.players.home import named_files, outside_files
 from arena.players.source import (
     SERVER_FOLDER,
     check_code_size,
@@ -23,8 +25,7 @@ from policies.userland.origins import is_installed, is_our_file, package_of
 
 MOVES_PARAMETERS = {"mine", "theirs", "rules", "rng"}
 OBSERVED_FIELDS = {"step", "lastOpponentAction"}
-SIGN_OF_CODE = re.compile(r"^\s*(def \w+\s*\(|import \w|\w+\s*=)", re.M)
-DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.ImportFrom
+SIGN_OF_CODE = re.compile(r"^[ \t]*(def \w|agent *=)|\boutput *=", re.M)
 MAY_BE_CALLABLE = ast.Lambda, ast.Call, ast.Attribute, ast.Subscript, ast.IfExp
 
 
@@ -53,6 +54,7 @@ class Bundle:
         is_bot: Whether it could give a player at all.
         package: The package that the main file lies in, or "".
         folders: Where its relative paths lead.
+        outside: The files that its code names by absolute paths.
     """
 
     main: str
@@ -68,6 +70,7 @@ class Bundle:
     is_bot: bool
     package: str
     folders: tuple[str, ...]
+    outside: tuple[str, ...]
 
 
 def read_bundle(path: Path, main: str | None = None) -> Bundle:
@@ -126,7 +129,7 @@ def _bundle(
         raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
     source = read_source(files[main], str(path))
 
-    root, package = package_of(path.resolve()) if is_lone else (folders[0], "")
+    root, package = place_of(path, source.tree) if is_lone else (folders[0], "")
     converted, imports, words = {main: b""}, set[str](), set[str]()
     trees, tokens = [source.tree], source.tokens
     while trees:
@@ -166,13 +169,20 @@ def _bundle(
         is_bot=source.is_script or _may_be_bot(source.tree, source.written, main),
         package=package,
         folders=tuple(map(str, dict.fromkeys(folders))),
+        outside=outside_files(words),
     )
+
+
+def place_of(path: Path, tree: ast.Module) -> tuple[Path, str]:
+    """The folder from which a file's package is imported, and that package's name, or ""."""
+    return package_of(path.resolve(), [module for module, _ in _mentions(tree).imports])
 
 
 def _folders_of(files: Files) -> set[str]:
     return {name.rpartition("/")[0] for name in files}
 
 
+@lru_cache(maxsize=1)
 def _mentions(tree: ast.Module) -> Mentions:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -184,9 +194,11 @@ def _mentions(tree: ast.Module) -> Mentions:
 def _may_be_bot(tree: ast.Module, text: str, name: str) -> bool:
     """Data and prose are no bots. A bot with a syntax error is one, and forfeits as on Kaggle."""
     if not tree.body:
-        return ".py" in name.lower() and bool(SIGN_OF_CODE.search(text))
+        is_markup = text.lstrip().startswith(("<", "{", "["))
+        return ".py" in name.lower() and not is_markup and bool(SIGN_OF_CODE.search(text))
     return any(
-        isinstance(node, DEFINITIONS)
+        isinstance(node, ast.FunctionDef | ast.ClassDef)
+        or (isinstance(node, ast.ImportFrom) and node.module not in sys.stdlib_module_names)
         or (
             isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, MAY_BE_CALLABLE)
         )

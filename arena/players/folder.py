@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property
+from importlib.util import source_from_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -19,6 +20,11 @@ SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 def folder_prefix(process: int) -> str:
     """How a process's temporary folders are named, so that they can be removed after its crash."""
     return f"rps-bot-{process}-"
+
+
+def is_temporary(path: str) -> bool:
+    """Whether a path lies in such a folder of this process. A followed bot has one too."""
+    return f"{os.sep}{folder_prefix(os.getpid())}" in path
 
 
 def temporary_folder(cleanup: ExitStack) -> str:
@@ -64,15 +70,20 @@ class PrivateFolder:
 
     def read(self, path: str) -> None:
         """The player is about to read a file."""
+        if path.endswith(".pyc"):
+            with suppress(ValueError):
+                path = source_from_cache(path)  # Python would not open a source that is cached.
         if path not in self._settled:
             self._fetch(path)
             self._settled.add(path)
             self._need("file", path)
 
     def look(self, path: str) -> None:
-        """The player is about to ask whether a file is there. If so, reading it will follow."""
-        if self.holds(path) or not os.access(path, os.F_OK):
+        """The player is about to ask whether a file is there."""
+        if self.holds(path):
             self.read(path)
+        elif path not in self._settled:
+            self._need("path", path)
 
     def write(self, path: str) -> None:
         """The player is about to replace a file, whose old content then plays no part."""
@@ -91,8 +102,10 @@ class PrivateFolder:
     def _need(self, kind: str, path: str) -> None:
         if self.holds(path):
             path = os.path.relpath(path, self.path)
-        elif path.startswith(SYSTEM_FOLDERS) or is_library_file(path):
+        elif path.startswith(SYSTEM_FOLDERS) or is_temporary(path) or is_library_file(path):
             return
+        elif self._top.startswith(os.path.join(path, "")):
+            return  # A folder around the mirror, met while a path is resolved.
         self._note(Need(kind, path, self._home.state(kind, path)))  # type: ignore[arg-type]
 
     def _fetch(self, path: str, most: float = float("inf")) -> None:
@@ -107,7 +120,7 @@ class PrivateFolder:
                 if os.path.getsize(source) > most:
                     return
                 shutil.copy(source, path)
-        except (PermissionError, FileExistsError, NotADirectoryError):
+        except (PermissionError, FileExistsError, FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
             raise _no_room(error) from error

@@ -21,11 +21,12 @@ FOLDER = "folder"
 class Need(NamedTuple):
     """Something outside its own code that a player was seen to use.
 
-    Whoever plays the match gives the `state` of a file or a listing. The run gives that of a
-    module or a variable. Nobody can give that of a process or a connection, which is `unknown`.
+    Whoever plays the match gives the `state` of a file's content, a path's presence or a folder's
+    listing. The run gives that of a module or a variable. Nobody can give that of a process or a
+    connection, which is `unknown`.
     """
 
-    kind: Literal["file", "listing", "module", "variable", "unknown"]
+    kind: Literal["file", "path", "listing", "module", "variable", "unknown"]
     name: str
     state: str | None = None
 
@@ -38,8 +39,12 @@ class Home:
         folders: A relative path is read from the first of these that has it.
         path: Where its own modules are looked for. "." is its working folder.
         environment: The variables that its file set while it loaded.
+        warning_filters: The filters that it added then.
+        numpy_errors: What it changed with `np.seterr` then.
         files: What it carries along, by relative path. These come before the folders.
         named: The files in its folders whose names its code spells out.
+        outside: The same for absolute paths.
+        is_script: Whether it is an RPSContest script playing by itself.
         converted: For a Kaggle file, whose modules are read as forgivingly as itself,
             those among `files` that have been converted already.
     """
@@ -47,8 +52,12 @@ class Home:
     folders: tuple[str, ...]
     path: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    warning_filters: tuple[Any, ...] = ()
+    numpy_errors: Mapping[str, Any] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
     named: tuple[str, ...] = ()
+    outside: tuple[str, ...] = ()
+    is_script: bool = False
     converted: frozenset[str] | None = None
 
     def find(self, name: str) -> str:
@@ -60,6 +69,8 @@ class Home:
         """A text that changes when the needed thing does."""
         if kind == "file":
             return _file_state(self.find(name))
+        if kind == "path":
+            return "present" if os.access(self.find(name), os.F_OK) else ABSENT
         if kind == "listing":
             with suppress(OSError):
                 return _hashed(sorted(set(os.listdir(self.find(name))) - {"__pycache__"}))
@@ -84,6 +95,11 @@ def named_files(words: Iterable[str], folders: tuple[str, ...]) -> tuple[str, ..
     """Those of some code's names and strings that are relative paths of files in these folders."""
     names = sorted(word for word in words if is_contained(word))
     return tuple(n for n in names if any(os.path.isfile(os.path.join(f, n)) for f in folders))
+
+
+def outside_files(words: Iterable[str]) -> tuple[str, ...]:
+    """Those that are absolute paths of files."""
+    return tuple(sorted(word for word in words if os.path.isabs(word) and os.path.isfile(word)))
 
 
 def find_module(name: str, folders: list[str], skip: Any = None) -> ModuleSpec | None:

@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from arena.players.bundle import Bundle
 from arena.players.home import Home
@@ -68,6 +71,15 @@ def _unusual_move(action: Any, signs: int) -> int:
     return int(action)
 
 
+def _release(namespace: dict[str, Any]) -> None:
+    """A namespace and its functions form a cycle, which would hold their memory for long.
+
+    Its modules stay, since finalizers that run later may need them.
+    """
+    for name in [name for name, value in namespace.items() if type(value) is not ModuleType]:
+        namespace.pop(name, None)
+
+
 class KaggleFunction(ObjectPlayer):
     """A function `agent(observation, configuration)`. Each seat plays a copy, globals and all."""
 
@@ -84,6 +96,7 @@ class KaggleFunction(ObjectPlayer):
         vars(self).update(state, agent=state["snapshot"].thaw())
 
     def sit(self, chair: Chair) -> Mover:
+        np.seterr(**self.home.numpy_errors)
         return kaggle_mover(self.snapshot.thaw(), chair)
 
 
@@ -98,6 +111,7 @@ class KaggleFile(Player):
             bundle.folders,
             path=(os.curdir,),
             files=bundle.files | {bundle.main: bundle.source.encode()},
+            outside=bundle.outside,
             converted=bundle.modules,
         )
 
@@ -109,8 +123,7 @@ class KaggleFile(Player):
         bundle = self.bundle
         chair.cleanup.enter_context(old_names_restored(bundle.imports))
         namespace: dict[str, Any] = {"__package__": bundle.package} if bundle.package else {}
-        # A namespace and its functions form a cycle, which would hold their memory for long.
-        chair.cleanup.callback(namespace.clear)
+        chair.cleanup.callback(_release, namespace)
         exec(compiled(bundle.source, bundle.main), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         if not callables:

@@ -9,6 +9,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.as_policy import policy_of
 from arena.players.bundle import MOVES_PARAMETERS, OBSERVED_FIELDS, Bundle, NotABot, read_bundle
+from arena.players.home import Home
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.named_pools import POOLS
 from arena.players.names import SEEDED_PREFIXES, named_policies, policy_name, seeded_policy
@@ -126,6 +127,7 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
     player: Player
     if bundle.script:
         player = PolicyPlayer(name, bundle.script.replace(name=name), forfeits=True)
+        player.home = Home(bundle.folders, path=(os.curdir,), is_script=True)
     elif is_lone_file and bundle.policy:
         return _from_file(path, bundle.policy, name)
     else:

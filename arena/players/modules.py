@@ -59,6 +59,11 @@ class OwnModules:
             for name in sys.modules.keys() - _shared:
                 (self.names if sys.modules[name] and is_users_module(name) else _shared).add(name)
 
+    def claim_latest(self, count: int) -> None:
+        """Claim the modules that the player has put in `sys.modules` by hand."""
+        latest = set(list(sys.modules)[-count:]) - _shared
+        self.names |= {name for name in latest if sys.modules[name] and is_users_module(name)}
+
     def swap(self) -> None:
         """Exchange the seat's modules and the process's, at either end of a turn."""
         outgoing = {name: sys.modules.pop(name) for name in self.names if name in sys.modules}

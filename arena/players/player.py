@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from arena.errors import ArenaError
-from arena.players.home import Home, named_files
+from arena.players.home import Home, named_files, outside_files
 from arena.players.limits import Limits
 from arena.text import printable
 from policies.policy import Policy
@@ -117,13 +119,17 @@ class ObjectPlayer(Player):
             folders,
             path=tuple(dict.fromkeys(entry for home in homes for entry in home.path)),
             environment={key: value for h in homes for key, value in h.environment.items()},
+            warning_filters=tuple(each for home in homes for each in home.warning_filters),
+            numpy_errors={key: value for h in homes for key, value in h.numpy_errors.items()},
             named=named_files(self.snapshot.words, folders),
+            outside=outside_files(self.snapshot.words),
         )
 
     @cached_property
     def fingerprint(self) -> str:
         checked(self.snapshot, self.name)
-        return fingerprint((self.snapshot.digest, self.forfeits, self.home.environment))
+        settings = self.home.environment, self.home.warning_filters, self.home.numpy_errors
+        return fingerprint((self.snapshot.digest, self.forfeits, settings))
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -153,6 +159,7 @@ class PolicyPlayer(ObjectPlayer):
         return self.policy.supports(signs)
 
     def sit(self, chair: Chair) -> Mover:
+        np.seterr(**self.home.numpy_errors)
         policy = self.snapshot.thaw() if self.is_copied else self.policy
         seat = Seat(policy, chair.rules, chair.seed)
 

@@ -7,34 +7,45 @@ import linecache
 import os
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from arena.errors import ArenaError
+from arena.players.bundle import place_of
 from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.modules import compiled
+from arena.players.restoring import process_restored
 from arena.players.source import read_source
-from arena.players.watching import watching
 from arena.players.workspace import Workspace, turn
 from arena.text import nearest, printable
 from policies.policy import Policy
-from policies.userland.origins import OUR_PACKAGES, is_installed, package_of
+from policies.userland.origins import OUR_PACKAGES, is_installed, is_users_module
 
 
 class _LoadingSpace(Workspace):
-    """Tells a file its real folder, since the paths that it works out outlive the loading."""
+    """The workspace in which a file runs once, to give a policy."""
 
     def getcwd(self) -> str:
-        return self.home.folders[0]
+        """A path that the file works out outlives the loading, so it is told its real folder.
+
+        Not so `logging`, which asks when it is about to open a relative path.
+        """
+        callers = islice(traceback.walk_stack(sys._getframe()), 6)
+        is_log = any(frame.f_globals.get("__name__") == "logging" for frame, _ in callers)
+        return super().getcwd() if is_log else self.home.folders[0]
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        with watching():
+        with process_restored():
             self.enter()
             try:
                 yield
@@ -59,8 +70,8 @@ def load_from_file(path: Path, name: str | None) -> Any:
 @contextmanager
 def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
     """The same, within the workspace in which the file has run."""
-    file, source = path.resolve(), read_source(read_file(path), str(path)).text
-    root, package = package_of(file)
+    file, code = path.resolve(), read_source(read_file(path), str(path))
+    source, (root, package) = code.text, place_of(path, code.tree)
     own = str(file.parent), str(root)
     home = Home((os.getcwd(), *own), path=(*own, os.getcwd()))
     module = ModuleType(f"policy_file_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
@@ -73,11 +84,21 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
         names.update(__file__=str(file), __package__=package, __builtins__=own_builtins)
         sys.modules[module.__name__] = module
         with space.entered():
+            filters, errors = list(warnings.filters), np.geterr()
             _run(source, names, path)
             # What it has set up for itself is set up again in each of its seats.
             added = [os.path.abspath(entry) for entry in sys.path if entry not in known]
             variables = {key: os.environ[key] for key in space.environment if key in os.environ}
-            names["__home__"] = replace(home, path=(*added, *home.path), environment=variables)
+            new_filters = (each for each in warnings.filters if each not in filters)
+            names["__home__"] = replace(
+                home,
+                path=(*added, *home.path),
+                environment=variables,
+                warning_filters=tuple(
+                    f for f in new_filters if not is_users_module(f[2].__module__)
+                ),
+                numpy_errors=dict(sorted(np.geterr().items() - errors.items())),
+            )
             yield _member(module, path, name)
 
 

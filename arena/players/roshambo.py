@@ -35,15 +35,22 @@ def _c_library() -> ctypes.CDLL:
     return library
 
 
-def _own_c_generator(chair: Chair) -> Callable[[], Any]:
-    """A function that hands C's `random()`, from which the bots draw, to this seat."""
+def _with_own_c_generator(seed: int) -> Callable[..., Any]:
+    """A caller that lends C's `random()`, from which the bots draw, to one seat."""
     library = _c_library()
     state = ctypes.create_string_buffer(128)
     # The seeds 0 and 1 are the same to glibc.
-    previous = library.initstate(chair.seed % (2**31 - 2) + 1, state, len(state))
-    # Holding the buffer here keeps it alive until C has let go of it.
-    chair.cleanup.callback(lambda _: library.setstate(previous), state)
-    return lambda: library.setstate(state)
+    library.setstate(library.initstate(seed % (2**31 - 2) + 1, state, len(state)))
+
+    def call(function: Callable[..., Any], *arguments: Any) -> Any:
+        # C must not be left pointing at a buffer that may be freed.
+        previous = library.setstate(state)
+        try:
+            return function(*arguments)
+        finally:
+            library.setstate(previous)
+
+    return call
 
 
 class RoShamBoBot(Player):
@@ -63,18 +70,18 @@ class RoShamBoBot(Player):
         _pyspiel()
 
     def sit(self, chair: Chair) -> Mover:
-        take_generator = _own_c_generator(chair)
+        call = _with_own_c_generator(chair.seed)
         throws = max(FEWEST_THROWS, chair.rules.rounds)
         game = _pyspiel().load_game(
             f"repeated_game(stage_game=matrix_rps(),num_repetitions={throws})"
         )
         # The game is symmetric, so each bot sees a game of its own from seat 0.
-        state, bot = game.new_initial_state(), _pyspiel().make_roshambo_bot(0, self._bot, throws)
+        state = game.new_initial_state()
+        bot = call(_pyspiel().make_roshambo_bot, 0, self._bot, throws)
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
                 state.apply_actions([mine, theirs])
-            take_generator()
-            return bot.step(state)
+            return call(bot.step, state)
 
         return move

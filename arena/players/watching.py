@@ -61,6 +61,7 @@ def watching() -> Iterator[None]:
         undo.callback(sys.meta_path.remove, _Finder)
         replace(builtins, "__import__", _hooked_import(builtins.__import__))
         replace(os, "stat", _hooked(os.stat, "on_look"))
+        replace(os, "lstat", _hooked(os.lstat, "on_look"))
         replace(os, "access", _hooked(os.access, "on_look"))
         replace(os, "getcwd", _hooked(os.getcwd, "getcwd", instead=True))
         replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
@@ -94,7 +95,7 @@ def _listen() -> None:
 def _hooked(plain: Callable[..., Any], method: str, instead: bool = False) -> Callable[..., Any]:
     @wraps(plain)
     def hooked(*arguments: Any, **options: Any) -> Any:
-        if _is_watched() and int not in map(type, arguments[:1]):
+        if _is_watched() and int not in map(type, arguments[:1]) and not options.get("dir_fd"):
             answer = _tell(method, *arguments or options.values())
             if instead:
                 return answer

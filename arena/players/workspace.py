@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-from arena.players.folder import PrivateFolder
+from arena.players.folder import PrivateFolder, is_temporary
 from arena.players.home import Home, Need
 from arena.players.modules import OwnModules
 from arena.players.old_names import old_names_restored
@@ -41,11 +41,17 @@ class Workspace:
         self._cwd = ""
         cleanup.callback(setattr, self, "_cwd", "")
         self._imported: set[str] = set()
+        self._unopened = set(home.outside)
+        cleanup.callback(self._need_unopened)
         # Compiled libraries open files unseen, so what the code names is there from the start.
         if len(home.files) > 1 or home.named:
             self._cwd = self._folder.path
         for name in home.named:
             self._folder.read(os.path.normpath(os.path.join(self._cwd, name)))
+
+    def _need_unopened(self) -> None:
+        for path in sorted(self._unopened):
+            self._folder.read(path)
 
     def enter(self) -> None:
         """Begin a turn. Only what the player has used is exchanged, which keeps moves quick."""
@@ -56,12 +62,15 @@ class Workspace:
         if self.environment:
             self._swap_environment()
         self.path, sys.path = sys.path, self.path
+        self._module_count = len(sys.modules)
         turn[0] = self
 
     def leave(self) -> None:
         """End a turn."""
         turn[0] = None
         self.path, sys.path = sys.path, self.path
+        if len(sys.modules) > self._module_count:
+            self.modules.claim_latest(len(sys.modules) - self._module_count)
         if self.modules.names:
             self.modules.swap()
         if self.environment:
@@ -80,7 +89,7 @@ class Workspace:
 
     def getcwd(self) -> str:
         """Its working folder, as the player is told it."""
-        return self._absolute(".")
+        return self._cwd or self._absolute(".")
 
     def _absolute(self, path: Any) -> str:
         path = os.fsdecode("." if path is None else path)
@@ -92,7 +101,7 @@ class Workspace:
         return os.path.normpath(path)
 
     def on_open(self, path: Any, mode: Any = None, flags: int = 0) -> None:
-        path = self._absolute(path)
+        self._unopened.discard(path := self._absolute(path))
         if flags & (os.O_TRUNC | os.O_EXCL):
             self._folder.write(path)
         elif self._folder.holds(path) or not flags & os.O_WRONLY:
@@ -128,9 +137,13 @@ class Workspace:
 
     def chdir(self, path: Any) -> None:
         """Move to the copy of a folder, so that relative paths stay private there too."""
-        self._absolute(".")
-        copy = self._folder.mirror(self._absolute(path))
-        self._folder.read(copy)
+        if path == Workspace.getcwd(self):
+            return
+        copy = self._absolute(path)
+        if self._folder.holds(copy) or not is_temporary(copy):
+            self._folder.read(copy := self._folder.mirror(copy))
+        elif self.home.is_script:
+            return  # The empty folder that it would have inside an ensemble.
         os.chdir(copy)
         self._cwd = copy
 

@@ -5,9 +5,10 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.machinery import PathFinder
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +71,20 @@ def is_users_module(name: str | None) -> bool:
     return module is None or is_users(getattr(module, "__dict__", {}))
 
 
-def package_of(file: Path) -> tuple[Path, str]:
-    """The folder from which a file's package is imported, and that package's name, if any."""
-    root = file.parent
-    while root.name.isidentifier() and (root / "__init__.py").is_file():
-        root = root.parent
+def package_of(file: Path, imports: Sequence[str]) -> tuple[Path, str]:
+    """The folder from which a file's package is imported, and that package's name, if any.
+
+    A package needs no `__init__.py` if the file imports it, by its name or with dots.
+    """
+    named = {name.partition(".")[0] for name in imports} - {file.stem}
+    dots = max((len(name) - len(name.lstrip(".")) for name in imports), default=0)
+    root, is_loose = file.parent, not file.with_name("__init__.py").is_file()
+    for depth, folder in enumerate(takewhile(lambda f: f.name.isidentifier(), file.parents)):
+        is_marked = folder == root and (folder / "__init__.py").is_file()
+        # Dots in its neighbours may go further up: as far as `python -m` would let them.
+        is_reached = depth < dots or (dots and is_loose and Path.cwd() in folder.parents)
+        if is_marked or is_reached or (folder.name in named and not is_installed(folder.name)):
+            root = folder.parent
     return root, ".".join(file.parent.relative_to(root).parts)
 
 

@@ -1,5 +1,6 @@
 """A live object with all the user's code and data behind it."""
 
+import builtins
 import copyreg
 import hashlib
 import importlib
@@ -243,6 +244,7 @@ def _fill_cell(cell: CellType, contents: list[Any]) -> None:
 
 
 def _function(code: CodeType, module: ModuleType, cells: Any) -> FunctionType:
+    vars(module)["__builtins__"] = vars(builtins)  # Compiled libraries import through this.
     return FunctionType(code, vars(module), closure=cells)
 
 

@@ -257,7 +257,7 @@ def test_oversized_files_and_folders_are_refused_unread(tmp_path):
     "source", ["x = " + "(" * 9999, "x = " + "-" * 9999 + "1", "x = 1" + "/1" * 9999]
 )
 def test_deeply_nested_code_forfeits(tmp_path, source):
-    assert play_match(write(tmp_path, {"bot.py": source}), "rock").forfeits[0].step == 0
+    assert play_match(write(tmp_path, {"bot.py": PAPER + source}), "rock").forfeits[0].step == 0
 
 
 SAMPLES = [

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from agent import export_source
-from arena import load_player, load_policy, play_match
+from arena import evaluate, load_player, load_policy, play_match
 from arena.errors import ArenaError
 from arena.players.source import read_source
 from policies import Rules
@@ -172,3 +172,11 @@ def test_an_agent_in_python_2_exports_with_its_modules(capsys):
     assert bot.imports() == ["numpy"]
     assert moves_when_exported(bot) == [1] * 9
     assert capsys.readouterr() == ("", "")
+
+
+def test_a_result_says_which_python_was_taken_even_from_a_store(tmp_path):
+    (tmp_path / "bot.py").write_text(HALF)
+    for _ in "played", "stored":
+        result = evaluate("rock", tmp_path / "bot.py", games=1, rounds=5, store=tmp_path / "db")
+        assert "it was read as Python 2" in " ".join(repr(result).split())
+        assert "division" in result.to_dict()["notes"]["bot"][0]

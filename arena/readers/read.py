@@ -119,8 +119,6 @@ def check_signs(signs: int | None) -> None:
 
 
 def _parsed(text: str, path: Path, name: str, signs: int | None, columns: Columns) -> GameFile:
-    if not text:
-        raise ArenaError("it is empty; download or save it again")
     if JSON_START.match(text) or '"steps":' in text:
         recording = with_sidecar(read_replay(text, signs), path)
         return GameFile(name, "game", [1], lambda _: recording)
@@ -164,6 +162,8 @@ def _blamed_on(name: str) -> Iterator[None]:
 
 def _decode(file: BufferedIOBase) -> str:
     data = file.read(MAX_BYTES + 1)
+    if not data:
+        raise ArenaError("it is empty; download or save it again")
     if len(data) > MAX_BYTES:
         raise ArenaError(f"it is over {MAX_BYTES // 2**20} MB once unpacked, the limit")
     if data.startswith(b"PK\x03\x04"):

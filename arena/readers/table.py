@@ -1,5 +1,6 @@
 """The reader of CSVs, with a row a round, a row a player or a row a game."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -109,7 +110,7 @@ class Sheet:
     def _stated_signs(self) -> int | None:
         if (column := self._layout.roles.get("signs")) is None:
             return None
-        stated = {row.cell(column) for row in self._layout.body} - {""}
+        stated = {_whole(row, column) for row in self._layout.body} - {""}
         if len(stated) > 1 or not stated <= {"3", "4", "5"}:
             raise ArenaError("its column 'signs' must hold one of 3, 4 and 5; or give --signs")
         return int(stated.pop()) if stated else None
@@ -132,8 +133,13 @@ def read_table(text: str, signs: int | None = None, columns: Sequence[str] = ())
 def _check_format(layout: Layout) -> None:
     """`rps play` marks a saved game with its format's version, from version 2."""
     column = layout.roles.get("format")
-    if column is not None and layout.body[0].cell(column) not in SAVED_FORMATS:
+    if column is not None and _whole(layout.body[0], column) not in SAVED_FORMATS:
         raise ArenaError("it was saved by a newer version of rps play; upgrade rps-ensemble")
+
+
+def _whole(row: Row, column: int) -> str:
+    """The cell of a whole number, which pandas may have saved as 2.0."""
+    return row.cell(column).removesuffix(".0")
 
 
 def _check_widths(rows: list[Row]) -> None:
@@ -219,10 +225,17 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
         pairs = zip(first, second, strict=True)
         return list(sides), [(_cell(a, column), _cell(b, column)) for a, b in pairs]
 
-    ours, theirs = (_by_round(side, layout.roles["round"]) for side in (first, second))
+    numbering = layout.roles["round"]
+    # A damaged number would part a round's two rows, and both would pass for missed moves.
+    odd = [row for row in rows if not re.fullmatch("[0-9]+", _whole(row, numbering))]
+    if 0 < 2 * len(odd) < len(rows):
+        raise ArenaError(
+            f"line {odd[0].line} has the round {quote(odd[0].cell(numbering))}; give its number"
+        )
+    ours, theirs = (_by_round(side, numbering) for side in (first, second))
     if not ours.keys() & theirs.keys():
         raise ArenaError("no round has a row for both players; give both rows one round's number")
-    labels = list(dict.fromkeys(row.cell(layout.roles["round"]) for row in rows))
+    labels = list(dict.fromkeys(_whole(row, numbering) for row in rows))
     if all(label.isdecimal() for label in labels):
         labels.sort(key=float)
 
@@ -235,7 +248,7 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
 def _by_round(rows: list[Row], column: int) -> dict[str, Row]:
     found: dict[str, Row] = {}
     for row in rows:
-        if (earlier := found.setdefault(row.cell(column), row)) is not row:
+        if (earlier := found.setdefault(_whole(row, column), row)) is not row:
             raise ArenaError(
                 f"lines {earlier.line} and {row.line} are both round {quote(row.cell(column))}; "
                 f"head a column of games 'game', or {NAME_THEM}"

@@ -94,6 +94,7 @@ def test_a_user_names_the_columns_of_a_row_a_player(columns):
         ("player,move\na,R\nb,P\na,S\n", [], "2 rows and the other 1"),
         ("round,player,move\n1,a,R\n1,b,P\n1,a,S\n", [], "lines 2 and 4 are both round '1'"),
         ("round,player,move\n1,a,R\n2,b,P\n", [], "no round has a row for both"),
+        ("round,player,move\n1,a,R\n1,b,P\n#REF!,a,S\n2,b,S\n", [], "line 4 has the round '#REF!'"),
         ("round,id,mine,theirs\n1,a,R,P\n1,b,P,R\n", [], "lines 2 and 3 are both round '1'"),
         ("a,b\nRPSRPS,RPSRP\n", [], "6 moves for one player and 5"),
         ("player,opponent,rounds,score,margin\nrock,paper,9,0,-9\n", [], "a table of results"),
@@ -106,7 +107,7 @@ def test_an_unclear_table_is_refused_with_its_cause(text, columns, message):
 
 
 def test_a_column_of_signs_is_obeyed():
-    text = "round,You,agent,signs,rps_format\n1,rock,paper,4,2\n2,rock,rock,4,2\n"
+    text = "round,You,agent,signs,rps_format\n1,rock,paper,4.0,2.0\n2,rock,rock,4,2\n"
     assert read_table(text).match.rules.signs == 4
     assert read_table(text, signs=5).match.rules.signs == 5
 

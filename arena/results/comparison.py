@@ -26,7 +26,13 @@ TEST_OPTIONS = ("metric", "within", "alpha")
 
 
 class Comparison(Result):
-    """Two players' paired results. Differences are the first's less the second's."""
+    """Two players' paired results, from `compare`. Differences are the first's less the second's.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches that were played.
+        match_ids: Their ids in the store, if the run had one.
+    """
 
     @cached_property
     def evaluations(self) -> tuple[Evaluation, Evaluation]:

@@ -22,7 +22,13 @@ LUCK = NormalDist().inv_cdf(0.975)
 
 
 class Evaluation(Result):
-    """A player's results. Intervals are about these opponents, on fresh seeds."""
+    """A player's results, as `evaluate` gives them. Intervals are for fresh seeds.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches that were played.
+        match_ids: Their ids in the store, if the run had one.
+    """
 
     @property
     def player(self) -> str:

@@ -73,7 +73,7 @@ class Result(Shown):
         return pd.DataFrame(ids | columns)
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_frame()`. A name that a spreadsheet would compute gets a leading apostrophe."""
+        """Write `to_frame()` to `path`. Text that a spreadsheet would compute gets a `'`."""
         write_csv(self.to_frame(), path)
 
     def _outcomes(self, seat: int = 0) -> Outcomes:

@@ -36,7 +36,13 @@ class Standing:
 
 
 class Tournament(Result):
-    """Everyone's results against everyone else. Intervals are for this field, on fresh seeds."""
+    """Everyone's results against everyone else, from `tournament`. Intervals are for this field.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches that were played.
+        match_ids: Their ids in the store, if the run had one.
+    """
 
     @cached_property
     def standings(self) -> list[Standing]:

@@ -105,12 +105,17 @@ def _without_family(whole: Policy, family: str) -> Any:
 
 @dataclass(frozen=True, repr=False)
 class Ablation(Shown):
-    """A policy's results, and its results without each part."""
+    """A policy's results, and its results without each part, as `ablate` gives them.
+
+    Args:
+        whole: The whole policy's results.
+        without: By a part's name, the results without it.
+        failed: The parts that it cannot play without, and the error of each.
+    """
 
     whole: Evaluation
     without: dict[str, Evaluation]
     failed: dict[str, str]
-    """The parts that it cannot play without, and the error of each."""
 
     @property
     def contributions(self) -> dict[str, Difference]:
@@ -151,7 +156,8 @@ class Ablation(Shown):
 
     def _findings(self) -> str:
         """The parts whose interval for the score, or else for the margin, leaves out zero."""
-        helpful, harmful = [], []
+        helpful: list[str] = []
+        harmful: list[str] = []
         for name, gap in self.contributions.items():
             for low, high in filter(None, [gap.score_interval, gap.margin_interval]):
                 if low > 0 or high < 0:

@@ -27,7 +27,18 @@ class Finalist:
 
 @dataclass(frozen=True, repr=False)
 class Tuning(Shown):
-    """A finished search. `finalists` go from best to worst in validation."""
+    """A finished search, as `tune` gives it.
+
+    Args:
+        original: The policy that the search began with.
+        original_values: Its parameters' values, by name.
+        metric: What was tuned for: "score" or "margin".
+        trials: How many settings were tried.
+        failures: The error of each trial that failed.
+        finalists: The trials that played again, from best to worst in validation.
+        baseline: The original's results in validation.
+        held_out: Whether the search met none of the validation opponents.
+    """
 
     original: Policy
     original_values: dict[str, Value]
@@ -36,9 +47,7 @@ class Tuning(Shown):
     failures: tuple[str, ...]
     finalists: tuple[Finalist, ...]
     baseline: Evaluation
-    """The original's results in validation."""
     held_out: bool
-    """Whether the search met none of the validation opponents."""
 
     @property
     def winner(self) -> Finalist | None:
@@ -55,7 +64,7 @@ class Tuning(Shown):
         return self.winner.policy if self.winner else self.original
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `policy` as a Python file that `rps build` takes."""
+        """Write `policy` to `path`, as a Python file that `rps build` takes."""
         from agent.submission import policy_source
 
         outcome = "The winner of" if self.winner else "The original policy, unbeaten in"

@@ -60,7 +60,8 @@ def test_the_part_that_wins_gets_the_credit():
     assert result.contributions["always_paper"].score_interval.low > 0
     assert result.contributions["MyLayer"].margin == 0
     assert json.loads(json.dumps(result.to_dict()))["contributions"][0]["margin"] == 39
-    assert "always_paper" in repr(result)
+    opening = " ".join(repr(result).partition("\n\n")[0].split())
+    assert "clearly does worse without always_paper" in opening
 
 
 def test_a_plain_policy_is_refused():

@@ -77,7 +77,7 @@ class Review(Shown):
         return table.astype({"opponent_submission": "Int64"})
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_frame()`. A name that a spreadsheet would compute gets a leading apostrophe."""
+        """Write `to_frame()` to `path`. Text that a spreadsheet would compute gets a `'`."""
         write_csv(self.to_frame(), path)
 
     def sections(self) -> list[Section]:

@@ -38,6 +38,11 @@ def survey(
         columns: A CSV's columns, as for `explain`.
         jobs: Worker processes. By default one a core.
         progress: Whether to show a progress bar in a terminal or a notebook.
+
+    >>> from arena import play_match
+    >>> table = survey([play_match("rock", "paper", rounds=30)], predictors=["rock"])
+    >>> table["result"].tolist()
+    ['loss', 'win']
     """
     import pandas as pd
 

@@ -110,10 +110,8 @@ def own_play(own: OwnPlay, record: Record) -> list[Section]:
     if not own.predictable:
         lines = ["Not predictable beyond luck."]
     elif own.row:
-        lines = [
-            f"Predictable in {times}, most often by {own.row}. That includes {own.losses:,} of "
-            f"{counted(record.losses, 'loss')}."
-        ]
+        lost = f" That includes {own.losses:,} of {counted(record.losses, 'loss')}."
+        lines = [f"Predictable in {times}, most often by {own.row}.{lost * bool(record.losses)}"]
     else:
         lines = ["Predictable over all episodes together, though no single one shows it."]
     if own.holdout_interval:

@@ -25,6 +25,7 @@ RECORD_FEATURES = (
 )
 RECORD_SIZE = len(RECORD_FEATURES)
 _FEATURE = {name: line for line, name in enumerate(RECORD_FEATURES)}
+_UNDECAYED = RECORD_DECAYS.index(1.0)
 _DECAYED_SCORES = slice(_FEATURE["payoff_vs_theirs_last_move"])
 _VS_LAST_MOVES = slice(_DECAYED_SCORES.stop, _FEATURE["confidence"])
 
@@ -62,7 +63,7 @@ class TrackRecords:
         np.divide(scores, np.sqrt(np.sqrt(roots, out=roots), out=roots), out=roots)
         records[_VS_LAST_MOVES] = self._last_axes.dot(votes.T)
         records[_FEATURE["confidence"]] = np.sqrt((votes * votes).dot(self._thirds))
-        undecayed = self._variances[-1]
+        undecayed = self._variances[_UNDECAYED]
         records[_FEATURE["mean_confidence"]] = np.sqrt(undecayed / (self._rounds + 1))
         records[_FEATURE["is_counter"]] = self._counters
         records[_FEATURE["log_round"]] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5

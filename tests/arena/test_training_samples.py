@@ -9,7 +9,7 @@ from arena.training.batches import BATCH, batches
 from arena.training.logs import GameLog, Recorder
 from arena.training.trainee import Trainee
 from arena.training.validation import forecast_scores
-from meta import Bank, Ensemble, RowLabel, TrainedSelector, Variants
+from meta import Bank, Ensemble, RowLabel, TrainedSelector, Variants, champion_margin
 from meta.network_versions import NETWORK_VERSIONS
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.track_records import RECORD_FEATURES
@@ -46,14 +46,16 @@ def network_inputs(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("source", ["played", "recorded"])
+@pytest.mark.parametrize("source", ["played", "recorded", "played by the champion"])
 def test_training_sees_the_features_that_play_saw(source, tmp_path, network_inputs):
     weights = SHIPPED_WEIGHTS + " " * len(source)  # A text that no earlier test has cached.
-    trainee, rules = Trainee("", Ensemble(POOL, TrainedSelector(weights))), Rules(rounds=200)
+    plain = Ensemble(POOL, TrainedSelector(weights))
+    trainee = Trainee("", champion_margin(weights) if "champion" in source else plain)
+    rules = Rules(rounds=200)
     match = play_match(trainee.policy, "frequency", rules)
     in_play = network_inputs[:199]
     path = tmp_path / "log"
-    logger = trainee.playing(weights) if source == "played" else trainee.watching(match.moves[0])
+    logger = trainee.playing(weights) if "played" in source else trainee.watching(match.moves[0])
     assert play_match(logger(str(path)), "frequency", rules).moves == match.moves
 
     samples = list(GameLog(path).samples(1000, rng(), NETWORK))

@@ -9,6 +9,8 @@ def decode(data: bytes, refusal: str) -> str:
     """The text of a file in any usual encoding, with plain line ends. Refuses what is no text."""
     from bs4 import UnicodeDammit
 
+    if not data:
+        return ""  # The library would log a complaint.
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise ArenaError(refusal)

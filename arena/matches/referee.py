@@ -132,12 +132,16 @@ def _play_rounds(
     for step in range(rules.rounds):
         for seat, mine, theirs, lead in ((0, first, second, margin), (1, second, first, -margin)):
             turn[0] = index = 2 * step + seat
-            run = states[seat].run
+            state = states[seat]
             began = perf_counter()
             try:
-                if not step:
-                    movers[seat] = run(_sit, players[seat], chairs[seat])
-                moves[index] = run(movers[seat], step, mine, theirs, lead, overage[seat])
+                state.enter()
+                try:
+                    if not step:
+                        movers[seat] = _sit(players[seat], chairs[seat])
+                    moves[index] = movers[seat](step, mine, theirs, lead, overage[seat])
+                finally:
+                    state.leave()
                 now = perf_counter()
                 if now - began > move_seconds:
                     overage[seat] -= now - began - move_seconds

@@ -57,12 +57,17 @@ class OwnModules:
             self.names |= {n for n in sys.modules if n.partition(".")[0] in self._shadows}
         if hide_callers:
             for name in sys.modules.keys() - _shared:
-                (self.names if sys.modules[name] and is_users_module(name) else _shared).add(name)
+                # Libraries register modules that have no file, such as `cython_runtime`.
+                has_file = {"__file__", "__path__"} & getattr(
+                    sys.modules[name], "__dict__", {}
+                ).keys()
+                (self.names if has_file and is_users_module(name) else _shared).add(name)
 
     def claim_latest(self, count: int) -> None:
         """Claim the modules that the player has put in `sys.modules` by hand."""
         latest = set(list(sys.modules)[-count:]) - _shared
-        self.names |= {name for name in latest if sys.modules[name] and is_users_module(name)}
+        latest = {name for name in latest if sys.modules[name] and "cython" not in name}
+        self.names.update(filter(is_users_module, latest))
 
     def swap(self) -> None:
         """Exchange the seat's modules and the process's, at either end of a turn."""

@@ -41,6 +41,7 @@ class Workspace:
         self._cwd = ""
         cleanup.callback(setattr, self, "_cwd", "")
         self._imported: set[str] = set()
+        self.before_import: Callable[[str], None] = lambda package: None
         self._unopened = set(home.outside)
         cleanup.callback(self._need_unopened)
         # Compiled libraries open files unseen, so what the code names is there from the start.
@@ -166,7 +167,7 @@ class Workspace:
         return package not in self.modules.names
 
     def _expect(self, name: str, taken: tuple[str, ...]) -> None:
-        package = name.partition(".")[0]
+        self.before_import(package := name.partition(".")[0])
         if package in OUR_PACKAGES:
             for module in (name, *(f"{name}.{each}" for each in taken)):
                 self._note(Need("module", module))

@@ -282,3 +282,20 @@ def test_a_match_takes_rounds_and_signs():
     assert (match.rounds, match.rules.signs) == (7, 5)
     with pytest.raises(ArenaError, match="rounds"):
         play_match("paper", "rock", rounds=0)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "__import__('random').randrange(3)",
+        "__import__('numpy').random.randint(3)",
+        "__import__('importlib').import_module('numpy.random').randint(3)",
+    ],
+)
+def test_a_generator_that_is_reached_late_is_the_seats_own(folder, draw):
+    source = "{}def agent(obs):\n    return int({}) if obs.step > 2 else 0"
+    late = write({"late.py": source.format("", draw)})
+    early = write({"early.py": source.format("import random, numpy\n", draw)})
+    expected = play_match(early, "rock", rounds=30).moves[0]
+    assert len(set(expected)) == 3
+    assert play_match(late, early, rounds=30).moves[0] == expected

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 
 if TYPE_CHECKING:
-    from arena import plots
+    from arena import adapters, plots
     from arena.check import Check, check_submission
     from arena.counters.loading import load_policies
     from arena.counters.measuring import Counters, measure_counters
@@ -85,8 +85,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name == "plots":
-            return import_module("arena.plots")
+        if name in ("adapters", "plots"):
+            return import_module(f"arena.{name}")
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"arena.{home}"), name)
@@ -117,6 +117,7 @@ __all__ = [
     "Training",
     "Tuning",
     "ablate",
+    "adapters",
     "check_submission",
     "compare",
     "evaluate",

@@ -23,7 +23,8 @@ from policies.part import Part
 
 ROOT = Path(__file__).parents[1]
 RECORD = ROOT / "tests" / "data" / "public_surface.txt"
-PACKAGES = ("policies", "meta", "agent", "arena", "arena.plots")
+FIRST_RELEASE = RECORD.with_name("public_surface_v1.txt")
+PACKAGES = ("policies", "meta", "agent", "arena", "arena.adapters", "arena.plots")
 
 IMPORTS = "from meta import *\nfrom policies import *\n"
 FILES = {
@@ -49,7 +50,7 @@ RUNS = {
 }
 # These are keyed by names of players and parameters, to that depth.
 BY_NAME = {"cross_table": 2} | dict.fromkeys(
-    ("presets", "policies", "bots", "pools", "values", "original_values", "failed"), 1
+    ("presets", "policies", "bots", "ensembles", "pools", "values", "original_values", "failed"), 1
 )
 
 
@@ -108,6 +109,20 @@ def test_the_surface_is_as_recorded(tmp_path):
     assert surface(tmp_path) == RECORD.read_text().splitlines()
 
 
+def test_what_the_first_release_promised_is_kept():
+    now = dict(map(split, RECORD.read_text().splitlines()))
+    for name, (positional, keywords) in map(split, FIRST_RELEASE.read_text().splitlines()):
+        assert now[name][0][: len(positional)] == positional, name
+        assert keywords <= {*now[name][0], *now[name][1]}, name
+
+
+def split(line):
+    """A line's name, and its positional and keyword-only parameters."""
+    name, _, listed = line.removesuffix(")").partition("(")
+    before, _, after = listed.replace("**options", "").partition("*, ")
+    return name, (re.findall(r"\w+", before), set(re.findall(r"\w+", after)))
+
+
 def test_the_reference_has_all_of_it():
     words = set(re.findall(r"[\w-]+", (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")))
     lines = (line.partition("(")[0] for line in RECORD.read_text().splitlines())
@@ -123,7 +138,7 @@ def is_argument(line):
 
 def test_no_module_hides_a_public_name():
     folder = Path(arena.__file__).parent
-    assert {path.stem for path in folder.iterdir()} & set(arena.__all__) == {"plots"}
+    assert {path.stem for path in folder.iterdir()} & set(arena.__all__) == {"adapters", "plots"}
 
 
 def test_type_checkers_see_the_same_names():

@@ -7,7 +7,12 @@ from agent.runtime import KaggleAgent, make_agent
 
 
 def agent(observation: Any, configuration: Any) -> int:
-    """Play the default preset. Pass this function to kaggle-environments."""
+    """Play the default preset. Pass this function to kaggle-environments.
+
+    Args:
+        observation: Kaggle's, with `step` and `lastOpponentAction`.
+        configuration: Kaggle's, with `signs` and `episodeSteps`.
+    """
     return _default_agent()(observation, configuration)
 
 

@@ -17,8 +17,18 @@ KaggleAgent = Callable[[Any, Any], int]
 def make_agent(policy: PolicyLike, seed: int | None = None) -> KaggleAgent:
     """A function `agent(observation, configuration)` that plays the policy.
 
-    Each episode is seeded by the configuration's `agentSeed`, else by `seed`, else by
-    the operating system. Faults are reported on stderr, and play goes on.
+    Faults are reported on stderr, and play goes on.
+
+    Args:
+        policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
+        seed: Seeds each episode whose configuration has no `agentSeed`. Without either,
+            the operating system does.
+
+    >>> from policies import BeatLast
+    >>> agent = make_agent(BeatLast(), seed=0)
+    >>> opening = agent({"step": 0}, {"signs": 3})
+    >>> agent({"step": 1, "lastOpponentAction": 0}, {"signs": 3})
+    1
     """
     prototype = as_policy(policy)
     episode: Episode | None = None

@@ -21,13 +21,25 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
     """Write the policy as a Kaggle submission. A failure leaves an existing file whole.
 
     Raises `ExportError`, naming the culprit, if some of it cannot be exported.
+
+    Args:
+        policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
+        path: The file to write.
+
+    >>> from policies import NGram
+    >>> export(NGram(order=2), "submission.py").name
+    'submission.py'
     """
     write_whole(path, export_source(policy))
     return Path(path)
 
 
 def export_source(policy: PolicyLike) -> str:
-    """The text of the policy's Kaggle submission."""
+    """The text of the policy's Kaggle submission.
+
+    Args:
+        policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
+    """
     capture = Capture(as_policy(policy))
     blocks = capture.blocks()
     wanted = [*(module for module, _ in capture.imports), *capture.modules, "agent.runtime"]

@@ -15,6 +15,14 @@ def chance_of_winning(margin: int, rounds_left: int, rules: Rules) -> float:
     """The probability that random play from this margin ends at the threshold or above.
 
     It holds against any opponent, except that with four signs one who plays rock does worse.
+
+    Args:
+        margin: Rounds won less rounds lost, so far.
+        rounds_left: The rounds still to play.
+        rules: The match's rules, which give the signs and the threshold.
+
+    >>> round(chance_of_winning(40, 600, Rules()), 2)
+    0.85
     """
     needed = max(rules.threshold, 1) - margin
     if not -rounds_left < needed <= rounds_left:

@@ -16,7 +16,12 @@ from policies.transforms import strict_rows
 
 
 class RowLabel(NamedTuple):
-    """A row's name, and whether it counters a policy that the opponent may be running."""
+    """What a selector is told of a row.
+
+    Args:
+        name: The row's name in tables.
+        counter: Whether it counters a policy that the opponent may be running.
+    """
 
     name: str
     counter: bool = False
@@ -60,6 +65,17 @@ class Variants(Source):
 
     Each policy runs once from each seat that is wanted, and the rest is indexing.
     Policies that cannot play with the match's number of signs are left out.
+
+    Args:
+        policies: Policies, or plain functions of the moves.
+        plain: Make rows of each policy playing from our seat.
+        counter: Make rows that beat each policy, were the opponent running it.
+        strict: Also make each row with all its weight on its likeliest move.
+        incremented: Also make each row shifted by one sign, by two, and so on.
+
+    >>> from meta import Ensemble, TopRows
+    >>> from policies import Frequency, NGram
+    >>> mine = Ensemble([Variants([Frequency(), NGram()], strict=False)], TopRows())
     """
 
     def __init__(

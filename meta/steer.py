@@ -18,9 +18,14 @@ class Steer(Selector):
     Geometry slips back to random play under a best reply. Anti-geometry earns less each
     round but keeps it off balance, which no score of a single round can show.
 
-    The opponent looks like the suspect while that explains its moves better than random
-    play by a log likelihood of `evidence`, and the forecaster does not do better still by
-    `doubt`. Both are decayed by `decay`.
+    Args:
+        forecaster: What to follow otherwise.
+        suspect: The policy that the opponent may be running.
+        answer: What to play against it.
+        evidence: The log likelihood by which the suspect must explain the opponent's moves
+            better than random play does.
+        doubt: The log likelihood by which the forecaster may still do better than the suspect.
+        decay: The share of both that is kept each round.
     """
 
     def __init__(

@@ -20,23 +20,34 @@ class Failure:
 
 @dataclass(repr=False)
 class Check(Shown):
-    """The verdict on a submission. Times are in seconds."""
+    """The verdict on a submission. Times are in seconds.
+
+    Args:
+        file: The file that was tried.
+        failure: Why Kaggle would refuse it and what to do, or `None`.
+        environment: The version of kaggle-environments that played, if it is installed.
+        entry_point: The name of the function that Kaggle would call.
+        imports: The modules that its own code imports.
+        matches: The opponents against which it finished a match.
+        slowest_move, slowest_step: The time of its slowest move, and that move's step.
+        overage_left: The least that a match left in its bank for slow moves.
+        warnings: What would not stop it, but deserves a look.
+        stderr: What it wrote there.
+        environment_error: Why kaggle-environments did not play, if it is installed but broken.
+    """
 
     file: str
     failure: Failure | None = None
     environment: str | None = None
-    """The version of kaggle-environments that played, if it is installed."""
     entry_point: str | None = None
     imports: list[str] = field(default_factory=list)
     matches: list[str] = field(default_factory=list)
-    """The opponents against which it finished a match."""
     slowest_move: float | None = None
     slowest_step: int | None = None
     overage_left: float | None = None
     warnings: list[str] = field(default_factory=list)
     stderr: list[str] = field(default_factory=list)
     environment_error: str | None = None
-    """Why kaggle-environments did not play, if it is installed but broken."""
 
     @property
     def accepted(self) -> bool:

@@ -29,6 +29,9 @@ def league_opponent(seed: int) -> Policy:
     """The league's opponent for a seed: always the same one, for three signs.
 
     Its label is its family, its defences and the seed, as in `markov+noise-12`.
+
+    Args:
+        seed: A whole number from 0. `LEAGUE_SEEDS` has those for training, validation and test.
     """
     if not isinstance(seed, Integral) or seed < 0:
         raise ArenaError(f"a league seed is a whole number from 0, not {seed!r}")

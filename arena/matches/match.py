@@ -20,7 +20,15 @@ class Forfeit:
 
 @dataclass(frozen=True)
 class Match:
-    """Two players' moves, a byte each, over the rounds completed. Figures are seat 0's."""
+    """One played match. Its figures are seat 0's.
+
+    Args:
+        players: The names in seat 0 and seat 1.
+        rules: The signs, the rounds and the margin that wins.
+        seed: The seed that plays it again, or `None` for a match played elsewhere.
+        moves: Each seat's moves over the rounds completed, a byte each; 0 is rock.
+        forfeits: Each seat that failed to move, with the step and the reason.
+    """
 
     players: tuple[str, str]
     rules: Rules

@@ -37,6 +37,12 @@ def load_player(spec: PlayerSpec) -> Player:
     - `file.py:name`, for one policy or agent in a file.
 
     A name wins over a file of the same name; write `./rock` for the file.
+
+    Args:
+        spec: One of those.
+
+    >>> load_player("rock").renamed("mine").name
+    'mine'
     """
     if isinstance(spec, Player):
         return spec

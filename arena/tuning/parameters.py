@@ -59,9 +59,11 @@ class Parameter:
 def find_parameters(policy: Policy, wanted: Wanted = None) -> list[Parameter]:
     """The parameters that `tune` would search, each with a range around its present value.
 
-    `wanted` lists names, or maps each to `(low, high)` or `None`. A name may leave out its class
-    or its numbers in brackets, to mean all that match, and `*` means all. By default they are the
-    layers' own numbers: no pool members, switches or lists.
+    Args:
+        policy: The policy whose parts have the parameters.
+        wanted: A list of names, or a map from each to `(low, high)` or `None`. A name may leave
+            out its class or its numbers in brackets, to mean all that match, and `*` means all.
+            By default they are the layers' own numbers: no pool members, switches or lists.
     """
     known = _all_parameters(policy)
     if wanted:

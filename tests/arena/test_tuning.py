@@ -1,19 +1,24 @@
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena import tune
+from agent import export_source
+from agent.submission import policy_source
+from arena import play_match, tune
 from arena.cli import main
 from arena.errors import ArenaError
 from arena.players import load_policy
 from arena.tuning.parameters import find_parameters
+from meta import Ensemble, Variants
 from meta.presets import PRESETS
 from meta.selectors import TopRows
+from policies import Frequency
 from policies.policy import Policy
 
 QUICK = {"rounds": 60, "jobs": 1, "metric": "margin", "validation_games": 8, "trials": 5}
@@ -120,3 +125,21 @@ def test_a_third_of_the_opponents_is_held_out():
 def test_test_opponents_are_refused(pool, role):
     with pytest.raises(ArenaError, match="test opponent"):
         tune(Lucky(), **{"against": "rock", role: pool})
+
+
+@pytest.mark.parametrize("name", ["classic", "champion", "own_code"])
+def test_a_file_that_the_first_release_wrote_still_plays_and_exports(name):
+    """Never rebuild these files: they stand for those that users have."""
+    path = Path(__file__).parents[1] / "data" / "bots" / "tuned_v1" / f"{name}.py"
+    assert play_match(path, "rock", rounds=20).margin > 5
+    assert "def make_agent" in export_source(load_policy(path))
+
+
+def test_a_tuned_file_has_public_imports():
+    class Mine(Frequency):
+        def label(self):
+            return "mine"
+
+    source = policy_source(Ensemble([Variants([Mine()])], TopRows()))
+    modules = {line.split()[1] for line in source.splitlines() if line.startswith("from ")}
+    assert modules == {"__future__", "meta", "policies"}

@@ -1,5 +1,6 @@
 """Reading the text of users' files, and writing ours."""
 
+import logging
 import os
 
 from arena.errors import ArenaError
@@ -9,8 +10,8 @@ def decode(data: bytes, refusal: str) -> str:
     """The text of a file in any usual encoding, with plain line ends. Refuses what is no text."""
     from bs4 import UnicodeDammit
 
-    if not data:
-        return ""  # The library would log a complaint.
+    # Latin-1 fits any bytes, so its one warning, which an empty text sets off, is never true.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise ArenaError(refusal)

@@ -7,6 +7,7 @@ import pickle
 import queue
 import signal
 import sys
+import tempfile
 import threading
 import traceback
 from contextlib import suppress
@@ -61,6 +62,8 @@ def serve(sheet_path: str) -> None:
     threading.Thread(target=_listen, args=(requests, batches), daemon=True).start()
     with open(sheet_path, "r+b") as file:
         sheet = Scoresheet(mmap.mmap(file.fileno(), 0))
+    # A bot's thread or finalizer can outlive its match, and with it the seat's folder.
+    os.chdir(tempfile.gettempdir())
     players: dict[str, Player] = {}
     process = os.getpid()
 

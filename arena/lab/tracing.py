@@ -133,7 +133,7 @@ def _follow(player: Player, match: Match, seat: int, progress: bool) -> tuple[Ob
         cleanup.enter_context(process_restored())
         try:
             # Rules of its own tell the running parts from any that were started before.
-            seated = run(Seat, run(snapshot.thaw), replace(match.rules), seed)
+            seated = run(Seat, run(snapshot.thaw_in_seat), replace(match.rules), seed)
             observer = Observer(seated.policy, match.rounds)
             for step, (mine, theirs) in enumerate(moves):
                 run(observer.look)

@@ -24,6 +24,7 @@ from policies.userland.mentions import Mentions, mentions
 from policies.userland.origins import is_installed, is_our_file, package_of
 
 MOVES_PARAMETERS = {"mine", "theirs", "rules", "rng"}
+HISTORY_PARAMETER = re.compile("moves|actions|hist|past")
 OBSERVED_FIELDS = {"step", "lastOpponentAction"}
 SIGN_OF_CODE = re.compile(r"^[ \t]*(def \w|agent *=)|\boutput *=", re.M)
 MAY_BE_CALLABLE = ast.Lambda, ast.Call, ast.Attribute, ast.Subscript, ast.IfExp
@@ -129,7 +130,11 @@ def _bundle(
         raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
     source = read_source(files[main], str(path))
 
-    root, package = place_of(path, source.tree) if is_lone else (folders[0], "")
+    root, package = folders[0], ""
+    if is_lone or (path.is_dir() and "/" not in main):
+        root, package = place_of(path if is_lone else path / main, source.tree)
+    if package and not is_lone:
+        folders, is_lone = folders * 2, True  # It needs the package around it, as a file would.
     converted, imports, words = {main: b""}, set[str](), set[str]()
     trees, tokens = [source.tree], source.tokens
     while trees:
@@ -222,7 +227,8 @@ def _policy_function(tree: ast.Module) -> str | None:
     parameters = {each.arg for each in functions[name].args}
     if parameters & MOVES_PARAMETERS:
         return None if "lastOpponentAction" in _mentions(tree).words else name
-    is_named = name == "policy" == list(functions)[-1] and len(parameters) > 1
+    has_histories = len(list(filter(HISTORY_PARAMETER.search, parameters))) > 1
+    is_named = has_histories or (name == "policy" == list(functions)[-1] and len(parameters) > 1)
     return name if is_named and not OBSERVED_FIELDS & _mentions(tree).words else None
 
 

@@ -97,7 +97,7 @@ class KaggleFunction(ObjectPlayer):
 
     def sit(self, chair: Chair) -> Mover:
         np.seterr(**self.home.numpy_errors)
-        return kaggle_mover(self.snapshot.thaw(), chair)
+        return kaggle_mover(self.snapshot.thaw_in_seat(), chair)
 
 
 class KaggleFile(Player):

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
-from importlib.machinery import ModuleSpec, SourceFileLoader, all_suffixes
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader, all_suffixes
 from importlib.util import decode_source
 from types import CodeType, ModuleType
 
@@ -102,8 +102,9 @@ class OwnModules:
                 del sys.path_importer_cache[entry]
         if spec and spec.has_location and not is_library_file(origin := str(spec.origin)):
             self._folder.read(origin)
-            if origin.endswith(".py"):
+            if isinstance(spec.loader, SourceFileLoader):
                 spec.loader = _Loader(name, origin, self._code)
+            if not isinstance(spec.loader, ExtensionFileLoader):  # Those load only once.
                 self.names.add(name)
         elif spec and not spec.origin and spec.submodule_search_locations is not None:
             places = spec.submodule_search_locations._path  # type: ignore[attr-defined]

@@ -160,7 +160,7 @@ class PolicyPlayer(ObjectPlayer):
 
     def sit(self, chair: Chair) -> Mover:
         np.seterr(**self.home.numpy_errors)
-        policy = self.snapshot.thaw() if self.is_copied else self.policy
+        policy = self.snapshot.thaw_in_seat() if self.is_copied else self.policy
         seat = Seat(policy, chair.rules, chair.seed)
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:

@@ -207,24 +207,3 @@ def is_contest_script(tree: ast.Module) -> bool:
         runs_text and ("output" in code or is_packed)
     )
     return hides_output and not kaggle_functions(tree) and "def agent" not in code
-
-
-def strings(tree: ast.Module) -> set[str]:
-    """The string constants that are short enough to be names or paths."""
-    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {value for value in values if isinstance(value, str) and len(value) < 256}
-
-
-def imported_modules(tree: ast.Module) -> set[str]:
-    """The dotted names that the code imports, anywhere in it."""
-    names = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
-            called = getattr(node.func, "attr", getattr(node.func, "id", ""))
-            if called in ("import_module", "__import__"):
-                names.add(str(node.args[0].value))
-    return names

@@ -3,6 +3,7 @@
 Python's audit events give most of it, and hooks on a few functions that raise none the rest.
 """
 
+import atexit
 import builtins
 import os
 import random
@@ -19,13 +20,14 @@ import numpy as np
 
 from arena.players.folder import temporary_folder
 from arena.players.workspace import plain_chdir, turn
+from policies.userland.origins import is_users
 
 EVENTS = {
     "open": "on_open",
     "sqlite3.connect": "on_read",
     "os.mkdir": "on_create",
-    "os.rename": "on_rename",
-    **dict.fromkeys(("os.remove", "os.rmdir", "os.truncate", "os.chmod"), "on_look"),
+    **dict.fromkeys(("os.rename", "os.link"), "on_rename"),
+    **dict.fromkeys(("os.remove", "os.rmdir", "os.truncate", "os.chmod", "os.utime"), "on_look"),
     **dict.fromkeys(("os.listdir", "os.scandir"), "on_list"),
     **dict.fromkeys(("os.putenv", "os.unsetenv"), "on_set"),
     **dict.fromkeys(("subprocess.Popen", "os.system", "os.posix_spawn"), "on_outside"),
@@ -63,7 +65,9 @@ def watching() -> Iterator[None]:
         replace(os, "stat", _hooked(os.stat, "on_look"))
         replace(os, "lstat", _hooked(os.lstat, "on_look"))
         replace(os, "access", _hooked(os.access, "on_look"))
-        replace(os, "getcwd", _hooked(os.getcwd, "getcwd", instead=True))
+        for owner in (os, sys.modules[os.name]):  # importlib asks the second.
+            replace(owner, "getcwd", _hooked(owner.getcwd, "getcwd", instead=True))
+        replace(atexit, "register", _hooked_register(atexit.register))
         replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
         variables = type(os.environ)
         replace(variables, "__getitem__", _hooked(variables.__getitem__, "on_variable"))
@@ -100,6 +104,16 @@ def _hooked(plain: Callable[..., Any], method: str, instead: bool = False) -> Ca
             if instead:
                 return answer
         return plain(*arguments, **options)
+
+    return hooked
+
+
+def _hooked_register(plain: Callable[..., Any]) -> Callable[..., Any]:
+    def hooked(function: Any, /, *arguments: Any, **options: Any) -> Any:
+        # At the exit, a player's code would run in the user's folder.
+        if _is_watched() and is_users(sys._getframe(1).f_globals):
+            return function
+        return plain(function, *arguments, **options)
 
     return hooked
 

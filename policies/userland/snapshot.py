@@ -51,8 +51,9 @@ class Snapshot:
         with ExitStack() as undo:
             walk = _Walk(file, undo)
             try:
-                self.digest = fingerprint(value)
                 walk.dump(value)
+                walk.dump(importable := walk.importable())
+                self.digest = fingerprint((value, importable))
             except Exception as error:
                 self.fault = str(error)
         self.modules = [dict(own) for names, own in walk.namespaces.values() if is_users(names)]
@@ -62,6 +63,19 @@ class Snapshot:
     def thaw(self) -> Any:
         """A copy that shares no state with any other, on any machine."""
         return pickle.loads(self.data)
+
+    def thaw_in_seat(self) -> Any:
+        """The same, where a later `import` of one of its modules must find the copy."""
+        unpickler = pickle.Unpickler(io.BytesIO(self.data))
+        value, modules = unpickler.load(), unpickler.load()
+        modules = {name: each for name, each in modules.items() if name not in sys.modules}
+        sys.modules.update(modules)
+        for name, module in modules.items():
+            package, _, inner = name.rpartition(".")
+            if package:
+                with suppress(ImportError):  # A cluster's machine may lack the package.
+                    vars(importlib.import_module(package)).setdefault(inner, module)
+        return value
 
 
 def recipe(value: Any) -> Any:
@@ -86,6 +100,13 @@ class _Walk(cloudpickle.Pickler):
         self._undo = undo
         self.namespaces: dict[int, tuple[dict[str, Any], _Globals]] = {}
         self.words: set[str] = set()
+        self._imports: set[str] = set()
+
+    def importable(self) -> dict[str, ModuleType]:
+        """The modules met so far that are used whole, or imported again inside a function."""
+        met = {names.get("__name__"): names for names, _ in self.namespaces.values()}
+        found = {name: sys.modules.get(name) for name in sorted(self._imports & met.keys())}
+        return {name: each for name, each in found.items() if each and vars(each) is met[name]}
 
     def reducer_override(self, value: Any) -> Any:
         if place := _place(value):
@@ -96,11 +117,14 @@ class _Walk(cloudpickle.Pickler):
             self.words |= mentions(value.__code__).words | {
                 r for r in reads.values() if type(r) is str
             }
+            for module, taken in mentions(value.__code__).imports:
+                self._imports |= {module, *(f"{module}.{name}" for name in taken)}
             keys = "__defaults__", "__kwdefaults__", "__dict__"
             state = reads, {key: getattr(value, key) for key in keys}
             arguments = value.__code__, self._globals(names), value.__closure__
             return _function, arguments, (*state, self._labels(value)), None, None, _fill_function
         if isinstance(value, ModuleType):
+            self._imports.add(value.__name__)
             members = {key: item for key, item in vars(value).items() if not key.startswith("__")}
             return _same, (self._globals(vars(value)),), members
         if isinstance(value, CellType):
@@ -117,6 +141,8 @@ class _Walk(cloudpickle.Pickler):
     def _globals(self, names: dict[str, Any]) -> "_Globals":
         """One stand-in a namespace, so that a module and its functions share their copy."""
         labels = _Globals({key: names[key] for key in MODULE_LABELS if key in names})
+        if "__path__" in names:
+            labels["__path__"] = list(names["__path__"])
         return self.namespaces.setdefault(id(names), (names, labels))[1]
 
     def _installed(self, module: str, name: str) -> Any:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import warnings
 from pathlib import Path
@@ -92,6 +93,8 @@ WRITES = [
     "import shutil; shutil.copytree('late' + '_import', 'c'); assert os.path.isfile('c/h.py')",
     "os.remove('res' + 'ults')",
     "os.rename('res' + 'ults', 'moved')",
+    "os.link('res' + 'ults', 'twin'); open('twin', 'w').write('x')",
+    "os.utime('res' + 'ults')",
     "os.makedirs('a/b')",
     "os.chdir('late_import'); open('h.py', 'w').write('x')",
     "os.system('echo x > results')",
@@ -240,6 +243,22 @@ def test_a_package_may_be_imported_in_any_way(folder, monkeypatch, line, head, m
         assert margin("p/mybots/players/bot.py") == 40
 
 
+@pytest.mark.parametrize("line", ["from ...tools import paper", "from mybots.tools import paper"])
+def test_a_folder_with_main_finds_the_package_around_it(folder, line):
+    main = f"{line}\nimport near\ndef agent(obs):\n    return paper() * near.ONE"
+    files = {"players/bot/main.py": main, "players/bot/near.py": "ONE = 1"}
+    files |= {"tools.py": "def paper():\n    return 1"}
+    write({f"p/mybots/{name}": text for name, text in files.items()})
+    assert margin("p/mybots/players/bot") == 40
+    assert [margin(bot) for bot in load_opponents("p/mybots/players")] == [40]
+
+
+@pytest.mark.parametrize("names", ["my_moves, their_moves", "history, opponent_history"])
+def test_a_function_of_two_histories_is_given_histories(folder, names):
+    source = f"def play({names}):\n    return len({names.partition(',')[0]}) % 3"
+    assert play_match(write({"bot.py": source}), "rock", rounds=4).moves[0] == b"\0\1\2\0"
+
+
 NO_BOTS = {
     "replay.json": json.dumps({"steps": [[{"action": 0, "info": {}, "reward": None}]]}),
     "replay.py": json.dumps({"steps": [[{"action": 0, "done": True}]]}),
@@ -299,3 +318,56 @@ def test_a_generator_that_is_reached_late_is_the_seats_own(folder, draw):
     expected = play_match(early, "rock", rounds=30).moves[0]
     assert len(set(expected)) == 3
     assert play_match(late, early, rounds=30).moves[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("import tally; add = tally.add", "import tally as again"),
+        ("from tally import add", "import tally as again"),
+        ("import kit.tally; add = kit.tally.add", "from kit import tally as again, other"),
+        ("import tally; add = lambda: tally.add()", "from user import tally as again"),
+    ],
+)
+def test_a_helper_imported_early_and_late_is_one_module(folder, early, late):
+    tally = "calls = 0\ndef add():\n    global calls\n    calls += 1"
+    source = (
+        f"{early}\ndef policy(mine, theirs):\n    {late}\n    add()\n    return again.calls % 3"
+    )
+    helpers = {
+        "tally.py": tally,
+        "kit/tally.py": tally,
+        "kit/other.py": "",
+        "user.py": "import tally",
+    }
+    bot = load_player(write({"bot.py": source, **helpers}))
+    assert play_match(bot, bot, rounds=2).moves == (b"\1\2", b"\1\2")
+    assert not {"tally", "kit"} & sys.modules.keys()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "import sys; sys.path.insert(0, 'lib.zip'); import st",
+        "import importlib.util as u; s = u.spec_from_file_location('s', 'far_helper/lib/%c%s' % "
+        "(115, 't.py')); st = u.module_from_spec(s); s.loader.exec_module(st)",
+    ],
+    ids=["zipped", "by a computed path"],
+)
+def test_a_helper_that_is_loaded_oddly_is_fresh(folder, lines):
+    shutil.make_archive("lib", "zip", "far_helper/lib")
+    bot = write({"bot.py": f"{lines}\ndef agent(obs):\n    st.n += 1\n    return st.n % 3"})
+    assert play_match(bot, bot, rounds=2).moves == (b"\1\2", b"\1\2")
+
+
+def test_nothing_is_written_after_the_match_either(folder):
+    source = """import atexit
+atexit.register(lambda: open("at_exit", "w"))
+def policy(mine, theirs):
+    return 1
+"""
+    write({"bot.py": source})
+    before = everything(folder)
+    code = "import arena; arena.play_match('bot.py', 'rock', rounds=1)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert everything(folder) == before

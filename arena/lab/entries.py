@@ -13,6 +13,7 @@ from arena.lab.names import distinct
 from arena.players import load_policy
 from arena.players.names import named_policies
 from arena.players.policy_file import load_from_file
+from arena.players.source import has_kaggle_names
 from arena.text import nearest
 from arena.tuning.parts import Place, walk
 from meta.ensemble import Ensemble
@@ -46,11 +47,22 @@ def _selectors(spec: Any) -> list[tuple[str, Selector]]:
         return [pair for each in spec for pair in _selectors(each)]
     if isinstance(spec, Policy):
         return _selectors(ensemble_in(spec)[1].selector)
+    if inspect.isfunction(spec) and _is_player(spec):
+        raise ArenaError(
+            f"{spec.__name__} is a player, not a selector; rank it in live play, "
+            "or give a function f(rows, scores)"
+        )
     try:
         selector = as_selector(spec)
     except (PolicyError, TypeError) as error:
         raise ArenaError(f"cannot screen that: {error}") from error
     return [(_name(selector), selector)]
+
+
+def _is_player(function: Any) -> bool:
+    """Players and selectors both take two arguments, so only their names tell them apart."""
+    parameters = list(inspect.signature(function).parameters)
+    return parameters[:2] == ["mine", "theirs"] or has_kaggle_names(parameters)
 
 
 def _name(selector: Selector) -> str:

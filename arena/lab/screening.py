@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from arena.errors import ArenaError
 from arena.isolation.executor import default_jobs
 from arena.lab.entries import STANDARD_SELECTORS, ensemble_in, load_host, load_selectors
+from arena.lab.folders import made_folder
 from arena.lab.screenings import Screening
 from arena.lab.tryout import Setup, try_out
 from arena.matches.match import Match
@@ -78,7 +78,8 @@ def screen(
     tasks, notes = _tasks(recorded, seat, team, signs)
     snapshot = Snapshot((sources, {name: each.clone() for name, each in named.items()}))
     frozen = checked(snapshot, "a selector").data
-    setup = Setup(frozen, fingerprint(sources) if cache else "", seed, _folder(cache))
+    folder = made_folder(cache) if cache else None
+    setup = Setup(frozen, fingerprint(sources) if cache else "", seed, folder)
     figures = []
     with progress_bar(progress, len(tasks), "matches") as advance:
         for each in _tried(setup, tasks, min(jobs or default_jobs(), len(tasks))):
@@ -116,17 +117,6 @@ def _seats(recording: Recording, seat: int | None, team: str | None) -> Sequence
     if seat is not None:
         return (seat,)
     return (0, 1) if recording.match.seed is None else (0,)
-
-
-def _folder(cache: str | os.PathLike[str] | None) -> Path | None:
-    if not cache:
-        return None
-    folder = Path(cache).expanduser().absolute()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ArenaError(f"cannot make {cache}: {error.strerror}; choose another cache") from error
-    return folder
 
 
 def _tried(setup: Setup, tasks: list[Task], jobs: int) -> Iterator[Distribution]:

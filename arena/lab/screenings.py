@@ -15,6 +15,7 @@ from arena.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.errors import ArenaError
 from arena.files import write_text
 from arena.lab.entries import ensemble_in
+from arena.lab.folders import made_folder
 from arena.results.spreadsheet import write_csv
 from arena.stats.intervals import Interval, Sample, student_interval
 from arena.text import counted, nearest
@@ -130,7 +131,7 @@ class Screening(Shown):
         for path in files.keys() - earlier:
             if path.exists():
                 raise ArenaError(f"a finalist would overwrite {path}; choose another folder")
-        folder.mkdir(parents=True, exist_ok=True)
+        made_folder(folder)
         for path, text in files.items():
             write_text(path, text)
         for path in earlier - files.keys():

@@ -3,11 +3,10 @@
 import json
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.display import Section, Shown, Table, conclusion, note
-from arena.errors import ArenaError
+from arena.lab.folders import made_folder
 from arena.matches.match import Match
 from arena.results.spreadsheet import write_csv
 from arena.text import counted
@@ -79,11 +78,7 @@ class Trace(Shown):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write each table into a folder, as `rounds.csv`, `weights.csv` and so on."""
-        folder = Path(folder).expanduser()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ArenaError(f"cannot make {folder}: {error.strerror}; choose another") from error
+        folder = made_folder(folder)
         for name in TABLES:
             table = getattr(self, name)
             if table.columns.nlevels > 1:

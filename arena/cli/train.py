@@ -93,7 +93,7 @@ def command(
     from arena.files import write_text
     from arena.text import printable
     from arena.training import train
-    from arena.training.checkpoint import Checkpoint
+    from arena.training.checkpoint import TrainingFolder
     from meta.presets import DEFAULT
 
     spec = DEFAULT if policy is None else policy
@@ -109,7 +109,7 @@ def command(
     )
     write_text(output, result.weights)
     if checkpoint is None:
-        Checkpoint(f"{output}.checkpoint").remove()
+        TrainingFolder(f"{output}.checkpoint").remove()
     save_plot("loss_curves", result, plot)
     if as_json:
         print_json(result.to_dict() | {"file": str(output)})

@@ -38,7 +38,7 @@ class RunState:
         return self.losses[-1]["step"] if self.losses else 0
 
 
-class Checkpoint:
+class TrainingFolder:
     """Game logs, each run's state and `best.json`. A file is named by what decides it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:

@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.progress import progress_bar
 from arena.text import printable
 from arena.training.batches import batches
-from arena.training.checkpoint import Checkpoint, RunState, digest
+from arena.training.checkpoint import RunState, TrainingFolder, digest
 from arena.training.data import BATCHES, INITIAL, TrainingData, generator
 from arena.training.fit import Fit
 from arena.training.games import PlannedGame, logs_of
@@ -43,7 +43,7 @@ class Course:
     old: str
     steps: int
     learning_rate: float
-    checkpoint: Checkpoint
+    checkpoint: TrainingFolder
     jobs: int | None
     progress: bool
 

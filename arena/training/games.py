@@ -11,7 +11,7 @@ from arena.matches.limits import MAX_ROUNDS
 from arena.players import Player
 from arena.players.player import PolicyPlayer
 from arena.progress import progress_bar
-from arena.training.checkpoint import Checkpoint, digest
+from arena.training.checkpoint import TrainingFolder, digest
 from arena.training.logs import GameLog, Rerun
 from arena.training.recorded import Side
 from arena.training.trainee import Logger, Trainee
@@ -46,7 +46,7 @@ def reruns(trainee: Trainee, sides: Iterable[Side]) -> Iterator[PlannedGame]:
 def logs_of(
     games: Sequence[PlannedGame],
     name: str,
-    checkpoint: Checkpoint,
+    checkpoint: TrainingFolder,
     unit: str,
     jobs: int | None,
     progress: bool,

@@ -12,7 +12,7 @@ from arena.errors import ArenaError, import_extra
 from arena.matches.limits import make_rules
 from arena.players import PlayerSpec, load_player, load_policy
 from arena.readers import Games
-from arena.training.checkpoint import Checkpoint
+from arena.training.checkpoint import TrainingFolder
 from arena.training.comparison import compare_forecasts, compare_play
 from arena.training.data import RECORDED, TrainingData, generator
 from arena.training.opponents import DEFAULT_VALIDATION, Opponents, opponent_groups
@@ -82,8 +82,13 @@ def train(  # type: ignore[misc]
         full_result: Whether to give a `Training`, with the losses and the comparison.
 
     Example:
-        >>> text = train(against="bots/", weights="shipped", games=200)  # doctest: +SKIP
-        >>> stronger = with_weights("champion", text)  # doctest: +SKIP
+        >>> from meta import Ensemble, TrainedSelector
+        >>> from policies import Copy
+        >>> mine = Ensemble([Copy()], TrainedSelector())
+        >>> tiny = {"games": 2, "rounds": 30, "steps": 2, "jobs": 1, "progress": False}
+        >>> text = train(mine, against="beat_last", weights="shipped", **tiny)
+        >>> with_weights(mine, text).selector.weights == text
+        True
     """
     _check_whole("games", games, 1, MAX_GAMES)
     _check_whole("steps", steps, 1, MAX_STEPS)
@@ -131,7 +136,7 @@ def train(  # type: ignore[misc]
     from arena.training.course import Course
 
     with ExitStack() as stack:
-        folder = Checkpoint(
+        folder = TrainingFolder(
             checkpoint or stack.enter_context(tempfile.TemporaryDirectory(prefix="rps-train-"))
         )
         folder.drop_drafts()
@@ -171,7 +176,7 @@ def _check_whole(name: str, value: Any, least: float, most: float) -> None:
         raise ArenaError(f"{name} must be from {least} {upper}, not {value:,}")
 
 
-def _how_to_resume(checkpoint: Checkpoint | None) -> str:
+def _how_to_resume(checkpoint: TrainingFolder | None) -> str:
     if checkpoint is None:
         return "checkpoint=FOLDER keeps a run"
     best = f" (the best weights so far are in {checkpoint.best_path})"

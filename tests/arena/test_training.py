@@ -11,7 +11,7 @@ from arena.cli import main
 from arena.players.named_pools import is_test_opponent
 from arena.players.pools import load_opponents
 from arena.training import train, with_weights
-from arena.training.checkpoint import Checkpoint
+from arena.training.checkpoint import TrainingFolder
 from arena.training.opponents import in_turn, opponent_groups, training_opponent
 from arena.training.recorded import read_recorded
 from arena.training.weights import trained_selectors
@@ -104,7 +104,7 @@ def test_training_from_nothing_learns_to_beat_its_opponent(from_nothing):
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(from_nothing, tmp_path, monkeypatch, capsys):
-    save = Checkpoint.save
+    save = TrainingFolder.save
 
     def save_and_stop(self, key, state, arrays):
         save(self, key, state, arrays)
@@ -112,7 +112,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(from_nothing, tmp_path, monke
             raise KeyboardInterrupt
 
     options = QUICK | {"against": "beat_last", "steps": 120, "comparison_games": 0}
-    monkeypatch.setattr(Checkpoint, "save", save_and_stop)
+    monkeypatch.setattr(TrainingFolder, "save", save_and_stop)
     with pytest.raises(KeyboardInterrupt) as stopped:
         train(SMALL, checkpoint=tmp_path, **options)
     assert "best.json" in stopped.value.__notes__[0]

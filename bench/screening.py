@@ -72,7 +72,7 @@ def speed(matches: int = 5, rounds: int = 999) -> dict[str, float]:
     return {"playing_scaled": playing, "screening": screening, "ratio": screening / playing}
 
 
-def agreement(opponents: int = 60, rounds: int = 300) -> dict[str, Any]:
+def agreement(opponents: int, rounds: int) -> dict[str, Any]:
     """20 selectors over `Bank`, screened on one player's matches and played on another seed."""
     pool, rules = [Bank()], Rules(rounds=rounds)
     field = list(enumerate(load_opponents("league-validation")[:opponents]))
@@ -105,9 +105,12 @@ def _agreement(screened: Sample, live: Sample) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    measures: dict[str, Any] = {"speed": speed, "agreement": agreement}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", nargs="?", choices=list(measures), help="default: both")
-    chosen = parser.parse_args().measure
-    for name in [chosen] if chosen else measures:
-        print(json.dumps({name: measures[name]()}), flush=True)
+    parser.add_argument("measure", nargs="?", choices=["speed", "agreement"], help="default: both")
+    parser.add_argument("--opponents", type=int, default=60, help="for the agreement, up to 100")
+    parser.add_argument("--rounds", type=int, default=300, help="for the agreement")
+    options = parser.parse_args()
+    if options.measure != "agreement":
+        print(json.dumps({"speed": speed()}), flush=True)
+    if options.measure != "speed":
+        print(json.dumps({"agreement": agreement(options.opponents, options.rounds)}))

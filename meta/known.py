@@ -16,16 +16,20 @@ from meta.suspect import PlayedRound, Suspect
 from policies.following.follower import FollowedBot
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Distribution, Rules
+from policies.settings import require_setting
 from policies.transforms import Wrapper
 
 MOVE_SECONDS = 0.2
-# A suspect's promise is its evidence less its costs. Below this it is dropped for good.
-LEAST_PROMISE = -6.0
-COST_OF_A_RUN, COST_OF_A_SECOND = 0.002, 1.0
+# A suspect is dropped for good once its evidence, less the cost of its time, is below this.
+LEAST_EVIDENCE, COST_OF_A_SECOND = -6.0, 1.0
 # Time under this is not counted, so that the clock has no say in a match among quick bots.
 FREE_SECONDS, FREE_SECONDS_A_ROUND = 0.5, 0.005
-# A move may take some runs for each known bot until round `WIDE_ROUNDS`, and ever fewer after.
-RUNS_A_BOT, WIDE_ROUNDS, SPARE_RUNS = 1, 100, 20
+# A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
+HORIZON, RUNS_A_BOT, SPARE_RUNS = 300, 1.5, 10
+# A suspect with this much evidence may be a favourite, which has first call on a move's time.
+LIKELY_EVIDENCE, FAVOURITE_RUNS = 2.0, 10
+# Recent evidence that only a near copy reaches. It is followed with care, and ends the search.
+CLOSE_FIT = 4.0
 # Kaggle's overage pays for loading libraries on the first move, where it does no other harm.
 FIRST_MOVE_SECONDS = 6.0
 
@@ -45,6 +49,14 @@ class KnownBots(Wrapper):
             long again, or four times that once the bot fits.
         proof: A bot is trusted once the log odds for it, after allowing for their number,
             reach this.
+
+    >>> from policies import ContestScript, Random
+    >>> from policies.seat import Seat
+    >>> seat = Seat(KnownBots(Random(), [ContestScript("output = 'S'", "snips")]), Rules(), 0)
+    >>> for _ in range(5):
+    ...     seat.update(seat.move(), 2)
+    >>> seat.policy.explain()["row"]
+    'Counter(snips)'
     """
 
     def __init__(
@@ -55,6 +67,7 @@ class KnownBots(Wrapper):
         proof: float = 2.0,
     ) -> None:
         super().__init__(policy)
+        require_setting(move_seconds > 0, self, f"give move_seconds above 0, not {move_seconds}")
         self.known = known
         self.move_seconds = move_seconds
         self.proof = proof
@@ -118,22 +131,45 @@ class KnownBots(Wrapper):
         self.anticipated = None if self._leader else getattr(self.inner, "anticipated", None)
 
     def _search(self) -> None:
-        """Best-first search: always advance the most promising suspect that lags."""
+        """Bring the favourites up to date, and then give the others their turns."""
         deadline = perf_counter() + self.move_seconds
-        breadth = min(1.0, WIDE_ROUNDS / (len(self._rounds) + 1))
-        runs_left = SPARE_RUNS + (0 if self._leader else RUNS_A_BOT * self._count * breadth)
-        waiting = [
-            (-self._promise(suspect), number, suspect)
-            for number, suspect in enumerate(self._suspects)
-            if not suspect.is_current(self._rounds)
-        ]
-        heapq.heapify(waiting)
-        while waiting and runs_left > 0 and perf_counter() < deadline:
-            _, number, suspect = heapq.heappop(waiting)
-            runs = suspect.runs()
+        for favourite in self._favourites():
+            self._share([favourite], FAVOURITE_RUNS, deadline)
+        if not (self._leader and self._leader.recent > CLOSE_FIT):
+            self._share(self._suspects, SPARE_RUNS + RUNS_A_BOT * self._count, deadline)
+
+    def _favourites(self) -> list[Suspect]:
+        """The leader, and the best fits: of late, in all, and for each round."""
+        likely = [suspect for suspect in self._suspects if suspect.evidence > LIKELY_EVIDENCE]
+        if not likely:
+            return []
+        best = (
+            self._leader,
+            max(likely, key=lambda suspect: suspect.recent),
+            max(likely, key=lambda suspect: suspect.evidence),
+            max(likely, key=lambda suspect: suspect.evidence / suspect.judged),
+        )
+        return list(dict.fromkeys(filter(None, best)))
+
+    def _share(self, suspects: list[Suspect], runs: float, deadline: float) -> None:
+        """Advance those that lag, each by rounds in proportion to its odds (Levin's search)."""
+        lagging = (suspect for suspect in suspects if not suspect.is_current(self._rounds))
+        waiting = sorted((self._depth(each), number, each) for number, each in enumerate(lagging))
+        used = 0
+        while waiting and perf_counter() < deadline:
+            depth, number, suspect = heapq.heappop(waiting)
+            if used >= (runs if depth < math.log(HORIZON) else min(runs, SPARE_RUNS)):
+                break
+            before = suspect.runs()
             if self._advance(suspect) and not suspect.is_current(self._rounds):
-                heapq.heappush(waiting, (-self._promise(suspect), number, suspect))
-            runs_left -= suspect.runs() - runs
+                heapq.heappush(waiting, (self._depth(suspect), number, suspect))
+            used += suspect.runs() - before
+
+    def _depth(self, suspect: Suspect) -> float:
+        """The log of the rounds that it has had, over its odds."""
+        # A bot's many relatives fit a little, and would take all the runs on their record.
+        log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._slowness(suspect)
+        return math.log(suspect.judged + 1) - log_odds
 
     def _advance(self, suspect: Suspect) -> bool:
         """Take a suspect one round on. False if that is the end of it."""
@@ -148,20 +184,23 @@ class KnownBots(Wrapper):
             self._seconds[suspect] += process_time() - began
         fits = suspect.evidence > self._needed
         if isinstance(suspect.running, FollowedBot):
-            suspect.running.is_hurried = not fits
-            if fits:
+            suspect.running.is_hurried = suspect.recent < CLOSE_FIT
+            if not suspect.running.is_hurried:
                 suspect.running.step_seconds = 4 * self.move_seconds
-        return fits or self._promise(suspect) > LEAST_PROMISE or self._drop(suspect)
+        return (
+            fits
+            or suspect.evidence - self._slowness(suspect) > LEAST_EVIDENCE
+            or self._drop(suspect)
+        )
 
     def _drop(self, suspect: Suspect) -> bool:
         self._suspects.remove(suspect)
         del self._seconds[suspect]
         return False
 
-    def _promise(self, suspect: Suspect) -> float:
+    def _slowness(self, suspect: Suspect) -> float:
         free = FREE_SECONDS + FREE_SECONDS_A_ROUND * suspect.judged
-        slowness = max(self._seconds[suspect] - free, 0)
-        return suspect.evidence - COST_OF_A_RUN * suspect.runs() - COST_OF_A_SECOND * slowness
+        return COST_OF_A_SECOND * max(self._seconds[suspect] - free, 0)
 
 
 def _needs_libraries(bot: Policy) -> bool:

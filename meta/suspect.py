@@ -20,6 +20,7 @@ HIT_RATE_PRIORS = {
 }
 # The chance, each round, that the rate changes, as it does when a random opening ends.
 HIT_RATE_SWITCH = 0.005
+RECENT_DECAY = 0.9
 ADVANTAGE_DECAY, MAX_ADVANTAGE = 0.99, 15.0
 
 
@@ -35,13 +36,14 @@ class Suspect:
     """A known bot that may be the opponent. It may lag behind the match, and catch up later.
 
     `evidence` is the log of how much likelier their moves are under this bot than at random.
+    `recent` is the same for the last ten or so rounds that it has played.
     `advantage` is what its counter has lately earned beyond the policy under the layer.
-    `judged` is the number of rounds behind both.
+    `judged` is the number of rounds behind these.
     """
 
     def __init__(self, policy: Policy, rules: Rules, seed: int) -> None:
         self.label = policy.label()
-        self.evidence = self.advantage = 0.0
+        self.evidence = self.recent = self.advantage = 0.0
         self.judged = 0
         self.running: Policy | None = None
         self._policy, self._rules, self._seed = policy, rules, seed
@@ -82,6 +84,7 @@ class Suspect:
             for weight, prior in zip(weights, HIT_RATE_PRIORS[kind], strict=True)
         ]
         self.evidence += math.log(signs * likelihood)
+        self.recent = RECENT_DECAY * self.recent + math.log(signs * likelihood)
         gain = self.forecast.dot(self._counter_payoffs[:, played.theirs]) - played.payoff_without
         self.advantage = min(ADVANTAGE_DECAY * self.advantage + float(gain), MAX_ADVANTAGE)
         self.judged += 1

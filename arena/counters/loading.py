@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -13,9 +12,9 @@ from arena.isolation.runner import Fixture, run_fixtures
 from arena.matches.limits import Limits
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.as_policy import policy_of
-from arena.players.loading import BOT_SUFFIXES
 from arena.players.named_pools import POOLS
 from arena.players.player import PolicyPlayer
+from arena.players.pools import read_folder_of_bots, uniquely_named
 from arena.progress import progress_bar
 from arena.text import printable
 from policies.following.follower import FollowedBot
@@ -80,7 +79,7 @@ def load_bots(
     """Each usable player with its policy, and the reasons for the others."""
     skipped: dict[str, str] = {}
     loaded: dict[Player, Policy] = {}
-    for player in _named_apart(list(_players(bots, skipped))):
+    for player in uniquely_named(list(_players(bots, skipped))):
         try:
             loaded[player] = policy_of(player)
         except ArenaError as error:
@@ -112,28 +111,6 @@ def _players(bots: Bots, skipped: dict[str, str]) -> Iterator[Player]:
                 if not (path and os.path.exists(path)):
                     raise
                 skipped[str(path)] = str(error)
-
-
-def read_folder_of_bots(folder: Path) -> tuple[list[Player], dict[Path, str]]:
-    players, unread = [], {}
-    for path in sorted(folder.iterdir()):
-        if path.name.lower().endswith(BOT_SUFFIXES) or (path / "main.py").is_file():
-            try:
-                players.append(load_player(path))
-            except ArenaError as error:
-                unread[path] = str(error)
-    return players, unread
-
-
-def _named_apart(players: list[Player]) -> Iterator[Player]:
-    """A player given twice counts once, and a namesake gets a number."""
-    namesakes = Counter(player.name for player in players)
-    distinct = {(p.name, namesakes[p.name] > 1 and p.fingerprint): p for p in players}
-    uses: Counter[str] = Counter()
-    for player in distinct.values():
-        uses[player.name] += 1
-        number = uses[player.name]
-        yield player if number == 1 else player.renamed(f"{player.name}#{number}")
 
 
 def _faults(loaded: dict[Player, Policy], jobs: int | None, progress: bool) -> dict[Player, str]:

@@ -23,7 +23,8 @@ def policy_of(player: Player) -> Policy:
     if isinstance(player, KaggleFile):
         bundle = player.bundle
         files = {name: _text_or_bytes(data) for name, data in bundle.files.items()}
-        return _kaggle_bot(bundle.source, player.name, files=files, entry=player.entry)
+        options = {"files": files, "entry": player.entry, "package": bundle.package}
+        return _kaggle_bot(bundle.source, player.name, **options)
     if isinstance(player, KaggleFunction):
         return _from_function(player.identity(), player.name)
     raise ArenaError(

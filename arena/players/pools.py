@@ -37,7 +37,7 @@ def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> 
             players += able
         else:
             raise ArenaError(f"nobody in {spec} can play with {signs} signs; use 3 signs")
-    return _uniquely_named(players)
+    return uniquely_named(players)
 
 
 def _group(spec: PlayerSpec) -> list[Player] | None:
@@ -100,7 +100,7 @@ def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
     return players, {path: error for path, error in skipped.items() if path.name not in helpers}
 
 
-def _uniquely_named(players: list[Player]) -> list[Player]:
+def uniquely_named(players: list[Player]) -> list[Player]:
     # Pools overlap. Only namesakes are compared, since a fingerprint takes time.
     namesakes = Counter(player.name for player in players)
     distinct = {

@@ -20,10 +20,10 @@ from policies.settings import require_setting
 from policies.transforms import Wrapper
 
 MOVE_SECONDS = 0.2
-# A suspect is dropped for good once its evidence, less the cost of its time, is below this.
-LEAST_EVIDENCE, COST_OF_A_SECOND = -6.0, 1.0
-# Time under this is not counted, so that the clock has no say in a match among quick bots.
-FREE_SECONDS, FREE_SECONDS_A_ROUND = 0.5, 0.005
+# A suspect is dropped for good once its evidence, less the cost of running it, is below this.
+LEAST_EVIDENCE, COST_OF_A_SECOND, COST_OF_A_MEGABYTE = -6.0, 1.0, 0.1
+# This much is not counted, so that the machine has no say in a match among small bots.
+FREE_SECONDS, FREE_SECONDS_A_ROUND, FREE_MEGABYTES = 0.5, 0.005, 20
 # A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
 HORIZON, RUNS_A_BOT, SPARE_RUNS = 300, 1.5, 10
 # A suspect with this much evidence may be a favourite, which has first call on a move's time.
@@ -168,7 +168,7 @@ class KnownBots(Wrapper):
     def _depth(self, suspect: Suspect) -> float:
         """The log of the rounds that it has had, over its odds."""
         # A bot's many relatives fit a little, and would take all the runs on their record.
-        log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._slowness(suspect)
+        log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._cost(suspect)
         return math.log(suspect.judged + 1) - log_odds
 
     def _advance(self, suspect: Suspect) -> bool:
@@ -187,20 +187,20 @@ class KnownBots(Wrapper):
             suspect.running.is_hurried = suspect.recent < CLOSE_FIT
             if not suspect.running.is_hurried:
                 suspect.running.step_seconds = 4 * self.move_seconds
-        return (
-            fits
-            or suspect.evidence - self._slowness(suspect) > LEAST_EVIDENCE
-            or self._drop(suspect)
-        )
+        is_worth_it = suspect.evidence - self._cost(suspect) > LEAST_EVIDENCE
+        return fits or is_worth_it or self._drop(suspect)
 
     def _drop(self, suspect: Suspect) -> bool:
         self._suspects.remove(suspect)
         del self._seconds[suspect]
         return False
 
-    def _slowness(self, suspect: Suspect) -> float:
+    def _cost(self, suspect: Suspect) -> float:
         free = FREE_SECONDS + FREE_SECONDS_A_ROUND * suspect.judged
-        return COST_OF_A_SECOND * max(self._seconds[suspect] - free, 0)
+        cost = COST_OF_A_SECOND * max(self._seconds[suspect] - free, 0)
+        if isinstance(suspect.running, FollowedBot):
+            cost += COST_OF_A_MEGABYTE * max(suspect.running.megabytes() - FREE_MEGABYTES, 0)
+        return cost
 
 
 def _needs_libraries(bot: Policy) -> bool:

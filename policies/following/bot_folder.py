@@ -1,20 +1,44 @@
 """The folder in which one copy of a bot runs. Some bots keep their memory in files."""
 
 import os
+import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+
+FILELESS_MODULES = frozenset(
+    {"__future__", "array", "bisect", "cmath", "collections", "copy", "datetime", "decimal"}
+    | {"fractions", "functools", "hashlib", "heapq", "itertools", "math", "operator", "random"}
+    | {"re", "secrets", "statistics", "string", "time", "typing", "zlib"}
+)
+WAYS_TO_FILES = re.compile(r"open|file|exec|eval|__import__|builtins")
+
+
+@lru_cache(maxsize=2048)
+def _names_files(source: str) -> bool:
+    return bool(WAYS_TO_FILES.search(source))
+
+
+def may_use_files(source: str, imports: Iterable[str]) -> bool:
+    """False only for code that has no way to a file. Most scripts are so, and run faster for it."""
+    return not FILELESS_MODULES.issuperset(imports) or _names_files(source)
 
 
 class BotFolder:
-    """A temporary folder that starts with the bot's `files`, by relative path."""
+    """A temporary folder that starts with the bot's `files`, by relative path.
 
-    def __init__(self, files: Mapping[str, str | bytes]) -> None:
+    With None for `files`, no folder is made, and `path` is the current one.
+    """
+
+    def __init__(self, files: Mapping[str, str | bytes] | None) -> None:
         self.path = os.curdir
         self._given: dict[str, bytes] = {}
+        if files is None:
+            return
         # On a server with no room for a folder, the bots that need no files still run.
         with suppress(OSError):
             self.path = tempfile.mkdtemp(prefix=f"rps-bot-{os.getpid()}-")

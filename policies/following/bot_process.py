@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from policies.following.bot_folder import BotFolder
+from policies.following.bot_folder import BotFolder, may_use_files
 from policies.following.chance import Chance, module_like
 from policies.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
 
@@ -50,7 +50,9 @@ class BotProcess:
     `files` are its other modules and its data, and `imports` all that its text imports.
     """
 
-    def __init__(self, seed: int, files: Mapping[str, str | bytes], imports: Sequence[str]) -> None:
+    def __init__(
+        self, seed: int, source: str, files: Mapping[str, str | bytes], imports: Sequence[str]
+    ) -> None:
         self.chance = Chance(seed)
         self.builtins = vars(builtins) | {"__import__": self._import}
         self.siblings: dict[str, ModuleType] = {}
@@ -58,20 +60,23 @@ class BotProcess:
         self._stand_ins: dict[str, ModuleType | None] = {}
         self._has_libraries = not sys.stdlib_module_names.issuperset(imports)
         self._streams = dict.fromkeys(("stdin", "stdout", "stderr"), Nowhere())
-        self._path = list(sys.path)
+        self._path, self._depth = list(sys.path), sys.getrecursionlimit()
         self._warning_filters: list[Any] = [("ignore", None, Warning, None, 0)]
         self._numpy_errors: Any = {"all": "ignore"}
-        self.folder = BotFolder(files)
+        self.folder = BotFolder(files if files or may_use_files(source, imports) else None)
 
     def run(self, function: Callable[[], Any]) -> Any:
         """Call a function of the bot's, and put the process back as it was."""
         system, alerts = vars(sys), vars(warnings)
         theirs = {name: system[name] for name in (*self._streams, "path")}
-        home, filters, depth = os.getcwd(), warnings.filters, sys.getrecursionlimit()
+        filters, depth = warnings.filters, sys.getrecursionlimit()
+        home = self.folder.path != os.curdir and os.getcwd()
         try:
-            os.chdir(self.folder.path)
+            if home:
+                os.chdir(self.folder.path)
             system.update(self._streams, path=self._path)
             alerts["filters"] = self._warning_filters
+            sys.setrecursionlimit(max(self._depth, depth))
             if not self._has_libraries and "logging" not in self._imports:
                 return function()
             with ExitStack() as undo:
@@ -80,8 +85,10 @@ class BotProcess:
         finally:
             alerts["filters"] = filters
             system.update(theirs)
+            self._depth = sys.getrecursionlimit()
             sys.setrecursionlimit(depth)
-            os.chdir(home)
+            if home:
+                os.chdir(home)
 
     def _lend_libraries(self, undo: ExitStack) -> None:
         if "pandas" in self._imports:

@@ -83,6 +83,10 @@ class FollowedBot(Policy):
         found = {name for text in texts if isinstance(text, str) for name in imports_of(text)}
         return sorted(found - {part for name in modules for part in name[:-3].split("/")})
 
+    def megabytes(self) -> float:
+        """How far it has raised the process's memory. Only seen if it has `step_seconds`."""
+        return BOT_MEGABYTES - self._allowance.megabytes_left
+
     def label(self) -> str:
         return self.name
 
@@ -211,7 +215,7 @@ class FollowedBot(Policy):
             return None
 
     def _reload(self) -> None:
-        self._process = process = BotProcess(self._seed, self.files, self.imports())
+        self._process = process = BotProcess(self._seed, self.source, self.files, self.imports())
         seconds = self.step_seconds and max(self.step_seconds, LOADING_SECONDS)
         self._names = self._watched(lambda: self.load(process), seconds)
         self.has_drawn |= process.chance.drew

@@ -1,8 +1,10 @@
 """Interrupting code that runs for too long or takes too much memory."""
 
+import _thread
 import ctypes
 import gc
 import math
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -59,30 +61,31 @@ class Allowance:
         return result
 
 
-class Watchdog(threading.Thread):
+class Watchdog:
     """Interrupts the thread that created it. A signal would reach only the main thread."""
 
     _local = threading.local()
 
     def __init__(self) -> None:
-        super().__init__(name="rps-watchdog", daemon=True)
         self.guard = threading.Lock()
         self.deadline = self.ceiling = math.inf
         self._watched = threading.get_ident()
         self._import_seconds = self._import_megabytes = 0.0
         self._idle = 0
+        self._process = os.getpid()
+        # The referee replaces a worker in which a match leaves a `threading.Thread` running.
+        _thread.start_new_thread(self._run, ())
 
     @classmethod
     def of_this_thread(cls) -> "Watchdog":
         """The running watchdog, which is started if need be."""
         dog = getattr(cls._local, "dog", None)
-        if dog and dog.is_alive():
+        if dog and dog._process == os.getpid():  # No thread survives a fork.
             with dog.guard:
                 if dog._idle < IDLE_LOOKS:
                     dog._idle = 0
                     return dog
         dog = cls._local.dog = cls()
-        dog.start()
         return dog
 
     def seconds(self) -> float:
@@ -93,7 +96,7 @@ class Watchdog(threading.Thread):
         """The peak of memory so far, without imports."""
         return peak_megabytes() - self._import_megabytes
 
-    def run(self) -> None:
+    def _run(self) -> None:
         # A runner may empty a submission's globals when its match ends.
         with suppress(NameError):
             self._watch()

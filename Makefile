@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Compiling every installed library would take minutes, so Python compiles each on first use.
+# It must be free to keep the result, or every process that a test starts compiles it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: submission test bench
 
 submission: .venv/base.done

@@ -31,6 +31,8 @@ FILES = {
     "broken.py": "def agent(observation):\n    return 9\n",
     "marked.py": "\ufeff",
     "game.csv": "R,P\n" * 60,
+    **{f"games/{name}.csv": f"Us,{name}\n" + "R,P\n" * 60 for name in ("Ann", "Bo")},
+    "games/cut.json": "{",
     "small.py": IMPORTS + "policy = Ensemble([Copy()], TopRows())",
     "mine.py": IMPORTS
     + "policy = RandomFallback(Ensemble([Copy(), BeatLast()], SelectorOfSelectors([TopRows()])))",
@@ -47,6 +49,11 @@ RUNS = {
     "tune": f"tune small.py --against rock --trials 1 {QUICK}",
     "tune --list": "tune small.py --list",
     "explain": "explain game.csv --played-by 1 mine.py",
+    "explain FOLDER": "explain games --jobs 1",
+    "counters": f"counters broken.py --games 1 {QUICK}",
+    "screen": "screen game.csv --pool small.py --selectors TopRows Mixer --seat 0 --jobs 1",
+    "rank": f"rank rock paper --against copy --games 2 {QUICK}",
+    "trace": "trace small.py rock --rounds 5",
 }
 # These are keyed by names of players and parameters, to that depth.
 BY_NAME = {"cross_table": 2} | dict.fromkeys(
@@ -81,6 +88,7 @@ def flags():
 
 
 def json_keys(folder):
+    (folder / "games").mkdir()
     for name, text in FILES.items():
         (folder / name).write_text(text, encoding="utf-8")
     for title, line in RUNS.items():
@@ -91,7 +99,7 @@ def json_keys(folder):
 
 
 def paths(value, prefix="", named=0):
-    if isinstance(value, list):
+    if isinstance(value, list) and prefix != "lines":  # A trace's columns depend on the policy.
         for item in value:
             yield from paths(item, f"{prefix}[]")
     elif isinstance(value, dict):

@@ -57,9 +57,11 @@ def recordings(
     if not found:
         if len(skipped) > before:
             raise ArenaError("no game could be read; {}: {}".format(*skipped[before]))
-        where = os.fspath(source) if isinstance(source, str | os.PathLike) else "the list"
+        parts = source if isinstance(source, list | tuple) else [source]
+        paths = [os.fspath(part) for part in parts if isinstance(part, str | os.PathLike)]
+        where = " or ".join(paths) or "the list"
         raise ArenaError(
-            printable(f"{where} holds no game; give replays, CSVs of moves or a store")
+            printable(f"there is no game in {where:.200}; give replays, CSVs of moves or a store")
         )
 
 

@@ -24,6 +24,7 @@ from policies.rules import SIGN_NAMES
 MAX_LINES = 500
 MAX_CURVES = 48
 MAX_CROSSED = 50
+PHONE_CHARACTERS = 36
 
 
 def write_report(
@@ -57,7 +58,15 @@ def _render(template: str, values: dict[str, Any]) -> str:
     )
     environment.filters["printable"] = printable
     environment.tests["table"] = lambda section: isinstance(section, Table)
+    environment.tests["wide"] = _is_wide
     return environment.get_template(template).render(values, sign_names=SIGN_NAMES)
+
+
+def _is_wide(table: Table) -> bool:
+    """Whether a phone cannot show the columns side by side. A heading may wrap between words."""
+    columns = zip(table.header, *table.rows, strict=False)
+    widths = [max(map(len, [*heading.split(), *cells]), default=0) for heading, *cells in columns]
+    return len(widths) > 4 or (len(widths) > 2 and sum(widths) + len(widths) > PHONE_CHARACTERS)
 
 
 def _sections(shown: Shown) -> dict[str, Any]:

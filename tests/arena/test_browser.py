@@ -175,6 +175,14 @@ def test_an_explanation_page_shows_what_led_each_round(page, tmp_path):
     )
 
 
+def test_a_review_page_hides_no_column(page, tmp_path):
+    matches = [play_match("ngram", "meta_fix", rounds=150, seed=seed) for seed in range(4)]
+    open_report(page, tmp_path, explain(matches, team="ngram", predictors=["meta_fix"], jobs=1))
+    expect(page.locator("td", has_text="Counter(meta_fix)")).to_be_visible()
+    cut = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
+    assert page.locator(".scroll").evaluate_all(cut) == 0
+
+
 @pytest.fixture(scope="module")
 def address():
     command = [sys.executable, "-c", "from arena.cli import main; main()", "play", "rock", "--web"]

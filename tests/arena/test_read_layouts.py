@@ -180,8 +180,9 @@ def test_games_are_read_lazily_and_a_named_file_must_read(tmp_path):
     assert next(games).match.rounds == 8
     with pytest.raises(ArenaError, match=r"absent\.csv: No such file"):
         next(games)
-    with pytest.raises(ArenaError, match="holds no game"):
-        list(recordings(tmp_path))
+    for empty in (tmp_path, [tmp_path]):
+        with pytest.raises(ArenaError, match=rf"there is no game in \S+{tmp_path.name};"):
+            list(recordings(empty))
     (tmp_path / "0.json").write_text('[[{"duration": 0.1, "stdout": ""}]]')
     with pytest.raises(ArenaError, match=r"no game could be read; 0\.json: .*not its logs"):
         list(recordings(tmp_path))

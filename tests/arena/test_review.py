@@ -72,7 +72,7 @@ def test_each_kind_of_opponent_gets_one_row(field):
     # Three of the ten other episodes would have been won by almost all of their 150 rounds.
     assert best.margin_interval.low < 0.3 * 145 < best.margin_interval.high
     assert (best.episodes, best.score_gain) == (10, pytest.approx(0.15, abs=0.1))
-    assert "The best row to add is Counter(copy)" in field.conclusion[2]
+    assert "the best row to add is Counter(copy)" in field.conclusion[2]
     assert not field.own_play.predictable
 
 
@@ -95,7 +95,7 @@ def test_random_play_is_advised_nothing_and_accused_of_nothing():
     assert not any(review.advice for review in reviews)
     assert sum(review.own_play.predictable for review in reviews) <= 1
     assert sum(any(line.beyond_luck for line in review.episodes) for review in reviews) <= 3
-    assert "No row would have gained beyond luck" in reviews[0].conclusion[2]
+    assert "no row would have gained beyond luck" in reviews[0].conclusion[2]
 
 
 def test_no_row_is_advised_for_what_the_team_already_wins():

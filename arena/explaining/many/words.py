@@ -57,12 +57,12 @@ def cause(
 
 def remedy(rows: Sequence[Advice], own: OwnPlay) -> str:
     """The best row to add, and whether the team itself could be read."""
-    read = f"your own play was {'predictable' if own.predictable else 'not predictable'}"
+    read = f"Your own play was {'predictable' if own.predictable else 'not predictable'}"
     if not rows:
-        return f"No row would have gained beyond luck, and {read}."
+        return f"{read}, and no row would have gained beyond luck."
     return (
-        f"The best row to add is {rows[0].row}, which would have gained "
-        f"{rows[0].margin_gain:+,.0f} an episode, and {read}."
+        f"{read}, and the best row to add is {rows[0].row}, which would have gained "
+        f"{rows[0].margin_gain:+,.0f} an episode."
     )
 
 
@@ -81,8 +81,10 @@ def advice(rows: Sequence[Advice], episodes: int) -> list[Section]:
         Table(("row", "margin gained", "95% interval", "score gained"), cells),
         note(
             f"Mean gains of each row alone, on the {counted(rows[0].episodes, 'episode')} that had "
-            "no part in choosing it. Counter(x) takes the opponent to be running x, and +1 shifts "
-            "a row's move. Recorded opponents cannot react, so try a change with rps compare."
+            "no part in choosing it, the best score first. An interval allows for luck against "
+            "these opponents, not for meeting others. Counter(x) takes the opponent to be running "
+            "x, and +1 shifts a row's move. Recorded opponents cannot react, so try a change with "
+            "rps compare."
         ),
     ]
 

@@ -1,6 +1,7 @@
 """Which Python a file is read as, and what is said about that."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -140,6 +141,23 @@ def test_a_kaggle_file_is_python_3_unless_it_cannot_be(tmp_path):
 )
 def test_scripts_as_they_were_written_play(tmp_path, text):
     assert margin(tmp_path, text) == 40
+
+
+@pytest.mark.parametrize(
+    ("name", "against", "moves"),
+    [
+        ("floor_is_a_float", "rock", "PPPPPPPPPPPP"),
+        ("ordinary_names", "rock", "PPPPPPPPPPPP"),
+        ("none_compare", "rock", "PPPPPPPPPPPP"),
+        ("sort_cmp", "rock", "PPPPPPPPPPPP"),
+        ("hash_text", "rock", "PPPPPSSRPPRR"),
+        ("really_python3", "scissors", "PRRRRRRRRRRR"),
+    ],
+)
+def test_the_samples_play_the_moves_of_their_own_python(name, against, moves):
+    """All but the last were recorded from Python 2.7."""
+    path = Path(__file__).parents[1] / "data" / "bots" / "cases" / "python2" / f"{name}.py"
+    assert "".join("RPS"[move] for move in play_match(path, against, rounds=12).moves[0]) == moves
 
 
 def moves_when_exported(policy):

@@ -1,5 +1,6 @@
 """How fast the referee is beside Kaggle's runner, and how its cost grows."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from time import perf_counter, sleep
+from time import perf_counter, process_time, sleep
 
 import psutil
 
@@ -18,6 +19,7 @@ from arena.matches.referee import play_match
 from arena.players import Player, load_player
 from policies.rules import Rules
 
+Clock = Callable[[], float]
 TRIVIAL_BOT = "def agent(observation, configuration):\n    return {move}\n"
 # Each size gets a new process, so that no earlier run's memory is counted.
 EVALUATION = """
@@ -33,7 +35,7 @@ print(time.perf_counter() - began)
 def referee_speed(scale: float = 1.0) -> dict[str, float]:
     """Ratios measured between two trivial Kaggle files. It takes about three minutes.
 
-    - `in_process`, `isolated`: matches a second on one core, over those of Kaggle's runner.
+    - `in_process`, `isolated`: matches a CPU second, over those of Kaggle's runner.
     - `two_cores`: matches a second with two jobs, over those with one.
     - `matches_time`, `matches_memory`: the cost of evaluating 100,000 short matches over
       that of 10,000. Linear growth gives at most 10.
@@ -50,18 +52,16 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         for move, file in enumerate(files):
             Path(file).write_text(TRIVIAL_BOT.format(move=move))
         first, second = map(load_player, files)
-        kaggle = kaggle_seconds(files, matches(5))
-        in_process = seconds_each(lambda: play_match(first, second), matches(200))
+        ratios = median_ratios(files, matches(5), max(6, matches(600)))
         # Taking turns spreads a busy spell of the machine over both sides of the ratio.
         trials = [
-            [_isolated(first, second, matches(600) * jobs, jobs) for jobs in (1, 2)]
+            [_isolated(first, second, matches(600) * jobs, jobs, perf_counter) for jobs in (1, 2)]
             for _ in range(7)
         ]
         few, many = (_cost(files, matches(games), 10) for games in (10_000, 100_000))
         short, long = (_cost(files, matches(400), rounds) for rounds in (1000, 10_000))
     return {
-        "in_process": kaggle / in_process,
-        "isolated": kaggle / median(one for one, _ in trials),
+        **ratios,
         "two_cores": median(one / two for one, two in trials),
         "matches_time": many[0] / few[0],
         "matches_memory": many[1] / few[1],
@@ -70,27 +70,44 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
     }
 
 
-def kaggle_seconds(agents: list[str], count: int) -> float:
+def median_ratios(files: list[str], turns: int, count: int) -> dict[str, float]:
+    """`in_process` and `isolated`, each the median of several turns beside Kaggle's runner."""
+    first, second = map(load_player, files)
+    in_process, isolated = [], []
+    for _ in range(turns):
+        kaggle = kaggle_seconds(files, 1, process_time)
+        ours = seconds_each(lambda: play_match(first, second), count // 6, process_time)
+        in_process.append(kaggle / ours)
+        isolated.append(kaggle / _isolated(first, second, count, 1, _all_cpu))
+    return {"in_process": median(in_process), "isolated": median(isolated)}
+
+
+def _all_cpu() -> float:
+    """The CPU time of this process and of the workers that have ended."""
+    return sum(os.times()[:4])
+
+
+def kaggle_seconds(agents: list[str], count: int, clock: Clock = perf_counter) -> float:
     """The seconds that Kaggle's runner takes for a match between these agents."""
     make = import_extra("kaggle_environments", "kaggle").make
-    return seconds_each(lambda: make("rps").run(agents), count)
+    return seconds_each(lambda: make("rps").run(agents), count, clock)
 
 
-def seconds_each(play: Callable[[], object], count: int) -> float:
+def seconds_each(play: Callable[[], object], count: int, clock: Clock = perf_counter) -> float:
     """The mean time of a call, after one to warm up."""
     play()
-    began = perf_counter()
+    began = clock()
     for _ in range(count):
         play()
-    return (perf_counter() - began) / count
+    return (clock() - began) / count
 
 
-def _isolated(first: Player, second: Player, count: int, jobs: int) -> float:
+def _isolated(first: Player, second: Player, count: int, jobs: int, clock: Clock) -> float:
     """Seconds a match through the runner, starting and ending the workers included."""
-    began = perf_counter()
+    began = clock()
     fixtures = (Fixture(first, second, Rules(), seed) for seed in range(count))
     deque(run_fixtures(fixtures, jobs=jobs), maxlen=0)
-    return (perf_counter() - began) / count
+    return (clock() - began) / count
 
 
 def _cost(files: list[str], games: int, rounds: int) -> tuple[float, int]:

@@ -25,7 +25,7 @@ LEAST_EVIDENCE, COST_OF_A_SECOND, COST_OF_A_MEGABYTE = -6.0, 1.0, 0.1
 # This much is not counted, so that the machine has no say in a match among small bots.
 FREE_SECONDS, FREE_SECONDS_A_ROUND, FREE_MEGABYTES = 0.5, 0.005, 20
 # A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
-HORIZON, RUNS_A_BOT, SPARE_RUNS = 300, 1.5, 10
+HORIZON, RUNS_A_BOT, SPARE_RUNS = 200, 1.5, 10
 # A suspect with this much evidence may be a favourite, which has first call on a move's time.
 LIKELY_EVIDENCE, FAVOURITE_RUNS = 2.0, 10
 # Recent evidence that only a near copy reaches. It is followed with care, and ends the search.

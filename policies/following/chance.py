@@ -87,6 +87,9 @@ class Chance:
                 random.Random.seed(generator, random.Random.getrandbits(generator, 64) + attempt)
             else:
                 generator.random_raw(101 * attempt, output=False)
+                # Half of its last number may be waiting, and would be drawn first.
+                if generator is not self._numpy and generator.state.get("has_uint32"):
+                    generator.state |= {"has_uint32": 0}
 
     def lend_numpy(self) -> tuple[Any, ...]:
         """Put our generator behind `np.random`, where libraries draw too. Undo: `return_numpy`."""

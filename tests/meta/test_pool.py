@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from meta.ensemble import Ensemble
-from meta.pool import Pool, Variants
+from meta.pool import Pool, RowLabel, Source, Variants
 from meta.selectors import TopRows
 from meta.supervision import Supervision
 from policies.catalogue import POLICIES
@@ -73,6 +73,47 @@ def test_a_fault_is_an_error_unless_supervised(answer, after, duel, capsys):
         payoffs, _ = duel(nested, Constant(0))
     assert payoffs[10:].min() == 1
     assert capsys.readouterr().err.count("benched Faulty") == 1
+
+
+class FaultySource(Source):
+    def __init__(self, answer, after):
+        self.answer, self.after = answer, after
+
+    def start(self, rules, rng):
+        super().start(rules, rng)
+        if self.after < 0:
+            raise RuntimeError("oops")
+        self.labels, self._left = [RowLabel("first"), RowLabel("second")], self.after
+
+    def predict(self):
+        if self._left > 0:
+            return self.rules.pure[[0, 0]]
+        if self.answer == "raise":
+            raise RuntimeError("oops")
+        return [self.answer] * 2
+
+    def update(self, mine, theirs):
+        self._left -= 1
+
+
+@pytest.mark.parametrize("after", [-1, 0, 5])
+@pytest.mark.parametrize("answer", FAULTS)
+def test_a_source_that_fails_is_benched_like_a_policy(answer, after, duel, capsys):
+    ensemble = Ensemble([FaultySource(answer, after), Constant(1)], TopRows(weights=[1]))
+    with pytest.raises(PolicyError, match="FaultySource"):
+        duel(ensemble, Constant(0))
+    with Supervision():
+        payoffs, _ = duel(ensemble, Constant(0), Rules(rounds=30))
+    assert payoffs[10:].min() == 1
+    assert capsys.readouterr().err.count("benched FaultySource") == 1
+
+
+def test_a_kaggle_function_in_a_pool_is_named_with_the_remedy():
+    def agent(observation, configuration):
+        return observation.step % 3
+
+    with pytest.raises(PolicyError, match=r"agent is a Kaggle agent.*arena\.load_policy"):
+        start(Pool([Variants([agent])]))
 
 
 class Slow(Constant):

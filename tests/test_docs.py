@@ -1,6 +1,7 @@
 """The manual's examples run, its commands exist, and its links lead somewhere."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from arena.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = PAGES[0].read_text(encoding="utf-8")
 
 
 def each(pages):
@@ -94,6 +96,16 @@ def test_the_commands_and_flags_exist(page):
 @each(PAGES)
 def test_the_links_lead_somewhere(page):
     assert not list(broken_links(page))
+
+
+def test_the_picture_of_the_cascade_can_be_drawn_again():
+    figure = runpy.run_path(str(ROOT / "docs" / "pictures.py"))["cascade"]()
+    texts = [text.get_text() for text in figure.axes[0].texts]
+    assert {"Counter(Dllu1)", "This round it follows TopRows(decay=0.8)."} <= set(texts)
+
+
+def test_the_readme_lists_every_page():
+    assert not [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in README]
 
 
 def test_a_wrong_page_is_caught(tmp_path):

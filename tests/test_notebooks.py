@@ -82,7 +82,8 @@ def test_links_lead_to_files(name):
 
 def test_the_saved_loss_is_real_and_so_is_its_fix():
     text = without_pictures(outputs(read("4_study_a_loss")))
-    assert re.search(r"Mean margin +-[\d.]+ +\(95% interval -[\d.]+ to -", text)
+    assert re.search(r"Score +[\d.]+ +\(95% interval [\d.]+ to 0\.[0-4]", text)
+    assert "the best row to add is Counter(meta_fix)" in text
     assert "league:45 beat" in text
     assert "fixed is better than modest" in text
 

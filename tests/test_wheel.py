@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("agent", "arena", "meta", "policies")
-EXTRAS = ("distributed", "jax", "kaggle_environments", "optax", "optuna", "pyspiel")
+EXTRAS = ("distributed", "gymnasium", "jax", "kaggle_environments", "optax", "optuna", "pyspiel")
 PAPER = "def agent(observation, configuration):\n    return 1\n"
 
 
@@ -70,6 +70,10 @@ def test_every_file_of_the_packages_ships(wheel):
     assert {f"{package}/py.typed" for package in PACKAGES} <= files
 
 
+def test_the_benchmarks_stay_out(run):
+    assert "No module named 'bench'" in run("python", "-c", "import bench", status=1)
+
+
 def test_build_check_and_match(run, tmp_path):
     run("rps", "build")
     check = json.loads(run("rps", "check", "--rounds", "10", "--json"))
@@ -102,3 +106,13 @@ def test_a_missing_extra_is_named_in_one_line(run, line, extra):
     assert f"the extra '{extra}'" in message
     assert ">=" in message.partition("pip install")[2]
     assert "rps-ensemble" not in message
+
+
+@pytest.mark.parametrize(
+    ("name", "extra"), [("RockPaperScissorsEnv", "gymnasium"), ("OpenSpielBot", "openspiel")]
+)
+def test_an_adapter_names_its_missing_extra(run, name, extra):
+    code = f"from arena import *; adapters.{name}"
+    message = run("python", "-c", code, status=1).splitlines()[-1]
+    assert f"the extra '{extra}'" in message
+    assert ">=" in message.partition("pip install")[2]

@@ -16,6 +16,8 @@ from policies.userland.origins import OUR_PACKAGES, is_library_file, our_code
 
 ABSENT = "absent"
 FOLDER = "folder"
+ALL_VARIABLES = "list (os.environ)"
+"""Stands for the names of the variables, which a player needs if it goes through them."""
 
 
 class Need(NamedTuple):
@@ -76,7 +78,7 @@ class Home:
                 return _hashed(sorted(set(os.listdir(self.find(name))) - {"__pycache__"}))
             return ABSENT
         if kind == "variable":
-            return _hashed(os.environ.get(name))
+            return _hashed(sorted(os.environ) if name == ALL_VARIABLES else os.environ.get(name))
         return self._module_state(name) if kind == "module" else None
 
     def _module_state(self, name: str) -> str:

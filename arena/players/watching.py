@@ -24,7 +24,7 @@ from policies.userland.origins import is_users
 
 EVENTS = {
     "open": "on_open",
-    "sqlite3.connect": "on_read",
+    "sqlite3.connect": "on_database",
     "os.mkdir": "on_create",
     **dict.fromkeys(("os.rename", "os.link"), "on_rename"),
     **dict.fromkeys(("os.remove", "os.rmdir", "os.truncate", "os.chmod", "os.utime"), "on_look"),
@@ -71,6 +71,7 @@ def watching() -> Iterator[None]:
         replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
         variables = type(os.environ)
         replace(variables, "__getitem__", _hooked(variables.__getitem__, "on_variable"))
+        replace(variables, "__iter__", _hooked(variables.__iter__, "on_variable"))
         yield
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from importlib.machinery import ModuleSpec
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from arena.players.folder import PrivateFolder, is_temporary
-from arena.players.home import Home, Need
+from arena.players.home import ALL_VARIABLES, Home, Need
 from arena.players.modules import OwnModules
 from arena.players.old_names import old_names_restored
 from policies.userland.origins import OUR_PACKAGES, is_installed
@@ -108,7 +109,9 @@ class Workspace:
         elif self._folder.holds(path) or not flags & os.O_WRONLY:
             self._folder.read(path)
 
-    def on_read(self, path: Any, *_: Any) -> None:
+    def on_database(self, path: Any) -> None:
+        if (path := os.fsdecode(path)).startswith("file:"):
+            path = unquote(urlsplit(path).path)
         self._folder.read(self._absolute(path))
 
     def on_look(self, path: Any, *_: Any) -> None:
@@ -128,7 +131,7 @@ class Workspace:
         name = os.fsdecode(name)
         self.environment.setdefault(name, os.environ.get(name))
 
-    def on_variable(self, _: Any, name: str) -> None:
+    def on_variable(self, _: Any, name: str = ALL_VARIABLES) -> None:
         if name not in self.environment:
             self._note(Need("variable", name))
 

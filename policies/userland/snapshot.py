@@ -9,6 +9,7 @@ import io
 import marshal
 import pickle
 import random
+import re
 import sys
 from contextlib import ExitStack, suppress
 from functools import cached_property, lru_cache
@@ -112,8 +113,7 @@ class _Walk(cloudpickle.Pickler):
         if place := _place(value):
             return NotImplemented if place[0] in ("builtins", __name__) else self._installed(*place)
         if isinstance(value, FunctionType):
-            names, paths = value.__globals__, mentions(value.__code__).reads
-            reads = {p[0]: names[p[0]] for p in paths if p[0] in names and p[0] != "__name__"}
+            names, reads = value.__globals__, _globals_read(value)
             self.words |= mentions(value.__code__).words | {
                 r for r in reads.values() if type(r) is str
             }
@@ -224,6 +224,18 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
     walk.inside = inside
     walk.dump(value)
     return hashlib.sha256(file.getbuffer()).hexdigest()[:32]
+
+
+def _globals_read(function: FunctionType) -> dict[str, Any]:
+    """The globals that a function mentions, and those that it may look up by a string."""
+    names, found = function.__globals__, mentions(function.__code__)
+    keys = [path[0] for path in found.reads]
+    if {"globals", "eval", "exec"} & set(keys):
+        # A notebook's globals hold every cell's output, so there a string must spell the name.
+        is_main = names.get("__name__") == "__main__"
+        spelled = set(re.findall(r"\w+", " ".join(found.words)))
+        keys += [k for k in names if not k.startswith("__") and (k in spelled or not is_main)]
+    return {key: names[key] for key in keys if key in names and key != "__name__"}
 
 
 def _place(value: Any) -> tuple[str, str] | None:

@@ -259,6 +259,17 @@ def test_a_function_of_two_histories_is_given_histories(folder, names):
     assert play_match(write({"bot.py": source}), "rock", rounds=4).moves[0] == b"\0\1\2\0"
 
 
+@pytest.mark.parametrize("move", ["globals().get('M%d' % 1, 0)", "eval('M1 + 0')"])
+def test_a_global_that_is_looked_up_by_a_string_travels(folder, move):
+    assert margin(write({"bot.py": f"M1 = 1\ndef policy(mine, theirs):\n    return {move}"})) == 40
+
+
+def test_a_notebook_gives_only_the_globals_that_a_string_spells():
+    cell = {"__name__": "__main__", "M1": 1, "uncopyable": (each for each in ())}
+    exec("def agent(obs):\n    return globals().get('M1', 0)", cell)
+    assert margin(cell["agent"]) == 40
+
+
 NO_BOTS = {
     "replay.json": json.dumps({"steps": [[{"action": 0, "info": {}, "reward": None}]]}),
     "replay.py": json.dumps({"steps": [[{"action": 0, "done": True}]]}),

@@ -1,6 +1,8 @@
 """A store answers only with matches of the code and data as they are now, and only if whole."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -97,6 +99,21 @@ def test_a_variable_counts_and_the_run_says_so(play, monkeypatch, caplog):
     monkeypatch.setenv("MY_MOVE", "2")
     assert play() == (-3, True)
     assert "the variable MY_MOVE, which it used, has changed" in caplog.text
+
+
+def test_a_new_variable_counts_for_a_bot_that_copies_them_all(play, monkeypatch):
+    assert play(AGENT, "", "os.environ.copy().get('MY_MOVE', 1)") == (3, True)
+    assert play() == (3, False)
+    monkeypatch.setenv("MY_MOVE", "2")
+    assert play() == (-3, True)
+
+
+def test_a_database_counts_also_when_it_is_opened_by_a_uri(play, tmp_path):
+    top = "import sqlite3\ndb = sqlite3.connect('file:%s/a%%20b?mode=ro' % FAR, uri=True)"
+    for move, margin in ((1, 3), (2, -3)):
+        with closing(sqlite3.connect(tmp_path / "far" / "a b")) as database:
+            database.execute(f"PRAGMA user_version = {move}")
+        assert play(AGENT, top, "db.execute('PRAGMA user_version').fetchone()[0]") == (margin, True)
 
 
 def test_what_cannot_be_known_is_played_again_and_said(play, caplog):

@@ -9,6 +9,7 @@ from arena.players.player import Player
 from policies.following.follower import FollowedBot
 from policies.kaggle_agent import KaggleBot
 from policies.policy import Policy
+from policies.python2.kaggle import kaggle_bot_class
 
 STEP_SECONDS = 5.0
 """No referee times a bot inside a policy, so this is when it is taken to hang."""
@@ -35,7 +36,8 @@ def policy_of(player: Player) -> Policy:
 
 def _kaggle_bot(source: str, name: str, **options: Any) -> KaggleBot:
     given = {key: value for key, value in options.items() if value}
-    return KaggleBot(source, name=name, **given, step_seconds=STEP_SECONDS)
+    bot_class = kaggle_bot_class(source, *given.get("files", {}).values())
+    return bot_class(source, name=name, **given, step_seconds=STEP_SECONDS)
 
 
 def _text_or_bytes(data: bytes) -> str | bytes:

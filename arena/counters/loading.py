@@ -19,6 +19,7 @@ from arena.progress import progress_bar
 from arena.text import printable
 from policies.following.follower import FollowedBot
 from policies.policy import Policy
+from policies.python2.library import RENAMED_MODULES
 from policies.rules import Rules
 
 TRIAL_ROUNDS = 3
@@ -43,7 +44,7 @@ class Policies(list[Policy]):
         users: dict[str, list[str]] = {}
         for policy in self:
             for name in policy.imports() if isinstance(policy, FollowedBot) else ():
-                if name not in sys.stdlib_module_names:
+                if name not in sys.stdlib_module_names and name not in RENAMED_MODULES:
                     users.setdefault(name, []).append(policy.label())
         return dict(sorted(users.items()))
 

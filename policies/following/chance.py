@@ -1,10 +1,12 @@
 """A copy's own sources of chance: random generators and the clock."""
 
+import builtins
 import ctypes
 import datetime
 import os
 import random
 import secrets
+import sys
 import time
 from collections.abc import Iterable
 from types import ModuleType
@@ -38,7 +40,7 @@ class Chance:
     """Gives a bot generators and a clock that follow from one seed, and notes when it uses them.
 
     `drew` is set by any draw, and `read_clock` by any look at the time. `untracked` means
-    that the bot made a NumPy generator from entropy, whose draws cannot be seen.
+    that its own code made a NumPy generator from entropy, whose draws cannot be seen.
     """
 
     def __init__(self, seed: int) -> None:
@@ -119,6 +121,9 @@ class Chance:
         vars(np.random)["set_bit_generator"](generator)
 
     def _entropy(self, bits: int) -> int:
+        # NumPy asks also for a generator that is seeded at once, as scikit-learn's are.
+        if sys._getframe(1).f_builtins is vars(builtins):
+            return random.Random(self._seed).getrandbits(bits)
         self.untracked = True
         return self._random.getrandbits(bits)
 

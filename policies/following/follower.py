@@ -104,6 +104,7 @@ class FollowedBot(Policy):
         self._steps: list[BotStep] = []
         self._saved_at = 0
         self._unsaved_seconds = 0.0
+        self._loaded_library = False
         self._reload()
         self._advance(BotStep())
 
@@ -123,7 +124,9 @@ class FollowedBot(Policy):
 
     def _advance(self, step: BotStep) -> None:
         due = self._unsaved_seconds > max(REPLAY_SECONDS, 2 * self._saving_seconds)
-        if due and self._wants_checkpoints:
+        # A library may draw as it loads, and would not do so again in a replay.
+        if (due and self._wants_checkpoints) or self._loaded_library:
+            self._loaded_library = False
             self._save(step.number)
         self._steps.append(step)
         self._move = self._run(step)
@@ -246,3 +249,5 @@ class FollowedBot(Policy):
         finally:
             if len(sys.modules) == modules:  # A replay would not load a library again.
                 self._unsaved_seconds += process_time() - began
+            else:
+                self._loaded_library = True

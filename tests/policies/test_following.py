@@ -37,7 +37,7 @@ def moves_of(bot, rounds, seed=0):
 
 def misses(bot, rounds=60, seed=0):
     """The rounds in which a copy, with other random numbers, fails to foretell the original."""
-    original, copy, rng = Seat(bot, Rules(), seed), start(bot, seed + 1), random.Random(seed)
+    copy, original, rng = start(bot, seed + 1), Seat(bot, Rules(), seed), random.Random(seed)
     missed = []
     for number in range(rounds):
         move, answer = original.move(), rng.randrange(3)
@@ -94,6 +94,20 @@ MEMORIES = {
 @pytest.mark.parametrize("memory", MEMORIES)
 def test_odd_memories_are_taken_back(memory):
     assert max(misses(KaggleBot(HASHING.format(MEMORIES[memory])), 30)) < 12
+
+
+def test_a_library_that_draws_as_it_loads_does_not_spoil_the_replay(tmp_path, monkeypatch):
+    source = bot_source("mixer", "opening", GENERATORS[5], "globals")
+    monkeypatch.syspath_prepend(tmp_path)
+    for seed in range(6):
+        (tmp_path / f"dice{seed}.py").write_text("import numpy\nnumpy.random.rand(9)")
+    for seed in range(6):
+        assert max(misses(KaggleBot(f"import dice{seed}\n{source}"), 40, seed)) < 30
+
+
+def test_a_seeded_tree_is_not_taken_for_chance():
+    source = "import sklearn.tree as t\ndef agent(o): t.DecisionTreeClassifier(random_state=1)"
+    assert not start(KaggleBot(source + ".fit([[0]], [0])")).has_drawn
 
 
 def test_a_python_2_script_is_followed_through_a_rare_draw():

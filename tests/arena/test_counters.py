@@ -1,0 +1,209 @@
+"""From a folder of bots, as people save them, to a submission that beats them."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+
+from arena import load_player, load_policies, load_policy, measure_counters, play_match
+from arena.cli import main
+from arena.errors import ArenaError
+from policies import Counter
+
+BOTS = Path(__file__).parents[1] / "data" / "bots"
+SHORT = 80
+
+# Each opens at random and then hashes its own moves, so only a copy that follows can beat it.
+AGENT = """
+import random, zlib
+past = []
+def agent(observation, configuration):
+    past.append(random.randrange(3) if observation.step < 5 else zlib.crc32(bytes(past + [{}])) % 3)
+    return past[-1]
+"""
+PYTHON_2_SCRIPT = """# -*- coding: latin-1 -*-
+# Credit: the caf\xe9's bot, with '''quotes''', \"\"\"more\"\"\" and a backslash \\
+import random, cPickle
+class Node:
+\tcount = 0
+\tdef visit(self, move):
+\t\tNode.count = Node.count * 7 % 1009 + ord(move)
+if input == '':
+        root, n = Node(), 0
+else:
+        exec "root.visit(chosen)"
+        n += 1
+options = [sign for sign in {'R': 1, 'P': 2, 'S': 3}]
+try:
+        chosen = random.choice(options) if n < 5 or n <> n else options[Node.count / 2 % 3]
+except Exception, error:
+        print >>sys.stderr, `error`
+print chosen
+output = chosen
+"""
+WRAPPED_SCRIPT = '''%%writefile wrapped.py
+import numpy as np
+from kaggle_environments.envs.rps.utils import get_score
+code = compile("""
+import random
+state = (state * 31 + ord(output) + ord(input)) % 10007 if input else 1
+output = random.choice("RPS") if state % 9 == 0 else "RPS"[state // 9 % 3]
+""", "<string>", "exec")
+scope = {}
+def run(observation, configuration):
+    scope["input"] = "RPS"[observation.lastOpponentAction] if observation["step"] else ""
+    exec(code, scope)
+    return np.int("RPS".index(scope["output"]) + get_score(0, 0))
+'''
+BEATABLE = ["script.py", "wrapped.py", "old.py", "random.py", "cell.ipynb", "team", "packed.tar.gz"]
+
+
+def rps(*words):
+    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    bots = tmp_path_factory.mktemp("bots")
+    (bots / "script.py").write_bytes(PYTHON_2_SCRIPT.replace("\n", "\r\n").encode("latin-1"))
+    (bots / "wrapped.py").write_text(WRAPPED_SCRIPT, encoding="utf-8-sig")
+    (bots / "old.py").write_text(AGENT.format("7 / 2") + "print 'loaded'\n")
+    (bots / "random.py").write_text(AGENT.format(4))
+    cell = nbformat.v4.new_code_cell(f"%%writefile submission.py{AGENT.format(5)}")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), bots / "cell.ipynb")
+    (bots / "team").mkdir()
+    (bots / "team" / "main.py").write_text("from brain import agent\n")
+    (bots / "team" / "salt.bin").write_bytes(b"\xff")
+    salt = "open('/kaggle_simulations/agent/salt.bin', 'rb').read()[0]"
+    (bots / "team" / "brain.py").write_text(AGENT.format(salt))
+    packed = tmp_path_factory.mktemp("packed") / "main.py"
+    packed.write_text(AGENT.format(6))
+    with tarfile.open(bots / "packed.tar.gz", "w:gz") as archive:
+        archive.add(packed, "main.py")
+    (bots / "needy.py").write_text("import absent_library" + AGENT.format(8))
+    (bots / "crash.py").write_text("import os, signal\nsignal.raise_signal(9)" + AGENT.format(9))
+    (bots / "empty.py").write_text("")
+    return bots
+
+
+@pytest.fixture(scope="module")
+def built(folder, tmp_path_factory):
+    file = tmp_path_factory.mktemp("built") / "submission.py"
+    result = rps("build", "random", "--counter", folder, "-o", file)
+    assert result.exit_code == 0, result.output
+    return file, result.output
+
+
+def test_the_build_says_what_it_took_and_what_it_skipped(built):
+    _, said = built
+    assert f"with {len(BEATABLE)} known bots" in said
+    assert "Skipped needy: raised ModuleNotFoundError" in said
+    assert "Skipped crash" in said
+    assert "empty.py is empty" in said
+    assert "  numpy: wrapped\n" in said
+    assert "cPickle" not in said
+
+
+@pytest.mark.parametrize("name", BEATABLE)
+def test_the_export_beats_each_kind_of_bot(name, built, folder):
+    match = play_match(built[0], folder / name, rounds=SHORT, seed=1)
+    assert not match.forfeits
+    assert match.margin > SHORT / 2
+
+
+def test_the_export_keeps_the_credits(built):
+    assert "# Credit: the caf\xe9" in built[0].read_text(encoding="utf-8")
+
+
+def test_the_export_runs_every_bot_without_our_packages(built, tmp_path):
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys(["agent", "arena", "meta", "policies"]))
+names = {{}}
+exec(open({str(built[0])!r}, encoding="utf-8").read(), names)
+for step in range(20):
+    names["agent"]({{"step": step, "lastOpponentAction": step % 3}}, {{}})
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("own_proposal", 40), ("random_every_fifth", 45), ("decision_tree", 30)]
+)
+def test_a_lone_counter_follows_the_real_moves(name, least):
+    bot = BOTS / f"{name}.py"
+    assert play_match(Counter(load_policy(bot)), bot, rounds=SHORT, seed=0).margin >= least
+
+
+def cycling(observation, configuration):
+    return observation.step // 2 % 3
+
+
+def test_a_kaggle_function_can_be_countered():
+    assert play_match(Counter(load_policy(cycling)), cycling, rounds=30).margin == 30
+
+
+def test_a_bot_inside_a_package_is_a_policy():
+    bot = BOTS / "cases" / "project" / "mybots" / "players" / "steady.py"
+    assert play_match(Counter(load_policy(bot)), load_player(bot), rounds=9).margin == 9
+
+
+def test_namesakes_are_told_apart(tmp_path):
+    for salt in "12":
+        (tmp_path / salt).mkdir()
+        (tmp_path / salt / "agent.py").write_text(AGENT.format(salt))
+    known = load_policies([tmp_path / "1", tmp_path / "2", tmp_path / "2"], jobs=1)
+    assert [bot.label() for bot in known] == ["agent", "agent#2"]
+
+
+VERDICTS = {
+    "works": "output = input or 'R'",
+    "plays at random": "import random\noutput = random.choice('RPS')",
+    "uses the clock": "import time\noutput = 'RPS'[int(time.time() * 1e6) % 3]",
+    "does not load": "import absent_library\noutput = 'R'",
+    "fails": "n = n + 1 if input else 0\noutput = 'RRRRRRRR'[n]",
+}
+
+
+def test_counters_says_why_each_fails(tmp_path):
+    for verdict, source in VERDICTS.items():
+        (tmp_path / f"{verdict}.py").write_text(source)
+    result = rps("counters", tmp_path, "--games", 2, "--rounds", 60, "--jobs", 1, "--json")
+    rows = json.loads(result.stdout)["bots"]
+    assert {row["bot"]: row["verdict"] for row in rows} == {name: name for name in VERDICTS}
+    assert (rows[0]["margin"], rows[0]["matches"]) == (60, 2)
+    assert rows[0]["margin_interval"][0] < 60
+    assert all(row["detail"] for row in rows[1:])
+
+
+def test_a_slow_bot_is_called_so(monkeypatch, tmp_path):
+    monkeypatch.setattr("arena.counters.measuring.MOVE_SECONDS", 1e-5)
+    (tmp_path / "slow.py").write_text("output = 'R' if sum(range(100_000)) else 'P'")
+    (row,) = measure_counters(tmp_path, games=1, rounds=20, jobs=1).bots
+    assert (row.verdict, row.margin) == ("too slow", 20)
+
+
+def test_nothing_is_written_without_a_usable_bot(tmp_path):
+    (tmp_path / "bots").mkdir()
+    output = tmp_path / "submission.py"
+    for message in ("holds no bots", "none of the bots can run"):
+        result = rps("build", "--counter", tmp_path / "bots", "-o", output)
+        assert (result.exit_code, output.exists()) == (1, False)
+        assert message in result.output
+        (tmp_path / "bots" / "empty.py").write_text("")
+    with pytest.raises(ArenaError, match="no file"):
+        load_policies(tmp_path / "typo.py")
+
+
+def test_a_known_bot_is_never_overwritten(tmp_path):
+    bot = Path(shutil.copy(BOTS / "own_proposal.py", tmp_path / "submission.py"))
+    assert rps("build", "--counter", tmp_path, "-o", bot).exit_code == 1
+    assert bot.read_bytes() == (BOTS / "own_proposal.py").read_bytes()

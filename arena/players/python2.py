@@ -180,8 +180,8 @@ class Dialect:
         nodes = self._nodes
         setters: dict[str, set[ast.AST]] = defaultdict(set)
         for comprehension in nodes[ast.ListComp]:
-            for name in names_within(comprehension, ast.Store):
-                setters[name.id].add(comprehension)
+            for target in names_within(comprehension, ast.Store):
+                setters[target.id].add(comprehension)
         explained: set[ast.AST] = set()
         for kind in (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp, ast.For):
             for node in nodes[kind]:

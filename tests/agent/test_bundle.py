@@ -41,6 +41,13 @@ def test_only_the_needed_modules_are_exported():
     assert "class UserCode" not in source
 
 
+def test_an_export_needs_nothing_newer_than_python_3_10():
+    newer = {"Self", "Never", "StrEnum", "assert_never", "tomllib", "file_digest", "add_note"}
+    for name, path in module_paths().items():
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 10)))
+        assert not {getattr(n, "name", getattr(n, "attr", "")) for n in nodes} & newer, name
+
+
 def test_only_the_forest_imports_more_than_numpy():
     for name in module_paths():
         allowed = {"numpy", "sklearn"} if name == "policies.forest" else {"numpy"}

@@ -30,8 +30,8 @@ HORIZON, RUNS_A_BOT, SPARE_RUNS = 200, 1.5, 10
 LIKELY_EVIDENCE, FAVOURITE_RUNS = 2.0, 10
 # Recent evidence that only a near copy reaches. It is followed with care, and ends the search.
 CLOSE_FIT = 4.0
-# Kaggle's overage pays for loading libraries on the first move, where it does no other harm.
-FIRST_MOVE_SECONDS = 6.0
+# Kaggle's overage pays for loading the bots on the first move, where it does no other harm.
+FIRST_MOVE_SECONDS = 7.0
 
 
 class KnownBots(Wrapper):
@@ -73,6 +73,7 @@ class KnownBots(Wrapper):
         self.proof = proof
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
+        deadline = perf_counter() + FIRST_MOVE_SECONDS
         super().start(rules, rng)
         # Spawning leaves `rng` as it was, and so the policy's moves too.
         seeds = rng.spawn(1)[0].integers(2**63, size=len(self.known)).tolist()
@@ -86,9 +87,10 @@ class KnownBots(Wrapper):
         self._is_supervised = current_supervision() is not None
         self._rounds: list[PlayedRound] = []
         self._leader: Suspect | None = None
-        deadline = perf_counter() + FIRST_MOVE_SECONDS
-        for bot, suspect in zip(bots, list(self._suspects), strict=True):
-            if _needs_libraries(bot) and perf_counter() < deadline:
+        # Libraries first, since a later move that loads one is slow.
+        pairs = zip(bots, self._suspects, strict=True)
+        for _, suspect in sorted(pairs, key=lambda pair: not _needs_libraries(pair[0])):
+            if perf_counter() < deadline:
                 self._advance(suspect)
         self._decide()
 

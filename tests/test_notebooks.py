@@ -20,6 +20,7 @@ SHOWN = {
     "2_the_layers": ["95% interval", "<picture>", "bank, mixer"],
     "3_write_your_own": ["Difference in score", "Kaggle would accept"],
     "4_study_a_loss": ["its account is exact", "<picture>", "Difference in score"],
+    "5_counter_public_bots": ["plays at random", "against mixer", "Kaggle would accept"],
 }
 each_notebook = pytest.mark.parametrize("name", SHOWN)
 

@@ -26,6 +26,8 @@ LEAST_EVIDENCE, COST_OF_A_SECOND, COST_OF_A_MEGABYTE = -6.0, 1.0, 0.1
 FREE_SECONDS, FREE_SECONDS_A_ROUND, FREE_MEGABYTES = 0.5, 0.005, 20
 # A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
 HORIZON, RUNS_A_BOT, SPARE_RUNS = 200, 1.5, 10
+# A round that takes longer than this counts as several, when suspects wait for their turns.
+USUAL_SECONDS, USUAL_LOADING_SECONDS = 0.002, 0.1
 # A suspect with this much evidence may be a favourite, which has first call on a move's time.
 LIKELY_EVIDENCE, FAVOURITE_RUNS = 2.0, 10
 # Recent evidence that only a near copy reaches. It is followed with care, and ends the search.
@@ -156,22 +158,24 @@ class KnownBots(Wrapper):
     def _share(self, suspects: list[Suspect], runs: float, deadline: float) -> None:
         """Advance those that lag, each by rounds in proportion to its odds (Levin's search)."""
         lagging = (suspect for suspect in suspects if not suspect.is_current(self._rounds))
-        waiting = sorted((self._depth(each), number, each) for number, each in enumerate(lagging))
+        waiting = sorted((self._turn(each), number, each) for number, each in enumerate(lagging))
         used = 0
         while waiting and perf_counter() < deadline:
-            depth, number, suspect = heapq.heappop(waiting)
-            if used >= (runs if depth < math.log(HORIZON) else min(runs, SPARE_RUNS)):
+            (is_spare, _), number, suspect = heapq.heappop(waiting)
+            if used >= (min(runs, SPARE_RUNS) if is_spare else runs):
                 break
             before = suspect.runs()
             if self._advance(suspect) and not suspect.is_current(self._rounds):
-                heapq.heappush(waiting, (self._depth(suspect), number, suspect))
+                heapq.heappush(waiting, (self._turn(suspect), number, suspect))
             used += suspect.runs() - before
 
-    def _depth(self, suspect: Suspect) -> float:
-        """The log of the rounds that it has had, over its odds."""
+    def _turn(self, suspect: Suspect) -> tuple[bool, float]:
+        """Whether it is past its horizon, and the log of the work that it has had over its odds."""
         # A bot's many relatives fit a little, and would take all the runs on their record.
         log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._cost(suspect)
-        return math.log(suspect.judged + 1) - log_odds
+        rounds = suspect.judged + 1
+        work = max(rounds, (self._seconds[suspect] - USUAL_LOADING_SECONDS) / USUAL_SECONDS)
+        return math.log(rounds / HORIZON) >= log_odds, math.log(work) - log_odds
 
     def _advance(self, suspect: Suspect) -> bool:
         """Take a suspect one round on. False if that is the end of it."""

@@ -33,6 +33,11 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# The panel takes the window's focus, which a simulated click does not give back.
+NO_DOWNLOAD_PANEL = {
+    "browser.download.alwaysOpenPanel": False,
+    "browser.download.panel.shown": True,
+}
 ODD = "</script><img src=x onerror=\"document.title='ran'\">&amp;{{7*7}}"
 LONG = "w" * 80
 
@@ -60,6 +65,7 @@ def browser(request, playwright, downloads):
         launched = playwright.chromium.launch(args=FLAGS, **options)
     else:
         # This channel drives an ordinary Firefox, over WebDriver BiDi.
+        options["firefox_user_prefs"] = NO_DOWNLOAD_PANEL
         launched = playwright.firefox.launch(channel="moz-firefox", **options)
     with closing(launched):
         try:

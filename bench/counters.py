@@ -59,7 +59,8 @@ def counters(scale: float) -> list[Figure]:
             for count in (0, FEW_KNOWN, KNOWN)
         )
         costs = cost_figures(*map(timed_match, (plain, few, many)))
-        return [*lone_counters(scale), *strength_figures(plain, many, paths, scale), *costs]
+        strength = [against_known(many, paths, scale), against_strangers(many, plain, scale)]
+        return [*lone_counters(scale), *strength, *costs]
 
 
 def lone_counters(scale: float) -> list[Figure]:
@@ -74,28 +75,29 @@ def lone_counters(scale: float) -> list[Figure]:
     ]
 
 
-def strength_figures(plain: Path, many: Path, known: list[Path], scale: float) -> list[Figure]:
-    """The export against bots that it knows, and beside the plain champion against strangers."""
+def against_known(many: Path, known: list[Path], scale: float) -> Figure:
+    """The export against the first of its bots that a lone counter beats in a trial match."""
     beaten: list[Path] = []
     for path in known:
         if len(beaten) == BEATEN:
             break
-        if play_match(Counter(load_policy(path)), path, seed=SEED).margin >= BEATEN_BY:
+        if play_match(Counter(load_policy(path)), path, seed=SEED + 1).margin >= BEATEN_BY:
             beaten.append(path)
-    score = score_of(
+    return score_of(
         f"knowing {KNOWN} bots: score against {len(beaten)} that a lone counter beats",
         run(many, beaten, 3, scale),
         0.97,
     )
+
+
+def against_strangers(many: Path, plain: Path, scale: float) -> Figure:
+    """The export less the plain champion, on the same opponents and seeds."""
     strangers = list(POOLS["league-validation"].names())
     strangers = strangers[: max(round(len(strangers) * scale), 2)]
     ours, theirs = (run(file, strangers, 1, scale) for file in (many, plain))
     gain = Difference.between(ours, theirs)
     measure = "its score on `league-validation`, less `champion`'s"
-    return [
-        score,
-        Figure(measure, gain.score, "+z.3f", gain.score_interval, len(ours.matches), -0.02),
-    ]
+    return Figure(measure, gain.score, "+z.3f", gain.score_interval, len(ours.matches), -0.02)
 
 
 def cost_figures(plain: Cost, few: Cost, many: Cost) -> list[Figure]:

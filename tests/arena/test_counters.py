@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from arena import load_player, load_policies, load_policy, measure_counters, play_match
 from arena.cli import main
 from arena.errors import ArenaError
+from bench.counters import Cost, cost_figures
 from policies import Counter
 
 BOTS = Path(__file__).parents[1] / "data" / "bots"
@@ -207,3 +208,9 @@ def test_a_known_bot_is_never_overwritten(tmp_path):
     bot = Path(shutil.copy(BOTS / "own_proposal.py", tmp_path / "submission.py"))
     assert rps("build", "--counter", tmp_path, "-o", bot).exit_code == 1
     assert bot.read_bytes() == (BOTS / "own_proposal.py").read_bytes()
+
+
+def test_the_benchmark_tells_a_missed_cost_from_a_met_one():
+    plain, few = Cost(2, 0.1, 0, 100), Cost(4, 0.1, 0, 110)
+    assert not any(row.missed for row in cost_figures(plain, few, Cost(19, 0.4, 9, 400)))
+    assert all(row.missed for row in cost_figures(plain, few, Cost(41, 0.6, 11, 1200)))

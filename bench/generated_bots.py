@@ -174,6 +174,9 @@ def write_bots(folder: Path, count: int, first_seed: int = 0) -> list[Path]:
     paths = []
     for seed in range(first_seed, first_seed + count):
         rng = random.Random(f"parts {seed}")
-        parts = [rng.choice([*options]) for options in (STRATEGIES, CHANCES, GENERATORS, styles)]
-        paths.append(write_bot(folder, f"{parts[0]}_{seed}", bot_source(*parts, seed)))
+        strategy, chance, generator, style = (
+            rng.choice([*options]) for options in (STRATEGIES, CHANCES, GENERATORS, styles)
+        )
+        source = bot_source(strategy, chance, generator, style, seed)
+        paths.append(write_bot(folder, f"{strategy}_{seed}", source))
     return paths

@@ -98,7 +98,7 @@ class Chance:
         if self._numpy is None:
             self._numpy = np.random.MT19937(self._seed)
             # Its 624 words and its place among them. Its own `state` takes 100 times as long.
-            words = (ctypes.c_uint32 * 625).from_address(self._numpy.ctypes.state_address)
+            words: Any = (ctypes.c_uint32 * 625).from_address(self._numpy.ctypes.state_address)
             self._words = np.frombuffer(words, np.uint32)
             self.state += [self._words, self._spare_normal]
         functions, entropy = vars(np.random), vars(np.random.bit_generator)

@@ -17,8 +17,8 @@ MACHINE_PATH = re.compile(r"/(home|Users|root|tmp|var|work|opt|usr)/|site-packag
 # What each notebook shows at any size.
 SHOWN = {
     "1_quick_start": ["against 4 opponents", "<picture>", "Kaggle would accept"],
-    "2_the_layers": ["95% interval", "<picture>", "bank, mixer"],
-    "3_write_your_own": ["Difference in score", "Kaggle would accept"],
+    "2_the_layers": ["to the best", "clearly behind", "Hedge.top_share", "Kaggle would accept"],
+    "3_write_your_own": ["Difference in score", "only_when_sure", "Kaggle would accept"],
     "4_study_a_loss": ["its account is exact", "<picture>", "Difference in score"],
     "5_counter_public_bots": ["plays at random", "against mixer", "Kaggle would accept"],
 }
@@ -87,6 +87,13 @@ def test_the_saved_loss_is_real_and_so_is_its_fix():
     assert "the best row to add is Counter(meta_fix)" in text
     assert "league:45 beat" in text
     assert "fixed is better than modest" in text
+
+
+def test_the_saved_idea_screens_well_and_is_dropped_live():
+    text = without_pictures(outputs(read("2_the_layers")))
+    assert text.index("Hedge(") < text.index("TopRows")
+    assert re.search(r"Hedge\([\d., ]+\) +dropped", text)
+    assert "Mixer leads" in text
 
 
 def test_regenerating_changes_only_the_outputs(tmp_path, monkeypatch):

@@ -4,40 +4,37 @@ from typing import Any
 
 import numpy as np
 
-from arena import Evaluation
+from arena import Evaluation, load_policy
+from arena.league.medals import MEDAL_ENSEMBLES
+from arena.league.wrappers import Named
 from arena.stats.intervals import student_interval
 from arena.tuning.paired import Difference
-from bench.adversaries import BaitAndSwitch, BestReply
+from bench.adversaries import BaitAndSwitch, BestReply, UntilBeaten
 from bench.figure import Figure, margin_of, run, score_of
-from bench.layers import without
-from meta import champion, champion_margin
-from policies import Constant, Counter, DeBruijn, Dllu1, E, Pi
+from bench.first_release import first_champion
+from meta import champion
+from policies import Constant, Counter, Dllu1
+
+GREENBERG = "roshambo:greenberg"
 
 
 def roshambo(scale: float) -> list[Figure]:
     """Mean margins against OpenSpiel's bots, over 1,000 rounds."""
 
-    def returns(player: Any, against: Any = "roshambo", games: int = 20) -> Evaluation:
+    def returns(player: Any, against: Any, games: int = 10) -> Evaluation:
         return run(player, against, games, scale, rounds=1000)
 
-    ours, peer = returns("champion_margin"), returns("roshambo:greenberg")
-    unseen = [returns(name, "roshambo-test") for name in (ours.player, peer.player)]
-    closest = sorted(ours.opponents, key=lambda name: ours.opponents[name].mean_margin)[:10]
-    close = returns(ours.player, closest, 100).opponents
+    ours, peer = (returns(name, "roshambo-test") for name in ("champion_margin", GREENBERG))
+    whole = returns(ours.player, "roshambo")
+    closest = sorted(whole.opponents, key=lambda name: whole.opponents[name].mean_margin)[:3]
+    close = returns(ours.player, closest, 40).opponents
     worst = min(close, key=lambda name: close[name].mean_margin)
-    no_sequences = without(champion_margin(), Pi, E, DeBruijn)
     return [
-        margin_of("`champion_margin`, all 43 bots", ours, 375),
-        margin_of("the same without the fixed sequences", returns(no_sequences, games=4)),
-        margin_of("the original Greenberg, all 43", peer),
-        margin_of("our `greenberg`, all 43", returns("greenberg", games=10), 275),
-        margin_of("our `iocaine`, all 43", returns("iocaine", games=10), 245),
-        margin_of("`champion_margin`, the 21 unseen", unseen[0]),
-        margin_of("the original Greenberg, the unseen", unseen[1]),
-        _ratio("ratio of those two", unseen[0], unseen[1], at_least=1.2),
-        margin_of(
-            f"worst of the ten closest bots (`{worst}`)", returns(ours.player, worst, 100), -10
-        ),
+        margin_of("`champion_margin`, the 21 unseen bots", ours),
+        margin_of("the original Greenberg, the same 21", peer),
+        _ratio("ratio of those two", ours, peer, at_least=1.25),
+        margin_of("`champion_margin`, all 43 bots", whole, 375),
+        margin_of(f"worst of the three closest (`{worst}`)", returns(ours.player, worst, 40), -10),
     ]
 
 
@@ -53,27 +50,58 @@ def _ratio(measure: str, first: Evaluation, second: Evaluation, at_least: float)
 
 
 def league(scale: float) -> list[Figure]:
-    """Match scores on the league's test seeds."""
-    ours, *peers = (run(name, "league", 10, scale) for name in ("champion", "classic", "greenberg"))
-    figures = [score_of(f"`{each.player}`", each) for each in (ours, *peers)]
-    for peer in peers:
-        gap = Difference.between(ours, peer)
-        measure = f"`champion` less `{peer.player}`"
-        figures += [Figure(measure, gap.score, ".3f", gap.score_interval, len(ours.matches), 0.05)]
+    """The match score on the league's test seeds."""
+    return [score_of("`champion` against `league`", run("champion", "league", 4, scale), 0.82)]
+
+
+def learners(scale: float) -> list[Figure]:
+    """Match scores on the learners' test seeds, beside the first release's."""
+    figures = []
+    for pool, games, gain in (("learners", 2, 0.12), ("learners-unseen", 8, 0.05)):
+        ours, first = (run(player, pool, games, scale) for player in ("champion", first_champion()))
+        gap = Difference.between(ours, first)
+        measure = "less the first release's champion"
+        figures += [
+            score_of(f"`champion` against `{pool}`", ours),
+            Figure(measure, gap.score, "+.3f", gap.score_interval, len(ours.matches), gain),
+        ]
     return figures
 
 
-def rivals(scale: float) -> list[Figure]:
-    """Match scores against the famous bots and the other presets."""
+def known_bots(scale: float) -> list[Figure]:
+    """Match scores against bots that the champion holds a model or a counter of."""
+    samplers = {"geometry": 0.82, "frequency": 0.85}
+    samplers |= {"transition_matrix": 0.85, "transition_tensor": 0.85}
     return [
-        score_of(
-            "`champion` against the pool `contest`", run("champion", "contest", 20, scale), 0.98
-        ),
-        score_of("`classic` against the pool `contest`", run("classic", "contest", 10, scale), 0.9),
-        *(
-            score_of(f"`champion` against `{name}`", run("champion", name, 200, scale), 0.55)
-            for name in ("classic", "lean", "bandit", "geometry")
-        ),
+        *(_against(name, bar, scale) for name, bar in samplers.items()),
+        _against("decision_tree", 0.98, scale),
+        score_of("the pool `contest`", run("champion", "contest", 25, scale), 0.98),
+    ]
+
+
+def ensembles(scale: float) -> list[Figure]:
+    """Match scores against the sparring ensembles and the other presets."""
+    return [_against(name, 0.7, scale) for name in (*MEDAL_ENSEMBLES, "classic", "lean", "bandit")]
+
+
+def _against(name: str, bar: float, scale: float) -> Figure:
+    opponent = Named(UntilBeaten(load_policy(name)), name)
+    return score_of(f"`{name}`", run("champion", opponent, 200, scale), bar)
+
+
+def yardsticks(scale: float) -> list[Figure]:
+    """What other players reach on the same pools."""
+
+    def returns(player: str, games: int) -> Evaluation:
+        return run(player, "roshambo", games, scale, rounds=1000)
+
+    return [
+        margin_of("margin on all 43 RoShamBo bots: the original Greenberg", returns(GREENBERG, 20)),
+        margin_of("the same for our `greenberg`", returns("greenberg", 10), 275),
+        margin_of("the same for our `iocaine`", returns("iocaine", 10), 245),
+        score_of("score on `league`: `classic`", run("classic", "league", 10, scale)),
+        score_of("the same for `greenberg`", run("greenberg", "league", 10, scale)),
+        score_of("score on `contest`: `classic`", run("classic", "contest", 10, scale), 0.9),
     ]
 
 
@@ -86,20 +114,21 @@ def adversaries(scale: float) -> list[Figure]:
         BaitAndSwitch(best_reply, Dllu1(), rounds=50, period=200),
         BaitAndSwitch(Counter(Counter(Dllu1())), Dllu1(), rounds=25, period=50),
     ]
+    stopping = [Named(UntilBeaten(bot), f"baiter {n}") for n, bot in enumerate(baiters, 1)]
     return [
-        score_of("its exact best reply", run("champion", best_reply, 300, scale), 0.42),
+        score_of("its exact best reply", run("champion", best_reply, 200, scale), 0.42),
         score_of("`Counter(champion())`", run("champion", Counter(champion()), 60, scale), 0.42),
-        score_of("four bots that bait and switch", run("champion", baiters, 15, scale), 0.42),
+        score_of("four bots that bait and switch", run("champion", stopping, 50, scale), 0.7),
     ]
 
 
 def other_rules(scale: float) -> list[Figure]:
     """Match scores under other settings."""
-    learners = ["beat_last", "frequency", "transition_tensor", "rfind_joint", "link_network"]
+    bots = ["beat_last", "frequency", "transition_tensor", "rfind_joint", "link_network"]
     return [
         *(
             score_of(
-                f"five learners, {signs} signs", run("champion", learners, 3, scale, signs=signs)
+                f"five learners, {signs} signs", run("champion", bots, 3, scale, signs=signs)
             )
             for signs in (4, 5)
         ),

@@ -14,6 +14,7 @@ from policies.transforms import Wrapper
 COUNTER_RELIABILITY = 0.92
 # A win this likely needs no more thought.
 CERTAIN_CHANCE = 0.99999
+OPENING_LEAN = 0.1
 
 
 class PlayForResult(Wrapper):
@@ -36,6 +37,8 @@ class PlayForResult(Wrapper):
         relapse: The odds of being outguessed just after a return.
         wariness: A retreat after a net loss multiplies `switch` by this and adds 1 to `proof`,
             so that repeated baiting soon stops paying.
+        opening: For this many rounds, and a hundredth of the match at most, it only leans towards
+            the policy's play. An opponent that answers the leaning gives itself away at a tenth of the cost.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class PlayForResult(Wrapper):
         proof: float = 3.0,
         relapse: float = 0.3,
         wariness: float = 8.0,
+        opening: int = 0,
     ) -> None:
         super().__init__(policy)
         self.safe_chance = safe_chance
@@ -57,6 +61,7 @@ class PlayForResult(Wrapper):
         self.proof = proof
         self.relapse = relapse
         self.wariness = wariness
+        self.opening = opening
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
@@ -126,6 +131,9 @@ class PlayForResult(Wrapper):
 
     def _decide(self) -> None:
         self._intended = checked_distribution(self.inner.predict(), self.rules, self.inner)
+        if self.rules.rounds - self._rounds_left < min(self.opening, self.rules.rounds // 100):
+            evenly = self.rules.equilibrium
+            self._intended = evenly + OPENING_LEAN * (self._intended - evenly)
         if lead_is_safe(abs(self._margin), self._rounds_left, self.rules, self.safe_chance):
             self._reason = "protecting a win" if self._margin > 0 else ""
             self.resting = lead_is_safe(self._margin, self._rounds_left, self.rules, CERTAIN_CHANCE)

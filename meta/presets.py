@@ -8,7 +8,7 @@ from meta.ensemble import Ensemble
 from meta.evidence import Likeliest, TrustCounters
 from meta.fallback import RandomFallback
 from meta.known import with_known
-from meta.mixer import Mixer
+from meta.mixer import OtherSignsMixer
 from meta.play_for_result import PlayForResult
 from meta.pool import Source, Variants
 from meta.selector import SelectorLike
@@ -59,10 +59,13 @@ def champion_margin(
 ) -> Policy:
     """The champion playing for points, for benchmarks that count them.
 
-    It is `champion` without its fallback, and takes the same `weights`, `pool`, `selectors`,
-    `models` and `known`.
+    It is `champion` without its fallback.
+
+    Args:
+        weights, pool, selectors, models, known: As for `champion`.
     """
-    forecasters = Likeliest([TrainedSelector(weights), Mixer(), *map(as_forecaster, selectors)])
+    own = [TrainedSelector(weights), OtherSignsMixer()]
+    forecasters = Likeliest([*own, *map(as_forecaster, selectors)])
     selector = SteerLearners(TrustCounters(forecasters), list(models))
     return with_known(Ensemble([*champion_pool(), *pool], selector), known)
 
@@ -88,9 +91,9 @@ def champion(
     >>> from policies import LinkNetwork
     >>> mine = champion(pool=[LinkNetwork()], selectors=[TopRows(decay=0.9)])
     """
-    return PlayForResult(
-        champion_margin(weights, pool=pool, selectors=selectors, models=models, known=known)
-    )
+    policy = champion_margin(weights, pool=pool, selectors=selectors, models=models, known=known)
+    # Steering loses rounds on purpose, so a retreat needs more evidence than by default.
+    return PlayForResult(policy, suspicion=0.01, switch=0.00005, opening=8)
 
 
 def classic_cascade(*pool: Variants) -> Policy:

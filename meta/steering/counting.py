@@ -41,7 +41,7 @@ class CommonLearners(LearnerModel):
             if decay == 1 or 3 ** len(table.context) < 1000 * (1 - decay)
         }
         # Geometry's moving average is a table that begins full and even. It is much copied.
-        for decay, prior in ((0.99, 6.0), (0.96, 1.0)):
+        for decay, prior in ((0.99, 12.0), (0.96, 1.0)):
             origin = "my move after the longest match"
             priors[CountTable((), origin, decay, 1 / (1 - decay) / 3)] = prior
         self.priors = {table.describe(): prior for table, prior in priors.items()}

@@ -1,10 +1,14 @@
+import sys
+
 import pytest
 
 from arena import evaluate
 from bench.adversaries import BestReply
 from bench.layers import seeded_bot
-from meta import PRESETS, Ensemble, Mixer, Steer, champion
+from meta import PRESETS, Ensemble, Mixer, Steer, TopRows, champion, champion_margin
+from meta.while_it_fits import WhileItFits
 from policies import POLICIES, AntiGeometry, Constant, Geometry, Rules, check_policy
+from policies.seat import Seat
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -41,6 +45,63 @@ def test_the_champion_learns_at_other_signs(signs, duel):
 def test_the_champion_retreats_from_its_best_reply(duel):
     _, explanations = duel(champion(), BestReply(champion()), Rules(rounds=300))
     assert sum(each.get("fallback") == "retreating" for each in explanations) > 150
+
+
+def test_the_champion_only_leans_in_its_opening():
+    seat, boldest = Seat(champion(), Rules(), 0), []
+    for _ in range(12):
+        boldest.append(seat.policy.predict().max())
+        seat.update(seat.move(), 0)
+    assert max(boldest[:8]) < 0.41
+    assert min(boldest[8:]) > 0.9
+
+
+def test_the_champion_counters_the_decision_tree(duel):
+    payoffs, _ = duel(champion_margin(), POLICIES["decision_tree"].policy, Rules(rounds=120))
+    assert payoffs[60:].sum() >= 55
+
+
+def test_the_champion_plays_without_scikit_learn(duel, monkeypatch):
+    for name in ("sklearn", "sklearn.tree"):
+        monkeypatch.setitem(sys.modules, name, None)
+    payoffs, _ = duel(champion(), POLICIES["beat_last"].policy, Rules(rounds=100))
+    assert payoffs.sum() >= 20
+
+
+def test_a_slow_bot_is_dropped_once_it_stops_fitting():
+    seat, chances = Seat(WhileItFits(Constant(0), patience=2), Rules(), 0), []
+    for move in (0, 0, 1, 0, 1, 1, 0):
+        seat.update(move, 0)
+        chances.append(seat.policy.predict()[0])
+    assert chances == pytest.approx([1] * 5 + [1 / 3] * 2)
+
+
+def squares(mine, theirs):
+    return len(mine) ** 2 % 1009 % 3
+
+
+def beats_squares(mine, theirs):
+    return (squares(mine, theirs) + 1) % 3
+
+
+def test_a_policy_added_to_the_champion_is_used(duel):
+    payoffs, _ = duel(champion_margin(pool=[beats_squares]), squares, Rules(rounds=150))
+    assert payoffs[50:].sum() >= 70
+
+
+class BeatsSquares(TopRows):
+    played = 0
+
+    def select(self, rows):
+        return self.rules.pure[beats_squares([0] * self.played, [])]
+
+    def update(self, rows, mine, theirs):
+        self.played += 1
+
+
+def test_a_selector_added_to_the_champion_is_used(duel):
+    payoffs, _ = duel(champion_margin(selectors=[BeatsSquares()]), squares, Rules(rounds=150))
+    assert payoffs[50:].sum() >= 70
 
 
 def test_steering_is_for_geometry_alone(duel):

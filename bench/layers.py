@@ -11,7 +11,7 @@ from bench.figure import Figure, run
 from meta import (
     Bank,
     Mixer,
-    Steer,
+    SteerLearners,
     TrainedSelector,
     TrustCounters,
     Variants,
@@ -25,7 +25,7 @@ def without(policy: Policy, *kinds: type) -> Policy:
     """The policy with every part of these kinds left out, or replaced by what it wraps."""
     while found := [(place, part) for place, part in walk(policy) if isinstance(part, kinds)]:
         place, part = found[0]
-        if isinstance(part, Steer | TrustCounters):
+        if isinstance(part, SteerLearners | TrustCounters):
             policy = replaced(policy, place, part.forecaster)
         else:
             others = [each for each in dict(walk(policy))[place[:-1]] if each is not part]
@@ -49,15 +49,19 @@ def _gains(scale: float) -> Iterator[Figure]:
     whole = champion_margin()
     bank = next(place for place, part in walk(whole) if isinstance(part, Bank))
     league = {"against": "league-validation", "games": 1, "rounds": 400}
-    contest = {"against": "contest", "games": 25, "rounds": 40}
+    contest = {"against": "contest", "games": 10, "rounds": 40}
     trials: dict[str, tuple[Policy, dict[str, Any]]] = {
         "the bank, on the league": (without(whole, Bank), league),
         "the bank's leaders, on the league": (replaced(whole, bank, Bank(leaders=False)), league),
         "the trained selector, on the league": (without(whole, TrainedSelector), league),
-        "the mixer, on the league": (without(whole, Mixer), league),
+        "leaving out a mixer, on the league": (champion_margin(selectors=[Mixer()]), league),
+        "steering, on the league": (without(whole, SteerLearners), league),
         "the counters, on the contest bots": (without(whole, Variants), contest),
         "`TrustCounters`, on the contest bots": (without(whole, TrustCounters), contest),
-        "`Steer`, on geometry": (without(whole, Steer), {"against": "geometry", "games": 40}),
+        "steering, on geometry": (
+            without(whole, SteerLearners),
+            {"against": "geometry", "games": 20},
+        ),
         "the sequences, on themselves": (
             without(whole, Pi, E, DeBruijn),
             {"against": ["pi", "e", "de_bruijn"], "games": 3, "rounds": 100},

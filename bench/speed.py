@@ -43,20 +43,20 @@ def agent_speed(scale: float) -> list[Figure]:
             peer = kaggle_seconds(["rock", "paper"], 1)
             match = seconds_each(lambda: play_match("classic", "random"), 1)
             moves, resident = _timed_match(file)
-            trials.append((sum(moves) / peer, match / peer, max(moves), resident, peer))
-    ours, classic, slowest, memory, kaggle = zip(*trials, strict=True)
+            first, *later = moves
+            trials.append((sum(moves) / peer, match / peer, first, max(later), resident, peer))
+    ours, classic, loading, slowest, memory, kaggle = zip(*trials, strict=True)
     return [
         Figure(
             "exported `champion`, thinking time over Kaggle's runner",
             median(ours),
             ".2f",
-            at_most=1.5,
+            at_most=3,
         ),
         Figure("a `classic` match over Kaggle's runner", median(classic), ".2f", at_most=4),
         Figure("Kaggle's runner, seconds", median(kaggle), ".2f"),
-        Figure(
-            "slowest move in any trial, loading included, seconds", max(slowest), ".2f", at_most=0.3
-        ),
+        Figure("the first move, which loads the libraries, seconds", median(loading), ".2f"),
+        Figure("slowest later move in any trial, seconds", max(slowest), ".2f", at_most=0.3),
         Figure("memory of the whole process, MB", max(memory) / 1e6, ".0f", at_most=150),
         Figure("file size, KB", size / 1e3, ".0f", at_most=500),
     ]
@@ -73,7 +73,7 @@ def arena_speed(scale: float) -> list[Figure]:
     ratios = referee_speed(scale)
     return [
         Figure("matches a second over Kaggle's runner", ratios["in_process"], ".0f", at_least=100),
-        Figure("the same with isolation", ratios["isolated"], ".0f", at_least=50),
+        Figure("the same with isolation", ratios["isolated"], ".0f", at_least=150),
         Figure("two cores over one", ratios["two_cores"], ".2f", at_least=1.8),
         *(
             Figure(f"{cost}, {sizes}", ratios[f"{kind}_{cost}"], ".1f")

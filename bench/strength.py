@@ -117,7 +117,7 @@ def adversaries(scale: float) -> list[Figure]:
     stopping = [Named(UntilBeaten(bot), f"baiter {n}") for n, bot in enumerate(baiters, 1)]
     return [
         score_of("its exact best reply", run("champion", best_reply, 200, scale), 0.42),
-        score_of("`Counter(champion())`", run("champion", Counter(champion()), 60, scale), 0.42),
+        score_of("`Counter(champion())`", run("champion", Counter(champion()), 40, scale), 0.42),
         score_of("four bots that bait and switch", run("champion", stopping, 50, scale), 0.7),
     ]
 

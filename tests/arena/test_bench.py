@@ -8,7 +8,7 @@ from bench.__main__ import RESULTS, TABLES, publish
 from bench.figure import Figure
 from bench.layers import without
 from bench.publish import markdown_table
-from meta import Mixer, Steer, champion_margin
+from meta import Mixer, SteerLearners, champion_margin
 from policies import ContestScript, Pi
 
 ROOT = Path(__file__).parents[2]
@@ -51,6 +51,6 @@ def test_endurance_counts_the_faults_that_an_export_survives():
 
 
 def test_a_part_is_left_out_and_the_rest_stays():
-    text = repr(without(champion_margin(), Pi, Mixer, Steer))
-    assert not any(name in text for name in ("Pi(", "Mixer(", "Steer("))
+    text = repr(without(champion_margin(), Pi, Mixer, SteerLearners))
+    assert not any(name in text for name in ("Pi(", "Mixer(", "SteerLearners("))
     assert all(name in text for name in ("E(", "TrainedSelector(", "TrustCounters("))

@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from arena import evaluate
-from bench.adversaries import BestReply
 from bench.layers import seeded_bot
 from meta import PRESETS, Ensemble, Mixer, Steer, TopRows, champion, champion_margin
 from meta.while_it_fits import WhileItFits
@@ -42,9 +41,14 @@ def test_the_champion_learns_at_other_signs(signs, duel):
     assert payoffs.sum() >= 20
 
 
-def test_the_champion_retreats_from_its_best_reply(duel):
-    _, explanations = duel(champion(), BestReply(champion()), Rules(rounds=300))
-    assert sum(each.get("fallback") == "retreating" for each in explanations) > 150
+def test_the_champion_retreats_from_its_best_reply_within_a_point():
+    seat, lost = Seat(champion(), Rules(), 0), 0.0
+    for _ in range(60):
+        theirs = seat.rules.payoff @ seat.policy.predict()
+        lost += theirs.max()
+        seat.update(seat.move(), int(theirs.argmax()))
+    assert seat.policy.explain()["fallback"] == "retreating"
+    assert 0 < lost < 1
 
 
 def test_the_champion_only_leans_in_its_opening():

@@ -5,30 +5,34 @@ from pathlib import Path
 
 import click
 
+from bench import strength
+from bench.counters import counters
 from bench.endurance import endurance
 from bench.figure import Figure
 from bench.layers import layers
 from bench.publish import markdown_table, plot_tables, rewrite_table
 from bench.speed import agent_speed, arena_speed
-from bench.strength import adversaries, league, other_rules, rivals, roshambo
 
 TABLES = {
     measure.__name__: measure
     for measure in (
-        *(roshambo, league, rivals, adversaries, other_rules),
-        *(layers, agent_speed, arena_speed, endurance),
+        *(strength.roshambo, strength.league, strength.learners, strength.yardsticks),
+        *(strength.modelled, strength.ensembles, strength.adversaries, strength.other_rules),
+        *(layers, counters, agent_speed, arena_speed, endurance),
     )
 }
 RESULTS = Path("docs/benchmarks.json")
 RESULTS_VERSION = 1
 # The README repeats these: a table, a row of it, and a name that stands alone.
 HEADLINES = (
-    ("roshambo", 0, "Mean margin on the 43 RoShamBo bots: `champion_margin`"),
-    ("roshambo", 2, "the same for Greenberg, the best of them"),
-    ("league", 0, "Match score on 100 unseen league opponents: `champion`"),
-    ("league", 1, "the same for `classic`"),
-    ("league", 2, "the same for `greenberg`"),
-    ("rivals", 0, "Match score on eight famous contest bots: `champion`"),
+    ("roshambo", 0, "Margin on 21 unseen RoShamBo bots: `champion_margin`"),
+    ("roshambo", 1, "the same for Greenberg"),
+    ("league", 0, "Score on 100 unseen league opponents: `champion`"),
+    ("yardsticks", 3, "the same for `classic`"),
+    ("learners", 0, "Score on 100 unseen learners, most of kinds that it models: `champion`"),
+    ("learners", 2, "the same on the 27 of kinds that it does not model"),
+    ("roshambo", 3, "Margin on all 43 RoShamBo bots, 22 of them trained on: `champion_margin`"),
+    ("modelled", 5, "Score on eight contest bots that it holds copies of: `champion`"),
 )
 
 
@@ -58,11 +62,11 @@ def publish(name: str, figures: list[Figure]) -> None:
     ]
     rewrite_table(Path("README.md"), "headlines", headlines)
     panels = {
-        "Mean margin, RoShamBo": tables["roshambo"][:7],
-        "Match score, league": tables["league"][:3],
-        "Match score, rivals and adversaries": tables["rivals"] + tables["adversaries"],
-        "Margin that each part adds": tables["layers"],
-        "Time over Kaggle's runner": tables["agent_speed"][:2],
+        "Mean margin, unseen RoShamBo bots": tables["roshambo"][:2],
+        "Match score, unseen opponents": tables["league"] + tables["learners"][::2],
+        "Match score, bots that it models": tables["modelled"],
+        "Match score, ensembles and adversaries": tables["ensembles"] + tables["adversaries"],
+        "Margin that each part adds": tables["layers"][:-1],
     }
     plot_tables(RESULTS.with_suffix(".png"), {t: rows for t, rows in panels.items() if rows})
 

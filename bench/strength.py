@@ -68,7 +68,7 @@ def learners(scale: float) -> list[Figure]:
     return figures
 
 
-def known_bots(scale: float) -> list[Figure]:
+def modelled(scale: float) -> list[Figure]:
     """Match scores against bots that the champion holds a model or a counter of."""
     samplers = {"geometry": 0.82, "frequency": 0.85}
     samplers |= {"transition_matrix": 0.85, "transition_tensor": 0.85}
@@ -127,9 +127,7 @@ def other_rules(scale: float) -> list[Figure]:
     bots = ["beat_last", "frequency", "transition_tensor", "rfind_joint", "link_network"]
     return [
         *(
-            score_of(
-                f"five learners, {signs} signs", run("champion", bots, 3, scale, signs=signs)
-            )
+            score_of(f"five learners, {signs} signs", run("champion", bots, 3, scale, signs=signs))
             for signs in (4, 5)
         ),
         *(

@@ -93,7 +93,7 @@ def champion(
     """
     policy = champion_margin(weights, pool=pool, selectors=selectors, models=models, known=known)
     # Steering loses rounds on purpose, so a retreat needs more evidence than by default.
-    return PlayForResult(policy, suspicion=0.01, switch=0.00005, opening=8)
+    return PlayForResult(policy, suspicion=0.03, switch=0.00005, opening=4)
 
 
 def classic_cascade(*pool: Variants) -> Policy:

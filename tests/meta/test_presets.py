@@ -41,14 +41,14 @@ def test_the_champion_learns_at_other_signs(signs, duel):
     assert payoffs.sum() >= 20
 
 
-def test_the_champion_retreats_from_its_best_reply_within_a_point():
+def test_the_champion_retreats_from_its_best_reply_within_three_points():
     seat, lost = Seat(champion(), Rules(), 0), 0.0
     for _ in range(60):
         theirs = seat.rules.payoff @ seat.policy.predict()
         lost += theirs.max()
         seat.update(seat.move(), int(theirs.argmax()))
     assert seat.policy.explain()["fallback"] == "retreating"
-    assert 0 < lost < 1
+    assert 0 < lost < 3
 
 
 def test_the_champion_only_leans_in_its_opening():
@@ -56,8 +56,8 @@ def test_the_champion_only_leans_in_its_opening():
     for _ in range(12):
         boldest.append(seat.policy.predict().max())
         seat.update(seat.move(), 0)
-    assert max(boldest[:8]) < 0.41
-    assert min(boldest[8:]) > 0.9
+    assert max(boldest[:4]) < 0.41
+    assert min(boldest[4:]) > 0.9
 
 
 def test_the_champion_counters_the_decision_tree(duel):

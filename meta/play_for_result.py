@@ -38,7 +38,7 @@ class PlayForResult(Wrapper):
         wariness: A retreat after a net loss multiplies `switch` by this and adds 1 to `proof`,
             so that repeated baiting soon stops paying.
         opening: For this many rounds, and a hundredth of the match at most, it only leans towards
-            the policy's play. An opponent that answers the leaning gives itself away at a tenth of the cost.
+            the policy's play. A best reply to that gives itself away at a tenth of the cost.
     """
 
     def __init__(

@@ -44,6 +44,9 @@ def refuse_damaged_header(rows: list[Row], start: int, columns: list[int]) -> No
             damaged |= any(cells) and all(map(resembles_move, cells))
             others = set(range(len(row.cells))) - set(columns)
             damaged |= any(counts_up(rows[index : start + 2], column) for column in others)
+            # With a row a player, the first two rows share their round's number or their game's.
+            is_paired = any(row.cell(c) == rows[start].cell(c) != "" for c in others)
+            damaged |= index > 0 and len(columns) == 1 and is_paired
         if damaged and (bad := [c for c in cells if not (as_move(c) or is_missed(c))]):
             raise ArenaError(
                 f"line {row.line}: {quote(bad[0])} is no move; {SPELLINGS}, "

@@ -43,7 +43,8 @@ def read_replay(text: str, signs: int | None = None) -> Recording:
         for seat, state in enumerate(step):
             action = state.get("action")
             if type(action) is not int or not 0 <= action < rules.signs:
-                remedy = _REMEDY if "configuration" in replay else "give its signs with --signs"
+                may_have_more = "configuration" not in replay and type(action) is int
+                remedy = "give its signs with --signs" if may_have_more else _REMEDY
                 raise ArenaError(
                     f"steps[{index}][{seat}] has the action {action!r:.30}, "
                     f"which is no move with {rules.signs} signs; {remedy}"

@@ -210,10 +210,11 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
     for row in rows:
         sides.setdefault(row.cell(layout.roles["player"]), []).append(row)
     if len(sides) != 2:
+        listed = ", ".join(map(quote, list(sides)[:4])) + ", ..." * (len(sides) > 4)
         raise ArenaError(
             f"only one column holds moves, and {layout.title(layout.roles['player'])} names "
-            f"{counted(len(sides), 'player')}, not two; head a column of games 'game', "
-            f"or {NAME_THEM}"
+            f"{counted(len(sides), 'player')}, not two ({listed}); spell each name one way, "
+            f"head a column of games 'game', or {NAME_THEM}"
         )
     (column,), (first, second) = layout.moves, sides.values()
     if "round" not in layout.roles:

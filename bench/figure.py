@@ -24,9 +24,9 @@ class Figure(NamedTuple):
     @property
     def missed(self) -> bool:
         """Whether the value is on the wrong side of its target."""
-        return (self.at_least is not None and self.value < self.at_least) or (
-            self.at_most is not None and self.value > self.at_most
-        )
+        too_low = self.at_least is not None and self.value < self.at_least
+        too_high = self.at_most is not None and self.value > self.at_most
+        return bool(too_low or too_high)  # NumPy's floats give NumPy's booleans.
 
 
 def run(player: Any, against: Any, games: int, scale: float, **options: Any) -> Evaluation:

@@ -2,14 +2,17 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bench.__main__ import RESULTS, TABLES, publish
+from bench.adversaries import UntilBeaten
 from bench.figure import Figure
 from bench.layers import without
 from bench.publish import markdown_table
-from meta import Mixer, SteerLearners, champion_margin
-from policies import ContestScript, Pi
+from meta import Mixer, PlayForResult, SteerLearners, champion_margin
+from policies import Constant, ContestScript, Pi, Rules
+from policies.seat import Seat
 
 ROOT = Path(__file__).parents[2]
 
@@ -34,7 +37,7 @@ def test_the_docs_show_what_the_benchmark_measured(project):
 
 
 def test_a_missed_target_is_published_as_missed(project):
-    publish("endurance", [Figure("forfeits", 3, ".0f", at_most=0)])
+    publish("endurance", [Figure("forfeits", np.float64(3), ".0f", at_most=0)])
     assert "| forfeits | 3 | ≤ 0, **missed** |" in RESULTS.with_suffix(".md").read_text("utf-8")
 
 
@@ -54,3 +57,16 @@ def test_a_part_is_left_out_and_the_rest_stays():
     text = repr(without(champion_margin(), Pi, Mixer, SteerLearners))
     assert not any(name in text for name in ("Pi(", "Mixer(", "SteerLearners("))
     assert all(name in text for name in ("E(", "TrainedSelector(", "TrustCounters("))
+
+
+def test_an_opponent_is_stopped_in_the_very_round_that_the_champion_rests():
+    ours, theirs = (
+        Seat(each, Rules(rounds=300), 0)
+        for each in (PlayForResult(Constant(1)), UntilBeaten(Constant(0)))
+    )
+    states = set()
+    for _ in range(100):
+        ours.update(1, 0)
+        theirs.update(0, 1)
+        states.add((ours.policy.resting, theirs.policy.predict()[0] < 1))
+    assert states == {(False, False), (True, True)}

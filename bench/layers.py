@@ -53,8 +53,11 @@ def _gains(scale: float) -> Iterator[Figure]:
     trials: dict[str, tuple[Policy, dict[str, Any]]] = {
         "the bank, on the league": (without(whole, Bank), league),
         "the bank's leaders, on the league": (replaced(whole, bank, Bank(leaders=False)), league),
-        "the trained selector, on the league": (without(whole, TrainedSelector), league),
-        "leaving out a mixer, on the league": (champion_margin(selectors=[Mixer()]), league),
+        "the trained selector in place of a mixer, on the league": (
+            without(whole, TrainedSelector),
+            league,
+        ),
+        "running no mixer beside it, on the league": (champion_margin(selectors=[Mixer()]), league),
         "steering, on the league": (without(whole, SteerLearners), league),
         "the counters, on the contest bots": (without(whole, Variants), contest),
         "`TrustCounters`, on the contest bots": (without(whole, TrustCounters), contest),

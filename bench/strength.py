@@ -10,7 +10,7 @@ from arena.league.wrappers import Named
 from arena.stats.intervals import student_interval
 from arena.tuning.paired import Difference
 from bench.adversaries import BaitAndSwitch, BestReply, UntilBeaten
-from bench.figure import Figure, margin_of, run, score_of
+from bench.figure import Figure, run, score_of
 from bench.first_release import first_champion
 from meta import champion
 from policies import Constant, Counter, Dllu1
@@ -30,20 +30,27 @@ def roshambo(scale: float) -> list[Figure]:
     close = returns(ours.player, closest, 40).opponents
     worst = min(close, key=lambda name: close[name].mean_margin)
     return [
-        margin_of("`champion_margin`, the 21 unseen bots", ours),
-        margin_of("the original Greenberg, the same 21", peer),
+        _return("`champion_margin`, the 21 unseen bots", ours),
+        _return("the original Greenberg, the same 21", peer),
         _ratio("ratio of those two", ours, peer, at_least=1.25),
-        margin_of("`champion_margin`, all 43 bots", whole, 375),
-        margin_of(f"worst of the three closest (`{worst}`)", returns(ours.player, worst, 40), -10),
+        _return("`champion_margin`, all 43 bots", whole, 375),
+        _return(f"worst of the three closest (`{worst}`)", returns(ours.player, worst, 40), -10),
     ]
+
+
+def _margins(result: Evaluation) -> np.ndarray:
+    return np.reshape([match.margin for match in result.matches], (result.games, -1))
+
+
+def _return(measure: str, result: Evaluation, at_least: float | None = None) -> Figure:
+    """A mean margin with Student's interval. That of `evaluate` is safer, but far wider."""
+    interval = student_interval(_margins(result))
+    return Figure(measure, result.mean_margin, "z.1f", interval, len(result.matches), at_least)
 
 
 def _ratio(measure: str, first: Evaluation, second: Evaluation, at_least: float) -> Figure:
     """The ratio of two mean margins, with its interval by the delta method."""
-    ours, theirs = (
-        np.reshape([match.margin for match in each.matches], (each.games, -1))
-        for each in (first, second)
-    )
+    ours, theirs = _margins(first), _margins(second)
     ratio = ours.mean() / theirs.mean()
     interval = student_interval(ratio + (ours - ratio * theirs) / theirs.mean())
     return Figure(measure, ratio, ".3f", interval, ours.size, at_least)
@@ -96,9 +103,9 @@ def yardsticks(scale: float) -> list[Figure]:
         return run(player, "roshambo", games, scale, rounds=1000)
 
     return [
-        margin_of("margin on all 43 RoShamBo bots: the original Greenberg", returns(GREENBERG, 20)),
-        margin_of("the same for our `greenberg`", returns("greenberg", 10), 275),
-        margin_of("the same for our `iocaine`", returns("iocaine", 10), 245),
+        _return("margin on all 43 RoShamBo bots: the original Greenberg", returns(GREENBERG, 20)),
+        _return("the same for our `greenberg`", returns("greenberg", 10), 275),
+        _return("the same for our `iocaine`", returns("iocaine", 10), 245),
         score_of("score on `league`: `classic`", run("classic", "league", 10, scale)),
         score_of("the same for `greenberg`", run("greenberg", "league", 10, scale)),
         score_of("score on `contest`: `classic`", run("classic", "contest", 10, scale), 0.9),

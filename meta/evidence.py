@@ -36,6 +36,7 @@ class Likeliest(Forecaster):
         favour: Each starts this many times as likely as the next in the list.
         switch: The chance, each round, that the opponent changes and the weights start afresh.
         sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
+        first_only: Whether to run only the first that can play, with the others as stand-ins.
     """
 
     def __init__(
@@ -44,11 +45,13 @@ class Likeliest(Forecaster):
         favour: float = 9.0,
         switch: float = 0.01,
         sharpness: float = 150.0,
+        first_only: bool = False,
     ) -> None:
         self.forecasters = forecasters
         self.favour = favour
         self.switch = switch
         self.sharpness = sharpness
+        self.first_only = first_only
 
     def supports(self, signs: int) -> bool:
         return any(forecaster.supports(signs) for forecaster in self.forecasters)
@@ -56,6 +59,7 @@ class Likeliest(Forecaster):
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
         usable = [each for each in self.forecasters if each.supports(rules.signs)]
+        usable = usable[:1] if self.first_only else usable
         self._running = [started_selector(each, rules, rng, labels) for each in usable]
         self._beliefs = Beliefs((1 / self.favour) ** np.arange(len(usable)), self.switch)
 

@@ -63,10 +63,3 @@ class Mixer(Forecaster):
         """Each row's weight less the mean of its shifts' weights, averaged over the models."""
         weights = softmax_rows(self._evidence).dot(self._weights).reshape(-1, self.rules.signs)
         return weights[:, 0] - weights.mean(axis=1)
-
-
-class OtherSignsMixer(Mixer):
-    """A mixer for 4 and 5 signs only. With three it adds nothing to the trained selector."""
-
-    def supports(self, signs: int) -> bool:
-        return signs != 3

@@ -8,7 +8,7 @@ from meta.ensemble import Ensemble
 from meta.evidence import Likeliest, TrustCounters
 from meta.fallback import RandomFallback
 from meta.known import with_known
-from meta.mixer import OtherSignsMixer
+from meta.mixer import Mixer
 from meta.play_for_result import PlayForResult
 from meta.pool import Source, Variants
 from meta.selector import SelectorLike
@@ -64,8 +64,10 @@ def champion_margin(
     Args:
         weights, pool, selectors, models, known: As for `champion`.
     """
-    own = [TrainedSelector(weights), OtherSignsMixer()]
-    forecasters = Likeliest([*own, *map(as_forecaster, selectors)])
+    # The mixer is for 4 and 5 signs. With three it adds nothing to the trained selector.
+    forecasters = Likeliest([TrainedSelector(weights), Mixer()], first_only=True)
+    if selectors:
+        forecasters = Likeliest([forecasters, *map(as_forecaster, selectors)])
     selector = SteerLearners(TrustCounters(forecasters), list(models))
     return with_known(Ensemble([*champion_pool(), *pool], selector), known)
 

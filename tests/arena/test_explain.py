@@ -175,7 +175,7 @@ def test_names_stay_text_and_the_input_is_safe(tmp_path):
 
 
 def test_survey_gives_a_row_a_player(tmp_path):
-    with pytest.raises(ArenaError, match="holds no"):
+    with pytest.raises(ArenaError, match="there is no game in"):
         survey(tmp_path)
     noise = np.random.default_rng(0).integers(3, size=60)
     (tmp_path / "a.csv").write_text("Ann,Bo\n" + "".join(f"0,{move}\n" for move in noise))

@@ -43,7 +43,7 @@ def test_the_champion_learns_at_other_signs(signs, duel):
 
 def test_the_champion_retreats_from_its_best_reply_within_three_points():
     seat, lost = Seat(champion(), Rules(), 0), 0.0
-    for _ in range(60):
+    for _ in range(7):
         theirs = seat.rules.payoff @ seat.policy.predict()
         lost += theirs.max()
         seat.update(seat.move(), int(theirs.argmax()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meta.forecaster import Forecaster, noted_forecast
+from meta.forecaster import Forecaster, beaten_moves, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
 from policies.rules import Distribution, Rules
@@ -118,8 +118,7 @@ class TrustCounters(Forecaster):
         prior = np.full(len(self._rows), self.suspicion / max(len(self._rows) - 1, 1))
         prior[0] = 1 - self.suspicion
         self._beliefs = Beliefs(prior, self.switch)
-        # Back from a reply to the moves that it beats.
-        self._beaten = rules.replies.T / rules.replies.T.sum(axis=1, keepdims=True)
+        self._beaten = beaten_moves(rules)
 
     def forecast(self, rows: Distribution) -> Distribution:
         alone = noted_forecast(self._inner, rows)

@@ -5,13 +5,18 @@ import math
 import numpy as np
 
 from meta.selector import Selector
-from policies.rules import Distribution
+from policies.rules import Distribution, Rules
 
 
 def softmax_rows(logits: Distribution) -> Distribution:
     """Probabilities from logits, along the last axis."""
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def beaten_moves(rules: Rules) -> Distribution:
+    """`play @ beaten_moves(rules)` is the forecast that a play is the reply to."""
+    return rules.replies.T / rules.replies.T.sum(axis=1, keepdims=True)
 
 
 class Forecaster(Selector):

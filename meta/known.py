@@ -132,7 +132,7 @@ class KnownBots(Wrapper):
             and suspect.is_current(self._rounds)
         ]
         self._leader = max(trusted, key=lambda suspect: suspect.evidence, default=None)
-        self.anticipated = None if self._leader else getattr(self.inner, "anticipated", None)
+        self.anticipated = None if self._leader else self.inner.anticipated
 
     def _search(self) -> None:
         """Bring the favourites up to date, and then give the others their turns."""

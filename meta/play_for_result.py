@@ -107,7 +107,7 @@ class PlayForResult(Wrapper):
         best_reply = len(edges) * worst[theirs] / sum(worst)
         counter = len(edges) * float(self._intended.dot(self.rules.replies[:, theirs]))
         # Steering loses some rounds on purpose, to a learner that it has foreseen.
-        anticipated = getattr(self.inner, "anticipated", None)
+        anticipated = self.inner.anticipated
         foreseen = 1.0 if anticipated is None else len(edges) * anticipated[theirs]
         planned = 0.0 if anticipated is None else anticipated.dot(edges)
         likelihoods = (

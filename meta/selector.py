@@ -29,8 +29,7 @@ class Selector(Part):
 
     leader: int | None = None
     last_forecast: Distribution | None = None
-    # Their next move, if it is planning for a learner: losses that this foretells are no alarm.
-    anticipated: Distribution | None = None
+    anticipated: Distribution | None = None  # An ensemble passes it on: see `Policy`.
     three_signs_only = False
 
     def supports(self, signs: int) -> bool:

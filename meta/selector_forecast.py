@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meta.forecaster import Forecaster, softmax_rows
+from meta.forecaster import Forecaster, beaten_moves, softmax_rows
 from meta.pool import RowLabel
 from meta.selector import Selector, SelectorLike, started_selector
 from policies.rules import Distribution, Rules
@@ -30,7 +30,7 @@ class SelectorForecast(Forecaster):
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
         self._inner = started_selector(self.selector, rules, rng, labels)
-        self._beaten = rules.replies.T / rules.replies.T.sum(axis=1, keepdims=True)
+        self._beaten = beaten_moves(rules)
         self._evidence = np.zeros(len(SELECTOR_TRUSTS))
 
     def forecast(self, rows: Distribution) -> Distribution:

@@ -31,6 +31,8 @@ class Policy(Part):
     """
 
     three_signs_only = False
+    # Their next move, if it is planning for a learner: losses that this foretells are no alarm.
+    anticipated: Distribution | None = None
 
     def supports(self, signs: int) -> bool:
         """Whether this policy can play with that many signs."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena import load_policies, load_policy, play_match
+from arena.measuring.tuning.paired import Difference
 from arena.players.named_pools import POOLS
-from arena.tuning.paired import Difference
 from bench.figure import SEED, Figure, margin_of, run, score_of
 from bench.generated_bots import write_bots
 from meta import champion

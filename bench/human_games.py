@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from arena.display import Table, draw, note
-from arena.readers import recordings
-from arena.stats.intervals import student_interval
+from arena.measuring.stats.intervals import student_interval
+from arena.showing.display import Table, draw, note
+from arena.studying.readers import recordings
 from arena.training import train
 from arena.training.checkpoint import TrainingFolder
 from arena.training.games import logs_of, reruns

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from arena.tuning.paired import Difference
-from arena.tuning.parts import replaced, walk
+from arena.measuring.tuning.paired import Difference
+from arena.measuring.tuning.parts import replaced, walk
 from bench.adversaries import BestReply
 from bench.figure import Figure, run
 from meta import (

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.lab.race import Race
-from arena.stats.intervals import bounded_interval
-from arena.stats.sequential import WITHIN
+from arena.measuring.ranking.race import Race
+from arena.measuring.stats.intervals import bounded_interval
+from arena.measuring.stats.sequential import WITHIN
 
 CANDIDATES, OPPONENTS, GAMES, ROUNDS = 16, 20, 50, 999
 NOISE = 40

@@ -14,9 +14,9 @@ from time import perf_counter, process_time, sleep
 import psutil
 
 from arena.errors import import_extra
-from arena.isolation.runner import Fixture, run_fixtures
-from arena.matches.referee import play_match
 from arena.players import Player, load_player
+from arena.running.referee import play_match
+from arena.running.runner import Fixture, run_fixtures
 from policies.rules import Rules
 
 Clock = Callable[[], float]
@@ -24,7 +24,7 @@ TRIVIAL_BOT = "def agent(observation, configuration):\n    return {move}\n"
 # Each size gets a new process, so that no earlier run's memory is counted.
 EVALUATION = """
 import sys, time
-from arena.results.evaluation import evaluate
+from arena.measuring.evaluation import evaluate
 first, second, games, rounds = sys.argv[1:]
 began = time.perf_counter()
 evaluate(first, second, games=int(games), rounds=int(rounds))

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from arena import play_match
-from arena.matches.match import Match
+from arena.running.match import Match
 from policies.rules import Rules
 
 TEAM, TEAM_POLICY = "Us", "ngram"

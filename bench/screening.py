@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from arena.lab.screening import screen
-from arena.matches.referee import play_match
+from arena.measuring.stats.intervals import Sample
 from arena.players.pools import load_opponents
-from arena.stats.intervals import Sample
+from arena.running.referee import play_match
+from arena.studying.lab.screening import screen
 from meta import (
     Bank,
     DirichletSampling,

@@ -7,8 +7,8 @@ import numpy as np
 from arena import Evaluation, load_policy
 from arena.league.medals import MEDAL_ENSEMBLES
 from arena.league.wrappers import Named
-from arena.stats.intervals import student_interval
-from arena.tuning.paired import Difference
+from arena.measuring.stats.intervals import student_interval
+from arena.measuring.tuning.paired import Difference
 from bench.adversaries import BaitAndSwitch, BestReply, UntilBeaten
 from bench.figure import Figure, run, score_of
 from bench.first_release import first_champion

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from arena.adapters.opponent import SteppedOpponent
 from arena.errors import ArenaError, import_extra
-from arena.matches.limits import make_rules
-from arena.matches.match import Forfeit, Match
-from arena.matches.referee import check_playable, describe, policy_failure, seat_seed
 from arena.players import Player, PlayerSpec
 from arena.players.pools import load_opponents
-from arena.text import nearest
+from arena.running.limits import make_rules
+from arena.running.match import Forfeit, Match
+from arena.running.referee import check_playable, describe, policy_failure, seat_seed
+from arena.showing.text import nearest
 from policies.settings import require_whole
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from arena.matches.limits import Limits
-from arena.matches.seating import SeatState
 from arena.players.player import Chair, Mover, Player, PolicyPlayer
 from arena.players.restoring import process_restored
 from arena.players.roshambo import RoShamBoBot
+from arena.running.limits import Limits
+from arena.running.seating import SeatState
 from policies.rules import Rules
 
 

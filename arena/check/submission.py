@@ -12,9 +12,9 @@ from typing import Any
 from arena.check import diagnosis, trial
 from arena.check.verdict import Check, Failure
 from arena.errors import ArenaError
-from arena.matches.limits import make_rules
 from arena.players.containers import is_archive, read_archive, read_file, write_files
-from arena.text import counted
+from arena.running.limits import make_rules
+from arena.showing.text import counted
 
 RUN_SECONDS = 1200
 """Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""

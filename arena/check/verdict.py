@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from arena.display import Paragraph, Section, Shown, headline, note
 from arena.errors import pip_command
-from arena.text import counted
+from arena.showing.display import Paragraph, Section, Shown, headline, note
+from arena.showing.text import counted
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from arena.errors import ArenaError
-from arena.text import nearest, printable
+from arena.showing.text import nearest, printable
 
 COMMANDS = {
     "list": "Name every policy, preset and pool.",

@@ -10,10 +10,10 @@ import click
 from arena.cli.options import output_option
 from arena.cli.output import exporting, refuse_overwriting
 from arena.errors import ArenaError
-from arena.text import counted, printable
+from arena.showing.text import counted, printable
 
 if TYPE_CHECKING:
-    from arena.counters.loading import Policies
+    from arena.measuring.counters.loading import Policies
 
 
 class BuildCommand(click.Command):
@@ -81,7 +81,7 @@ def _namesakes(output: Path, bots: tuple[str, ...]) -> list[str]:
 
 
 def _known(bots: tuple[str, ...]) -> "Policies":
-    from arena.counters.loading import Policies, load_bots
+    from arena.measuring.counters.loading import Policies, load_bots
 
     loaded, skipped = load_bots(bots, jobs=None, progress=True)
     for name, reason in skipped.items():

@@ -60,14 +60,14 @@ def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **opt
     if b is None:
         _ablate(a, against, options)
         return
-    from arena.results.comparison import compare
+    from arena.measuring.comparison import compare
 
     test = {name: options[name] for name in TEST_OPTIONS}
     deliver(compare(a, b, against, **test, **run_arguments(options)), options)
 
 
 def _ablate(policy: str, against: tuple[str, ...], options: dict[str, Any]) -> None:
-    from arena.tuning.ablation import ablate
+    from arena.measuring.tuning.ablation import ablate
 
     for name in (*TEST_OPTIONS, "csv"):
         if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:

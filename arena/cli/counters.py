@@ -29,7 +29,7 @@ def command(bots: tuple[str, ...], **options: Any) -> None:
     \b
     rps counters public_bots/ --games 3
     """
-    from arena.counters.measuring import measure_counters
+    from arena.measuring.counters.measuring import measure_counters
 
     refuse_overwriting(options, bots)
     arguments = {name: options[name] for name in ("games", "seed", "rounds", "signs", "jobs")}

@@ -27,7 +27,7 @@ def command(player: str, against: tuple[str, ...], **options: Any) -> None:
     \b
     rps evaluate my_bot.py --against kaggle rivals/ --games 50
     """
-    from arena.results.evaluation import evaluate
+    from arena.measuring.evaluation import evaluate
 
     refuse_overwriting(options, [player, *against])
     deliver(evaluate(player, against, **run_arguments(options)), options)

@@ -51,7 +51,7 @@ def command(
     rps explain episodes/ --html episodes.html
     rps explain results.db --match 12
     """
-    from arena.explaining import Explanation, explain
+    from arena.studying.explaining import Explanation, explain
 
     refuse_overwriting(options, [*file, *suspects, *(policy for _, policy in played_by)])
     _refuse_overwriting_games(options, [*file, *suspects])

@@ -12,10 +12,10 @@ from arena.cli.output import print_json
 @json_option
 def command(as_json: bool) -> None:
     """Name every policy, preset and pool, with a line on each."""
-    from arena.display import Table, draw, note
     from arena.league.medals import MEDAL_ENSEMBLES
     from arena.players.named_pools import POOLS
     from arena.players.names import KAGGLE_POLICIES
+    from arena.showing.display import Table, draw, note
     from meta.presets import DEFAULT, PRESETS
     from policies.catalogue import POLICIES
 

@@ -20,8 +20,8 @@ def command(a: str, b: str, **options: Any) -> None:
     \b
     rps match my_bot.py statistical --games 20
     """
+    from arena.measuring.evaluation import evaluate
     from arena.players import load_player
-    from arena.results.evaluation import evaluate
 
     refuse_overwriting(options, [a, b])
     deliver(evaluate(load_player(a), [load_player(b)], **run_arguments(options)), options)

@@ -41,7 +41,7 @@ def exporting() -> Iterator[None]:
 
 def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
     """Print a result and any extras, then write the files, whose failure must not hide it."""
-    from arena.display import draw
+    from arena.showing.display import draw
 
     # Each file is tried whatever fails before it: the other file, or a pipe that `| head` closed.
     with ExitStack() as files:

@@ -33,8 +33,8 @@ def command(
     rps play greenberg --save game.csv
     rps play my_bot.py --web
     """
-    from arena.matches.limits import make_rules
     from arena.play import Game, play_in_terminal, serve
+    from arena.running.limits import make_rules
     from meta.presets import DEFAULT
 
     if web and save:

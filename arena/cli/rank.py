@@ -49,7 +49,7 @@ def command(candidates: tuple[str, ...], against: tuple[str, ...], **options: An
     rps rank finalists champion --store rank.db
     rps rank a.py b.py c.py --against roshambo-train --metric margin
     """
-    from arena.lab.ranking import rank
+    from arena.measuring.ranking.rank import rank
 
     refuse_overwriting(options, [*candidates, *against])
     test = {name: options[name] for name in ("metric", "within", "alpha")}

@@ -24,10 +24,10 @@ def command(store: str, run: int | None, html: Path | None, ladder: bool) -> Non
     \b
     rps report results.db --html results.html
     """
+    from arena.measuring.stored import load_result
+    from arena.measuring.tournament import Tournament
     from arena.report import write_report
-    from arena.results.stored import load_result
-    from arena.results.tournament import Tournament
-    from arena.text import printable
+    from arena.showing.text import printable
 
     result = load_result(store, run)
     html = html or Path(store).with_suffix(".html")

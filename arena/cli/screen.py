@@ -73,8 +73,8 @@ def command(recorded: tuple[str, ...], selectors: tuple[str, ...], **options: An
     rps rank finalists
     """
     with exporting():
-        from arena.lab.entries import STANDARD_SELECTORS
-        from arena.lab.screening import screen
+        from arena.studying.lab.entries import STANDARD_SELECTORS
+        from arena.studying.lab.screening import screen
 
         refuse_overwriting(options, [*recorded, *selectors, options["pool"]])
         arguments = {name: options[name] for name in ARGUMENTS}

@@ -20,7 +20,7 @@ def command(players: tuple[str, ...], ladder: bool, **options: Any) -> None:
     \b
     rps tournament my_bot.py rivals/ greenberg --ladder
     """
-    from arena.results.tournament import tournament
+    from arena.measuring.tournament import tournament
 
     refuse_overwriting(options, players)
     result = tournament(players, **run_arguments(options))

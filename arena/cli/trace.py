@@ -55,8 +55,8 @@ def command(policy: str, against: str, **options: Any) -> None:
     rps trace champion dllu1 --plot trace.png -o tables
     rps trace mine.py:policy results.db --match 12 --csv rounds.csv
     """
-    from arena.lab.traces import TABLES
-    from arena.lab.tracing import trace
+    from arena.studying.lab.traces import TABLES
+    from arena.studying.lab.tracing import trace
 
     refuse_overwriting(options, [policy, against])
     for name in TABLES if options["output"] else ():

@@ -89,9 +89,9 @@ def command(
     POLICY is a preset or FILE.py:NAME; by default, the champion. To resume a run that was
     stopped, give the same command again.
     """
-    from arena.display import draw
     from arena.files import write_text
-    from arena.text import printable
+    from arena.showing.display import draw
+    from arena.showing.text import printable
     from arena.training import train
     from arena.training.checkpoint import TrainingFolder
     from meta.presets import DEFAULT

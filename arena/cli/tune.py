@@ -75,10 +75,10 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
 def command(policy: str | None, listing: bool, output: Path, as_json: bool, **options: Any) -> None:
     """Search the parameters of POLICY, by default the default preset, and write the winner."""
     from arena import tune
-    from arena.display import Table, draw, note
+    from arena.measuring.tuning.parameters import find_parameters
     from arena.players import load_policy
-    from arena.text import printable
-    from arena.tuning.parameters import find_parameters
+    from arena.showing.display import Table, draw, note
+    from arena.showing.text import printable
     from meta.presets import DEFAULT
 
     spec = DEFAULT if policy is None else policy

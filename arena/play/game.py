@@ -9,13 +9,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.matches.match import Forfeit, Match
-from arena.matches.referee import check_playable
 from arena.play.lessons import lessons
 from arena.play.opponent import BotOpponent, PolicyOpponent
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.player import Foul
-from arena.text import plain
+from arena.running.match import Forfeit, Match
+from arena.running.referee import check_playable
+from arena.showing.text import plain
 from policies.rules import SIGN_NAMES, Rules
 
 SAVE_FORMAT = 2

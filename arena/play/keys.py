@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import click
 
-from arena.readers.cells import SIGN_LETTERS
+from arena.studying.readers.cells import SIGN_LETTERS
 from policies.rules import SIGN_NAMES
 
 QUIT = "q"

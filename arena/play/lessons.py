@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.matches.match import Match
-from arena.text import counted
+from arena.running.match import Match
+from arena.showing.text import counted
 from policies.rules import SIGN_NAMES
 
 RECENT_ROUNDS = 30

@@ -15,10 +15,10 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from arena.errors import ArenaError
-from arena.matches.limits import Limits
-from arena.matches.referee import describe, policy_failure, referee
-from arena.matches.scoresheet import Scoresheet
 from arena.players.player import Chair, Foul, Mover, Player
+from arena.running.limits import Limits
+from arena.running.referee import describe, policy_failure, referee
+from arena.running.scoresheet import Scoresheet
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat

@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 
 import click
 
-from arena.display import Paragraph, draw, headline
 from arena.files import write_text
 from arena.play.game import Game
 from arena.play.keys import QUIT, read_keys
-from arena.readers.cells import SIGN_LETTERS
-from arena.text import counted, printable
+from arena.showing.display import Paragraph, draw, headline
+from arena.showing.text import counted, printable
+from arena.studying.readers.cells import SIGN_LETTERS
 from policies.rules import SIGN_NAMES
 
 VERDICTS = {1: ("you win ", "green"), 0: ("draw    ", None), -1: ("you lose", "red")}

@@ -17,7 +17,7 @@ from arena.players.player import ObjectPlayer, Player, PolicyPlayer
 from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import has_kaggle_names
-from arena.text import nearest
+from arena.showing.text import nearest
 from policies.policy import Policy, as_policy
 
 PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]

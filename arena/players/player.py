@@ -14,7 +14,7 @@ import numpy as np
 from arena.errors import ArenaError
 from arena.players.home import Home, named_files, outside_files
 from arena.players.limits import Limits
-from arena.text import printable
+from arena.showing.text import printable
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat

@@ -26,7 +26,7 @@ from arena.players.modules import compiled
 from arena.players.restoring import process_restored
 from arena.players.source import read_source
 from arena.players.workspace import Workspace, turn
-from arena.text import nearest, printable
+from arena.showing.text import nearest, printable
 from policies.policy import Policy
 from policies.userland.origins import OUR_PACKAGES, is_installed, is_users_module
 

@@ -19,7 +19,7 @@ from arena.players.loading import (
 from arena.players.named_pools import POOLS
 from arena.players.names import named_policies
 from arena.players.player import Player
-from arena.text import printable
+from arena.showing.text import printable
 
 
 def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> list[Player]:

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
-from arena.lab.rankings import Ranking
-from arena.lab.screenings import Screening
-from arena.lab.traces import Trace
+from arena.measuring.ranking.result import Ranking
+from arena.measuring.stats.intervals import Interval
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
-from arena.stats.intervals import Interval
+from arena.studying.lab.screenings import Screening
+from arena.studying.lab.traces import Trace
 from arena.training.result import Training
 
 MAX_LINES = 60

@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.errors import ArenaError
-from arena.explaining import Explanation
-from arena.explaining.phases import phases
-from arena.matches.match import Match
+from arena.measuring import series
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
-from arena.results import series
+from arena.running.match import Match
+from arena.studying.explaining import Explanation
+from arena.studying.explaining.phases import phases
 
 PREDICTORS_SHOWN = 8
 LEADS_SHOWN = 6

@@ -5,11 +5,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
+from arena.measuring import series
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.result import Result
+from arena.measuring.tournament import Tournament
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
-from arena.results import series
-from arena.results.evaluation import Evaluation
-from arena.results.result import Result
-from arena.results.tournament import Tournament
 
 MAX_LINES = 60
 MAX_PANELS = 12

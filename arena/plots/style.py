@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from arena.text import plain
+from arena.showing.text import plain
 
 GOOD, BAD, FAINT, LINE = "#1f6fc4", "#bf5410", "#5b6577", "#dde1e8"
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from arena.explaining import Explanation, story
-from arena.readers import skipped_lines
 from arena.report import viewer
+from arena.studying.explaining import Explanation, story
+from arena.studying.readers import skipped_lines
 
 
 def explanation_values(explanation: Explanation) -> dict[str, Any]:

@@ -6,19 +6,19 @@ from typing import Any
 
 import jinja2
 
-from arena.display import Paragraph, Section, Shown, Table
 from arena.errors import ArenaError
-from arena.explaining import Explanation
 from arena.files import write_text
+from arena.measuring import series
+from arena.measuring.forfeits import FOOTNOTE
+from arena.measuring.result import Result
+from arena.measuring.stats.ladder import Ladder
+from arena.measuring.tournament import Tournament
 from arena.report import viewer
 from arena.report.curve import Curve
 from arena.report.explanation import explanation_values
-from arena.results import series
-from arena.results.forfeits import FOOTNOTE
-from arena.results.result import Result
-from arena.results.tournament import Tournament
-from arena.stats.ladder import Ladder
-from arena.text import printable
+from arena.showing.display import Paragraph, Section, Shown, Table
+from arena.showing.text import printable
+from arena.studying.explaining import Explanation
 from policies.rules import SIGN_NAMES
 
 MAX_LINES = 500

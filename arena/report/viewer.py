@@ -3,14 +3,14 @@
 from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
-from arena.explaining import Explanation, story
-from arena.explaining.phases import phases
-from arena.matches.match import Match
+from arena.measuring import series
+from arena.measuring.result import Result
+from arena.measuring.stats.record import outcomes
 from arena.report.curve import Curve
-from arena.results import series
-from arena.results.result import Result
-from arena.stats.record import outcomes
-from arena.text import printable
+from arena.running.match import Match
+from arena.showing.text import printable
+from arena.studying.explaining import Explanation, story
+from arena.studying.explaining.phases import phases
 
 MAX_MATCHES = 60
 MAX_ROUNDS = 200_000

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.isolation.runner import Fixture, run_fixtures
+from arena.measuring.stats.intervals import Interval, bounded_interval, student_interval
 from arena.players.player import PolicyPlayer
-from arena.progress import progress_bar
-from arena.stats.intervals import Interval, bounded_interval, student_interval
+from arena.running.runner import Fixture, run_fixtures
+from arena.showing.progress import progress_bar
 from arena.training.data import TrainingData
 from arena.training.logs import GameLog
 from arena.training.validation import forecast_scores

@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.progress import progress_bar
-from arena.text import printable
+from arena.showing.progress import progress_bar
+from arena.showing.text import printable
 from arena.training.batches import batches
 from arena.training.checkpoint import RunState, TrainingFolder, digest
 from arena.training.data import BATCHES, INITIAL, TrainingData, generator

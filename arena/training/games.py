@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from arena.isolation.runner import Fixture, run_fixtures
-from arena.matches.limits import MAX_ROUNDS
 from arena.players import Player
 from arena.players.player import PolicyPlayer
-from arena.progress import progress_bar
+from arena.running.limits import MAX_ROUNDS
+from arena.running.runner import Fixture, run_fixtures
+from arena.showing.progress import progress_bar
 from arena.training.checkpoint import TrainingFolder, digest
 from arena.training.logs import GameLog, Rerun
 from arena.training.recorded import Side

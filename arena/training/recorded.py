@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.readers import Games, Skipped, recordings, seat_of, skipped_lines
+from arena.studying.readers import Games, Skipped, recordings, seat_of, skipped_lines
 from arena.training.opponents import refuse_test_name
 
 VALIDATION_SHARE = 0.2

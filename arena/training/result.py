@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
 from arena.training.comparison import Change
 from policies.policy import Policy
 

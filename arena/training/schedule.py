@@ -9,9 +9,9 @@ from numbers import Integral, Real
 from typing import Any, Literal, overload
 
 from arena.errors import ArenaError, import_extra
-from arena.matches.limits import make_rules
 from arena.players import PlayerSpec, load_player, load_policy
-from arena.readers import Games
+from arena.running.limits import make_rules
+from arena.studying.readers import Games
 from arena.training.checkpoint import TrainingFolder
 from arena.training.comparison import compare_forecasts, compare_play
 from arena.training.data import RECORDED, TrainingData, generator

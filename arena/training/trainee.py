@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from arena.errors import ArenaError
+from arena.measuring.tuning.parts import replaced, walk
 from arena.training.logs import Recorder, Rerun
 from arena.training.weights import trained_selectors, with_weights
-from arena.tuning.parts import replaced, walk
 from meta.ensemble import Ensemble
 from meta.mixer import Mixer
 from meta.trained import TrainedSelector

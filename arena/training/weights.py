@@ -6,8 +6,8 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.files import decode
+from arena.measuring.tuning.parts import Place, replaced, walk
 from arena.players import PlayerSpec, load_policy
-from arena.tuning.parts import Place, replaced, walk
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.trained import TrainedSelector
 from meta.weights import weights_from_text

@@ -13,7 +13,7 @@ from collections import Counter
 from dataclasses import dataclass
 import numpy as np
 from agent import ExportError, export
-from arena.results.evaluation import evaluate
+from arena.measuring.evaluation import evaluate
 from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.selector import Selector

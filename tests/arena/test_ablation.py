@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.errors import ArenaError
-from arena.tuning.ablation import ablate, ablations
+from arena.measuring.tuning.ablation import ablate, ablations
 from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.presets import PRESETS

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
 from arena.players.containers import MAX_BYTES, MAX_FILES
 from arena.players.source import MAX_SOURCE_BYTES
+from arena.running.referee import play_match
 from policies.rules import Rules
 
 BOTS = Path(__file__).parents[1] / "data" / "bots"

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from arena.errors import ArenaError
-from arena.results.comparison import compare
-from arena.results.evaluation import evaluate
+from arena.measuring.comparison import compare
+from arena.measuring.evaluation import evaluate
 
 QUICK = {"rounds": 30, "jobs": 1}
 

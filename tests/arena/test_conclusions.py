@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from arena.matches.match import Forfeit, Match
+from arena.measuring.comparison import Comparison, compare
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.tournament import Tournament
 from arena.report import write_report
-from arena.results.comparison import Comparison, compare
-from arena.results.evaluation import Evaluation
-from arena.results.tournament import Tournament
-from arena.runs.plan import Entrant, Plan
+from arena.running.match import Forfeit, Match
+from arena.running.plan import Entrant, Plan
 from policies.rules import Rules
 
 RULES = Rules(rounds=30)

@@ -186,7 +186,7 @@ def test_counters_says_why_each_fails(tmp_path):
 
 
 def test_a_slow_bot_is_called_so(monkeypatch, tmp_path):
-    monkeypatch.setattr("arena.counters.measuring.MOVE_SECONDS", 1e-5)
+    monkeypatch.setattr("arena.measuring.counters.measuring.MOVE_SECONDS", 1e-5)
     (tmp_path / "slow.py").write_text("output = 'R' if sum(range(100_000)) else 'P'")
     (row,) = measure_counters(tmp_path, games=1, rounds=20, jobs=1).bots
     assert (row.verdict, row.margin) == ("too slow", 20)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
-from arena.stats.intervals import bounded_interval
-from arena.stats.record import OUTCOME, Record
-from arena.stats.sequential import SequentialTest
+from arena.measuring.stats.intervals import bounded_interval
+from arena.measuring.stats.record import OUTCOME, Record
+from arena.measuring.stats.sequential import SequentialTest
 
 RUNS = int(os.environ.get("RPS_SIMULATIONS", "400"))
 SCORES = np.array([0, 0.5, 1])

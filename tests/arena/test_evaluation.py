@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from arena.errors import ArenaError
-from arena.matches.match import Forfeit, Match
-from arena.results.evaluation import Evaluation, evaluate
-from arena.runs.plan import Entrant, Plan
+from arena.measuring.evaluation import Evaluation, evaluate
+from arena.running.match import Forfeit, Match
+from arena.running.plan import Entrant, Plan
 from policies.rules import Rules
 
 QUICK = {"rounds": 40, "jobs": 1}

@@ -8,14 +8,14 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.explaining import explain, survey
-from arena.explaining.forecasts import MAX_STUDIED
-from arena.explaining.luck import chance_of_losing_by
-from arena.explaining.phases import lead_taken, phases
-from arena.matches.match import Forfeit, Match
-from arena.matches.referee import play_match
+from arena.measuring.evaluation import evaluate
 from arena.report import write_report
-from arena.results.evaluation import evaluate
+from arena.running.match import Forfeit, Match
+from arena.running.referee import play_match
+from arena.studying.explaining import explain, survey
+from arena.studying.explaining.forecasts import MAX_STUDIED
+from arena.studying.explaining.luck import chance_of_losing_by
+from arena.studying.explaining.phases import lead_taken, phases
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
 from meta.pool import Variants

@@ -15,13 +15,13 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.matches.match import Match
 from arena.play import Game
 from arena.play.lessons import lessons, tendencies
 from arena.play.lobby import MAX_GAMES, Lobby
 from arena.play.server import GameServer
-from arena.readers import read_recording
-from arena.readers.table import read_table
+from arena.running.match import Match
+from arena.studying.readers import read_recording
+from arena.studying.readers.table import read_table
 from policies import Random
 from policies.catalogue import POLICIES
 from policies.rules import SIGN_NAMES, Rules

@@ -12,10 +12,10 @@ import pytest
 
 from agent import export
 from arena.errors import ArenaError
-from arena.matches.referee import play_match
 from arena.players import load_player, load_policy
 from arena.players.named_pools import POOLS
 from arena.players.pools import load_opponents
+from arena.running.referee import play_match
 from meta import presets
 from meta.ensemble import Ensemble
 from meta.pool import Variants
@@ -201,7 +201,7 @@ def test_players_travel_without_their_files(mine):
     shutil.rmtree(mine.parent)
     program = """
         import pickle, sys
-        from arena.matches.referee import Rules, play_match
+        from arena.running.referee import Rules, play_match
         for player in pickle.load(sys.stdin.buffer):
             print(player.fingerprint, list(play_match(player, "rock", Rules(rounds=2)).moves[0]))
     """

@@ -5,11 +5,11 @@ import pytest
 
 from arena import plots
 from arena.errors import ArenaError
-from arena.explaining import explain
-from arena.matches.match import Match
-from arena.matches.referee import play_match
-from arena.results.evaluation import evaluate
-from arena.results.tournament import tournament
+from arena.measuring.evaluation import evaluate
+from arena.measuring.tournament import tournament
+from arena.running.match import Match
+from arena.running.referee import play_match
+from arena.studying.explaining import explain
 from policies.rules import Rules
 
 SMALL = {"games": 2, "rounds": 30, "jobs": 1}

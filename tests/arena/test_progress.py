@@ -5,7 +5,7 @@ RUN = "_ = evaluate('paper', 'rock', games=3, rounds=5, jobs=1, progress={})"
 
 
 def test_a_notebook_shows_a_bar_and_clears_it():
-    setup = "from arena import evaluate, progress\nprogress.REDRAW_SECONDS = 0"
+    setup = "from arena import evaluate\nimport arena.showing.progress as p\np.REDRAW_SECONDS = 0"
     cells = [nbformat.v4.new_code_cell(c) for c in (setup, RUN.format(True), RUN.format(False))]
     drawn = []
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.matches.referee import play_match
-from arena.readers import read_recording, recordings, seat_of
-from arena.readers.table import Sheet, read_table
-from arena.results.evaluation import evaluate
+from arena.measuring.evaluation import evaluate
+from arena.running.referee import play_match
+from arena.studying.readers import read_recording, recordings, seat_of
+from arena.studying.readers.table import Sheet, read_table
 from policies.rules import Rules
 
 GAMES = Path(__file__).parents[1] / "data" / "games"

@@ -8,15 +8,15 @@ import sys
 import pytest
 
 from arena.errors import ArenaError
-from arena.matches.limits import MAX_ROUNDS
-from arena.readers.read import MAX_BYTES, read_recording
-from arena.readers.table import read_table
+from arena.running.limits import MAX_ROUNDS
+from arena.studying.readers.read import MAX_BYTES, read_recording
+from arena.studying.readers.table import read_table
 
 MEGABYTE = 2**20
 CAPPED_READER = """
 import resource, sys
 from arena.errors import ArenaError
-from arena.readers import read_recording
+from arena.studying.readers import read_recording
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
 for path in sys.argv[1:]:

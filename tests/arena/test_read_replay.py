@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.readers import read_recording
-from arena.readers.replay import read_replay
+from arena.studying.readers import read_recording
+from arena.studying.readers.replay import read_replay
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 

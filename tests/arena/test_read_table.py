@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.readers import read_recording
-from arena.readers.table import read_table
+from arena.studying.readers import read_recording
+from arena.studying.readers.table import read_table
 
 MOVES = (b"\0\1\2\0\0\1", b"\2\2\1\0\1\0")
 CLEAN = "José,Zoë\nR,S\nP,S\nS,P\nR,R\nR,P\nP,R\n"

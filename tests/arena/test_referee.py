@@ -12,9 +12,9 @@ from kaggle_environments import make
 from numpy.random import randint
 
 from arena.errors import ArenaError
-from arena.matches.limits import MAX_ROUNDS, Limits
-from arena.matches.referee import play_match, seat_seed
 from arena.players import load_policy
+from arena.running.limits import MAX_ROUNDS, Limits
+from arena.running.referee import play_match, seat_seed
 from policies.rules import Rules
 from policies.seat import Seat
 

@@ -4,11 +4,11 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.matches.match import Match
+from arena.measuring.comparison import compare
+from arena.measuring.tournament import Tournament
 from arena.report import write_report
-from arena.results.comparison import compare
-from arena.results.tournament import Tournament
-from arena.runs.plan import Entrant, Plan
+from arena.running.match import Match
+from arena.running.plan import Entrant, Plan
 from policies.rules import Rules
 
 

@@ -11,12 +11,12 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.explaining import explain, survey
-from arena.explaining.many import reviewing
-from arena.matches.match import Forfeit, Match
-from arena.matches.referee import play_match
-from arena.readers import Recording
-from arena.readers.recording import Listing
+from arena.running.match import Forfeit, Match
+from arena.running.referee import play_match
+from arena.studying.explaining import explain, survey
+from arena.studying.explaining.many import reviewing
+from arena.studying.readers import Recording
+from arena.studying.readers.recording import Listing
 from bench.replays import as_replay
 from policies.rules import Rules
 

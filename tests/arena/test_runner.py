@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError
-from arena.isolation.runner import Fixture, run_fixtures
-from arena.matches.limits import Limits
-from arena.matches.referee import play_match
 from arena.players import load_player
+from arena.running.limits import Limits
+from arena.running.referee import play_match
+from arena.running.runner import Fixture, run_fixtures
 from policies.rules import Rules
 
 RULES = Rules(rounds=30)
@@ -180,7 +180,7 @@ def test_no_worker_outlives_a_script_without_a_main_guard(bot, tmp_path, ending)
     (tmp_path / "script.py").write_text("""
 import signal
 from arena.players import load_player
-from arena.isolation.runner import Fixture, Rules, run_fixtures
+from arena.running.runner import Fixture, Rules, run_fixtures
 signal.signal(signal.SIGINT, signal.default_int_handler)
 list(run_fixtures([Fixture(load_player("bot.py"), load_player("rock"), Rules(), 0)]))
 """)
@@ -225,10 +225,10 @@ def test_a_run_whose_last_worker_leaves_ends_and_keeps_its_matches(tmp_path, mon
     from distributed import LocalCluster
 
     from arena import evaluate
-    from arena.runs.store import Store
+    from arena.running.store import Store
 
-    monkeypatch.setattr("arena.isolation.cluster.NEXT_WORKER_SECONDS", 1)
-    monkeypatch.setattr("arena.isolation.cluster.RECOUNT_SECONDS", 0.2)
+    monkeypatch.setattr("arena.running.cluster.NEXT_WORKER_SECONDS", 1)
+    monkeypatch.setattr("arena.running.cluster.RECOUNT_SECONDS", 0.2)
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     store, added, add = tmp_path / "runs.db", [], Store.add
     with LocalCluster(n_workers=1, threads_per_worker=1, **settings) as cluster:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import ArenaError, evaluate, load_result
-from arena.runs import run
+from arena.running import run
 
 DATA = Path(__file__).parents[1] / "data"
 AGENT = "import os, sys\n{top}\ndef agent(obs):\n    return int({move})\n"

@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 
 from arena.errors import ArenaError
-from arena.matches.limits import Limits
-from arena.results.comparison import compare
-from arena.results.evaluation import evaluate
-from arena.results.stored import load_match, load_result
-from arena.results.tournament import tournament
+from arena.measuring.comparison import compare
+from arena.measuring.evaluation import evaluate
+from arena.measuring.stored import load_match, load_result
+from arena.measuring.tournament import tournament
+from arena.running.limits import Limits
 
 QUICK = {"rounds": 30, "jobs": 1}
 VERSION_1 = Path(__file__).parents[1] / "data" / "store_v1.db"

@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.explaining import explain, workers
-from arena.explaining.suspects import identify, line_up
-from arena.matches.match import Match
-from arena.matches.referee import play_match
 from arena.players import load_policy
+from arena.running.match import Match
+from arena.running.referee import play_match
+from arena.studying.explaining import explain, workers
+from arena.studying.explaining.suspects import identify, line_up
 from policies.policy import Policy
 from policies.rules import Rules
 

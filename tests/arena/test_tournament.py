@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from arena.errors import ArenaError
-from arena.matches.match import Forfeit, Match
-from arena.results.tournament import Tournament, tournament
-from arena.runs.plan import Entrant, Plan
-from arena.stats.ladder import simulate_ladder
+from arena.measuring.stats.ladder import simulate_ladder
+from arena.measuring.tournament import Tournament, tournament
+from arena.running.match import Forfeit, Match
+from arena.running.plan import Entrant, Plan
 from policies.rules import Rules
 
 QUICK = {"games": 3, "rounds": 60, "jobs": 1}

@@ -13,8 +13,8 @@ from agent.submission import policy_source
 from arena import play_match, tune
 from arena.cli import main
 from arena.errors import ArenaError
+from arena.measuring.tuning.parameters import find_parameters
 from arena.players import load_policy
-from arena.tuning.parameters import find_parameters
 from meta import Ensemble, Variants
 from meta.presets import PRESETS
 from meta.selectors import TopRows

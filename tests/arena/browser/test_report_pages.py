@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from arena.explaining import explain
-from arena.matches.match import Forfeit, Match
-from arena.matches.referee import play_match
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.tournament import Tournament
 from arena.report import write_report
-from arena.results.evaluation import Evaluation
-from arena.results.tournament import Tournament
-from arena.runs.plan import Entrant, Plan
+from arena.running.match import Forfeit, Match
+from arena.running.plan import Entrant, Plan
+from arena.running.referee import play_match
+from arena.studying.explaining import explain
 from policies.rules import Rules
 from tests.arena.browser.screens import DESKTOP, PHONE, assert_fits
 

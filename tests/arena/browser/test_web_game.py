@@ -7,7 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from arena.readers import read_recording
+from arena.studying.readers import read_recording
 from tests.arena.browser.screens import DESKTOP, PHONE
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from arena import ArenaError, evaluate, load_result, play_match
-from arena.lab.race import Race
-from arena.lab.ranking import rank
-from arena.lab.screening import screen
+from arena.measuring.ranking.race import Race
+from arena.measuring.ranking.rank import rank
+from arena.studying.lab.screening import screen
 from bench.ranking import FIELDS, simulate
 from meta import TopRows, Variants
 from policies import Frequency, Rules

@@ -11,10 +11,10 @@ from scipy import stats
 
 from arena import ArenaError, evaluate, load_policy, play_match
 from arena.cli import main
-from arena.lab.entries import load_selectors
-from arena.lab.screening import screen
-from arena.lab.tracing import trace
-from arena.matches.match import Match
+from arena.running.match import Match
+from arena.studying.lab.entries import load_selectors
+from arena.studying.lab.screening import screen
+from arena.studying.lab.tracing import trace
 from meta import (
     DirichletSampling,
     Ensemble,

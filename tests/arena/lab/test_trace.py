@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from arena import ArenaError, evaluate, play_match
 from arena.cli import main
-from arena.lab.tracing import trace
-from arena.matches.match import Match
+from arena.running.match import Match
+from arena.studying.lab.tracing import trace
 from meta import (
     Ensemble,
     Forecaster,

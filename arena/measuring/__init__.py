@@ -1,0 +1,1 @@
+"""Questions about strength, each with its answer and its error bars."""

@@ -1,0 +1,242 @@
+"""Which of two players does better against the same opponents, on the same seeds."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Unpack
+
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.forfeits import who_forfeited, with_played_scores
+from arena.measuring.result import Result
+from arena.measuring.stats.intervals import Interval, Sample
+from arena.measuring.stats.record import TALLY_HEADER
+from arena.measuring.stats.sequential import LEAST_ALPHA, WITHIN, SequentialTest, Verdict
+from arena.players import PlayerSpec, load_player
+from arena.players.pools import load_opponents
+from arena.running.options import RunOptions, takes_run_options
+from arena.running.plan import Plan
+from arena.running.run import Run
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
+from arena.showing.text import counted
+
+MOST_PAIRS = 3000
+GAPS_SHOWN = 8
+TEST_OPTIONS = ("metric", "within", "alpha")
+
+
+class Comparison(Result):
+    """Two players' paired results, from `compare`. Differences are the first's less the second's.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches that were played.
+        match_ids: Their ids in the store, if the run had one.
+    """
+
+    @cached_property
+    def evaluations(self) -> tuple[Evaluation, Evaluation]:
+        """Each player's own results. Their intervals do not allow for the test's early stop."""
+
+        def evaluation(side: int) -> Evaluation:
+            player = self.plan.players[side]
+            plan = replace(self.plan, kind="evaluation", players=(player,), options={})
+            own = [i for i, match in enumerate(self.matches) if match.players[0] == player.name]
+            ids = [self.match_ids[i] for i in own if self.match_ids]
+            return Evaluation(plan, [self.matches[i] for i in own], ids)
+
+        return evaluation(0), evaluation(1)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The first is "better", "worse" or "equivalent", or the games ran out: "inconclusive".
+
+        It is also "inconclusive" if an opponent forfeited in every pair of matches.
+        """
+        if self.difference_without_opponent_forfeits is None:
+            return "inconclusive"
+        return self._test.verdict(self._differences)
+
+    @property
+    def difference(self) -> float:
+        """The mean difference in the tested metric."""
+        return float(self._differences.mean())
+
+    @property
+    def difference_without_opponent_forfeits(self) -> float | None:
+        """The same over the pairs of matches in which no opponent forfeited, if there are any."""
+        gifted = self._outcomes()["gifted"].reshape(self.games, 2, -1).any(axis=1)
+        return None if gifted.all() else float(self._differences[~gifted].mean())
+
+    @property
+    def interval(self) -> Interval:
+        """Where the true difference lies, allowing for the early stop."""
+        return self._test.interval(self._differences)
+
+    def as_stopped(self) -> "Comparison":
+        """Without any games after the first verdict, which a store may hold from other runs."""
+        for look in self._test.looks:
+            if self._test.verdict(self._differences[:look]) != "inconclusive":
+                played = look * len(self.plan.pairings)
+                return Comparison(self.plan, self.matches[:played], self.match_ids[:played])
+        return self
+
+    @cached_property
+    def _test(self) -> SequentialTest:
+        return _test_of(self.plan)
+
+    @cached_property
+    def _differences(self) -> Sample:
+        table = self._outcomes()[self._test.metric].reshape(self.games, 2, -1)
+        return table[:, 0] - table[:, 1]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "conclusion": self.conclusion,
+            "verdict": self.verdict,
+            "difference": self.difference,
+            "difference_without_opponent_forfeits": self.difference_without_opponent_forfeits,
+            "interval": list(self.interval),
+            **{option: self.plan.options[option] for option in TEST_OPTIONS},
+            "pairs": self._differences.size,
+            "players": [{"name": e.player, **e.record.to_dict()} for e in self.evaluations],
+            "opponents": [{"name": name, "difference": gap} for name, gap in self._gaps()],
+            **self._settings(),
+        }
+
+    def sections(self) -> list[Section]:
+        test, form, pairs = self._test, self._form, self._differences.size
+        spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
+        rows = [
+            [each.player, *each.record.tally(), f"{each.mean_margin:+z.1f}"]
+            for each in self.evaluations
+        ]
+        sections: list[Section] = [
+            *conclusion(*self._sentences()),
+            Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
+            *self._caveats(),
+            *with_played_scores(
+                Table(["player", *TALLY_HEADER, "margin"], rows),
+                (each.record for each in self.evaluations),
+            ),
+        ]
+        if test.opponents > 1 and (widest := self._clear_gaps()):
+            rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
+            sections.append(Table(["gaps beyond luck, against", "difference"], rows))
+        return [
+            *sections,
+            note(
+                f"{counted(pairs, 'pair')} of matches: {self._settings_text()} against "
+                f"{counted(test.opponents, 'opponent')} "
+                f"(of at most {counted(test.most_games, 'game')}), "
+                f"seed {self.plan.seed}. {self._draws_text()} "
+                "The answer is for these opponents on fresh seeds. The "
+                f"test gives a false one at most {100 * test.alpha:g}% of the time."
+            ),
+        ]
+
+    @property
+    def _form(self) -> str:
+        return "+z.3f" if self._test.metric == "score" else "+z.1f"
+
+    def _sentences(self) -> list[str]:
+        test, (first, second) = self._test, (player.name for player in self.plan.players)
+        theirs, own = (who_forfeited(self.matches, [seat]) for seat in (1, 0))
+        own = own and f"{own}, and a forfeit is a loss."
+        if (fair := self.difference_without_opponent_forfeits) is None:
+            title = f"Inconclusive: {first} and {second} need opponents that play."
+            return [title, f"{theirs}, which leaves no pair of matches to compare.", own]
+        size = f"{abs(self.difference):{self._form[2:]}}"
+        gap = f"Its mean {test.metric} is {size} {'lower' if self.difference < 0 else 'higher'}"
+        beyond = f"{gap} against the same opponents, which is more than luck."
+        title, reason = {
+            "better": (f"{first} is better than {second}.", beyond),
+            "worse": (f"{first} is worse than {second}.", beyond),
+            "equivalent": (
+                f"No difference beyond {test.within:g} between {first} and {second}.",
+                f"Their mean {test.metric}s are {size} apart, and enough was played to rule out "
+                "a gap that matters.",
+            ),
+            "inconclusive": (
+                f"Inconclusive: {first} and {second} need more games.",
+                f"Their mean {test.metric}s are {size} apart, which could be luck.",
+            ),
+        }[self.verdict]
+        if theirs:
+            a, b = (each.record.played_score() for each in self.evaluations)
+            reason = (
+                f"But {theirs}; without those {first} scores {a} and {second} {b}, and the "
+                f"difference in {test.metric} is {fair:{self._form}}."
+            )
+        return [title, reason, own]
+
+    def _gaps(self) -> list[tuple[str, float]]:
+        names = (opponent.name for opponent in self.plan.opponents)
+        return list(zip(names, self._differences.mean(axis=0).tolist(), strict=True))
+
+    def _clear_gaps(self) -> list[tuple[str, float]]:
+        """The gaps whose intervals, which hold together, leave out zero. The widest is first."""
+        each = replace(self._test, alpha=max(self._test.alpha / self._test.opponents, LEAST_ALPHA))
+        intervals = (each.interval(column[:, None]) for column in self._differences.T)
+        paired = zip(self._gaps(), intervals, strict=True)
+        clear = (gap for gap, (low, high) in paired if low > 0 or high < 0)
+        return sorted(clear, key=lambda gap: -abs(gap[1]))
+
+
+def _test_of(plan: Plan) -> SequentialTest:
+    return SequentialTest(
+        **{option: plan.options[option] for option in TEST_OPTIONS},
+        opponents=len(plan.opponents),
+        most_games=plan.games,
+        rounds=plan.rules.rounds,
+    )
+
+
+@takes_run_options
+def compare(
+    first: PlayerSpec,
+    second: PlayerSpec,
+    against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
+    *,
+    metric: str = "score",
+    within: float | None = None,
+    alpha: float = 0.05,
+    games: int | None = None,
+    **options: Unpack[RunOptions],
+) -> Comparison:
+    """Play two players against the same opponents and seeds until it is known which is better.
+
+    Args:
+        first: A policy, a name or a path: anything that `load_player` takes.
+        second: The one to compare it with.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        metric: "score" or "margin".
+        within: A smaller difference counts as none; by default 0.05 of score, or 10 of margin.
+        alpha: The greatest chance of a false verdict.
+        games: The most matches against each opponent; by default enough for 3,000 pairs.
+
+    >>> compare("paper", "scissors", "rock", rounds=30).difference
+    1.0
+    """
+    players, opponents = (
+        [load_player(first), load_player(second)],
+        load_opponents(against, options["signs"]),
+    )
+    if players[0].name == players[1].name:
+        players[1] = players[1].renamed(f"{players[1].name}#2")
+    run = Run(
+        "comparison",
+        players,
+        opponents,
+        math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
+        options,
+        metric=metric,
+        within=WITHIN.get(metric) if within is None else float(within),
+        alpha=float(alpha),
+    )
+    for look in _test_of(run.plan).looks:
+        run.play(look)
+        comparison = Comparison(run.plan, run.matches, run.match_ids)
+        if comparison._test.verdict(comparison._differences) != "inconclusive":
+            break
+    return comparison

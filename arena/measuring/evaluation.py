@@ -1,0 +1,231 @@
+"""One player, measured against a pool of opponents."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any, Unpack
+
+from arena.measuring.forfeits import who_forfeited, with_played_scores
+from arena.measuring.result import Result
+from arena.measuring.stats.intervals import Interval
+from arena.measuring.stats.record import TALLY_HEADER, Record
+from arena.players import PlayerSpec, load_player
+from arena.players.pools import load_opponents
+from arena.running.options import RunOptions, takes_run_options
+from arena.running.run import Run
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
+from arena.showing.text import counted
+
+LUCK = NormalDist().inv_cdf(0.975)
+"""Random play ends within this many standard deviations of level, 95% of the time."""
+
+
+class Evaluation(Result):
+    """A player's results, as `evaluate` gives them. Intervals are for fresh seeds.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches that were played.
+        match_ids: Their ids in the store, if the run had one.
+    """
+
+    @property
+    def player(self) -> str:
+        """The measured player's name."""
+        return self.plan.players[0].name
+
+    @cached_property
+    def record(self) -> Record:
+        """The results against all opponents together."""
+        return Record.of(self._outcomes())
+
+    @cached_property
+    def opponents(self) -> dict[str, Record]:
+        """The player's results against each opponent, by name."""
+        table = self._outcomes()
+        return {name: Record.of(table[:, [i]]) for i, (name, _) in enumerate(self.plan.opponents)}
+
+    @property
+    def score(self) -> float:
+        """The share of matches won, where a draw counts half."""
+        return self.record.score
+
+    @property
+    def mean_margin(self) -> float:
+        """The mean raw margin, draws included: RoShamBo's population return."""
+        return self.record.mean_margin
+
+    @property
+    def exploitability(self) -> float:
+        """The highest mean margin of any opponent. Few games inflate it."""
+        return 0 - min(record.mean_margin for record in self.opponents.values())
+
+    @property
+    def aggregate(self) -> float:
+        """Population return less exploitability."""
+        return self.mean_margin - self.exploitability
+
+    @property
+    def exploitability_of_random(self) -> float:
+        """What luck alone gives random play, whose true exploitability is 0, in such a run."""
+        count = len(self.plan.opponents)
+        highest = NormalDist().inv_cdf((count - 0.375) / (count + 0.25))  # Blom's approximation.
+        return highest * self._spread_of_random(self.games)
+
+    def _spread_of_random(self, matches: int) -> float:
+        """The standard deviation of random play's mean margin over that many matches."""
+        rules = self.plan.rules
+        variance = rules.equilibrium @ rules.payoff**2 @ rules.equilibrium
+        return math.sqrt(variance * rules.rounds / matches)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "conclusion": self.conclusion,
+            "player": self.player,
+            **self.record.to_dict(),
+            "population_return": self.mean_margin,
+            "exploitability": self.exploitability,
+            "exploitability_of_random": self.exploitability_of_random,
+            "aggregate": self.aggregate,
+            "opponents": [{"name": name, **r.to_dict()} for name, r in self.opponents.items()],
+            **self._settings(),
+        }
+
+    def sections(self) -> list[Section]:
+        several = len(self.opponents) > 1
+        sections = [*conclusion(*self._sentences()), self._estimates(), *self._caveats()]
+        if several:
+            ranked = dict(self._hardest_first())
+            rows = [[name, *each.cells()] for name, each in ranked.items()]
+            table = Table(["opponent", *TALLY_HEADER, "95% interval", "margin"], rows)
+            sections += with_played_scores(table, ranked.values())
+        if several and all(name.startswith("roshambo:") for name in self.opponents):
+            sections += self._roshambo_sections()
+        scope = "these opponents" if several else "this opponent"
+        caveat = ", and allow for one rout that the run has not met" * (len(self.matches) > 1)
+        return [
+            *sections,
+            note(
+                f"{self._settings_text()}{' each' * several}, seed {self.plan.seed}. "
+                f"{self._draws_text()} "
+                f"Intervals are for {scope} on fresh seeds{caveat}.{self._worst_match()}"
+            ),
+        ]
+
+    def _sentences(self) -> list[str]:
+        record, names = self.record, list(self.opponents)
+        against = counted(len(names), "opponent") if len(names) > 1 else names[0]
+        tally = (record.wins, "win"), (record.draws, "draw"), (record.losses, "loss")
+        title = f"{self.player} against {against}: {', '.join(counted(*t) for t in tally)}"
+        table = self._outcomes()
+        if gifts := int((table["gifted"] & ~table["forfeit"]).sum()):
+            title += f", but {counted(gifts, 'win')} came by forfeit"
+        own = who_forfeited(self.matches, seats=[0])
+        own = own and f"{own}, and a forfeit is a loss."
+        if not record.opponent_forfeits:
+            return [title, own, self._standing(), "" if own else self._hardest_text()]
+        theirs = who_forfeited(self.matches, seats=[1])
+        if (interval := record.score_interval_without_opponent_forfeits) is None:
+            return [title, f"{theirs}, so this says nothing of how well {self.player} plays.", own]
+        fair = f"without those the score is {record.played_score()}, {_against_even(interval)}"
+        return [title, f"{theirs}; {fair}.", own]
+
+    def _standing(self) -> str:
+        """Whether the player is ahead, when no opponent forfeited."""
+        record, count = self.record, len(self.matches)
+        low, high = record.score_interval
+        score = f"Its score of {record.score:.3f} is {_against_even(record.score_interval)}"
+        if low > 0.5 or high < 0.5:
+            return f"{score}."
+        if record.forfeits:
+            return ""
+        margin = f"{'mean ' * (count > 1)}margin of {record.mean_margin:+z.{min(count - 1, 1)}f}"
+        if abs(record.mean_margin) <= LUCK * self._spread_of_random(count):
+            return f"{score}, and random play could have given its {margin}."
+        return (
+            f"Its {margin} is beyond the luck of random play, but it takes more games to say who "
+            "wins more often."
+        )
+
+    def _hardest_first(self) -> list[tuple[str, Record]]:
+        return sorted(self.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin))
+
+    def _hardest_text(self) -> str:
+        (name, record), *others = self._hardest_first()
+        if not others:
+            return ""
+        return (
+            f"It did worst against {name}, with a score of {record.score:.3f} and a mean margin "
+            f"of {record.mean_margin:+z.1f}."
+        )
+
+    def _estimates(self) -> Paragraph:
+        record = self.record
+        lines = [_estimate("Score", record.score, record.score_interval, ".3f")]
+        if record.opponent_forfeits:
+            interval = record.score_interval_without_opponent_forfeits
+            spread = f"  (95% interval {interval.text('.3f')})" if interval else ""
+            lines.append(
+                f"Score*      {record.played_score():>6}{spread}  without opponents' forfeits"
+            )
+        margin = _estimate("Mean margin", record.mean_margin, record.margin_interval, "+z.1f")
+        return Paragraph([*lines, margin])
+
+    def _roshambo_sections(self) -> list[Section]:
+        worst = min(self.opponents, key=lambda name: self.opponents[name].mean_margin)
+        return [
+            Paragraph(
+                [
+                    f"Population return  {self.mean_margin:z6.1f}",
+                    f"Exploitability     {self.exploitability:z6.1f}  (by {worst})",
+                    f"Aggregate          {self.aggregate:z6.1f}",
+                ]
+            ),
+            note(
+                "Few games inflate exploitability: random play, which has none, would show about "
+                f"{self.exploitability_of_random:.0f} here. Compare it only at equal sample sizes."
+            ),
+        ]
+
+    def _worst_match(self) -> str:
+        if not self.match_ids:
+            return ""
+        results = ((match.score, match.margin) for match in self.matches)
+        _, match_id = min(zip(results, self.match_ids, strict=True))
+        return f" The worst match has id {match_id} in the store."
+
+
+def _against_even(interval: Interval) -> str:
+    if interval.low <= 0.5 <= interval.high:
+        return "within luck of an even 0.5"
+    return f"{'above' if interval.low > 0.5 else 'below'} an even 0.5 by more than luck"
+
+
+def _estimate(label: str, value: float, interval: Interval | None, form: str) -> str:
+    spread = f"  (95% interval {interval.text(form)})" if interval else ""
+    return f"{label:<11} {format(value, form):>6}{spread}"
+
+
+@takes_run_options
+def evaluate(
+    player: PlayerSpec,
+    against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
+    *,
+    games: int = 10,
+    **options: Unpack[RunOptions],
+) -> Evaluation:
+    """Play a player against each of some opponents.
+
+    Args:
+        player: A policy, a name or a path: anything that `load_player` takes.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        games: The matches against each opponent.
+
+    >>> evaluate("paper", ["rock", "paper"], games=2, rounds=30).score
+    0.75
+    """
+    players, opponents = [load_player(player)], load_opponents(against, options["signs"])
+    run = Run("evaluation", players, opponents, games, options)
+    run.play(run.plan.games)
+    return Evaluation(run.plan, run.matches, run.match_ids)

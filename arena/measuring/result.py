@@ -1,0 +1,137 @@
+"""What evaluations, comparisons and tournaments share: their matches, and ways to show them."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from arena.measuring import forfeits
+from arena.measuring.spreadsheet import write_csv
+from arena.measuring.stats.record import Outcomes, outcomes
+from arena.running.match import Match
+from arena.running.plan import Plan
+from arena.showing.display import Paragraph, Section, Shown
+from arena.showing.text import counted, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NOTES_SHOWN = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Shown):
+    """The matches of a run. Print it, or let a notebook display it.
+
+    Args:
+        plan: Who was to meet whom, how often, and by which rules.
+        matches: The matches of the plan's first games, in the order of its slots.
+        match_ids: Their ids in the store, if the run had one.
+    """
+
+    plan: Plan
+    matches: Sequence[Match]
+    match_ids: Sequence[int] = ()
+
+    @property
+    def games(self) -> int:
+        """How often each pairing was played."""
+        return len(self.matches) // len(self.plan.pairings)
+
+    @property
+    def conclusion(self) -> str:
+        """The answer in two or three plain sentences, with which the text and the page open."""
+        first, *others = filter(None, self._sentences())
+        return " ".join([first.removesuffix(".") + ".", *others])
+
+    @abstractmethod
+    def _sentences(self) -> list[str]:
+        """The conclusion's sentences, of which the first is the title."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each match. `score` and `margin` are the player's."""
+        import pandas as pd
+
+        matches, table = self.matches, self._outcomes().ravel()
+        ids = {"match_id": self.match_ids} if self.match_ids else {}
+        columns: dict[str, Any] = {
+            "player": [match.players[0] for match in matches],
+            "opponent": [match.players[1] for match in matches],
+            "game": [index // len(self.plan.pairings) for index in range(len(matches))],
+            "seed": [match.seed for match in matches],
+            "rounds": [match.rounds for match in matches],
+            "score": table["score"],
+            "margin": table["margin"].astype(int),
+            "forfeit": [_forfeit_text(match, 0) for match in matches],
+            "opponent_forfeit": [_forfeit_text(match, 1) for match in matches],
+        }
+        return pd.DataFrame(ids | columns)
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_frame()` to `path`. Text that a spreadsheet would compute gets a `'`."""
+        write_csv(self.to_frame(), path)
+
+    def _outcomes(self, seat: int = 0) -> Outcomes:
+        """A row for each game, and a column for each pairing."""
+        return outcomes(self.matches, seat).reshape(self.games, -1)
+
+    def _settings(self) -> dict[str, Any]:
+        """The JSON that every result ends with."""
+        return {
+            "games": self.games,
+            "seed": self.plan.seed,
+            "rounds": self.plan.rules.rounds,
+            "signs": self.plan.rules.signs,
+            "notes": self.plan.notes,
+            "forfeited": [
+                {
+                    "player": match.players[forfeit.seat],
+                    "opponent": match.players[1 - forfeit.seat],
+                    "seed": match.seed,
+                    **asdict(forfeit),
+                }
+                for match in self.matches
+                for forfeit in match.forfeits
+            ],
+        }
+
+    def _settings_text(self) -> str:
+        rules = self.plan.rules
+        signs = "" if rules.signs == 3 else f" with {rules.signs} signs"
+        return f"{counted(self.games, 'game')} of {counted(rules.rounds, 'round')}{signs}"
+
+    def _draws_text(self) -> str:
+        return (
+            "A score is the share of matches won, where a draw counts half. A match is drawn if "
+            f"its margin, rounds won less rounds lost, is under {self.plan.rules.threshold} "
+            "either way."
+        )
+
+    def _caveats(self) -> list[Section]:
+        """Why players forfeited, and how their files were read where that was in doubt."""
+        return [*forfeits.reasons(self.matches), *_readings(self.plan.notes)]
+
+
+def _readings(notes: dict[str, list[str]]) -> list[Section]:
+    """A line for each distinct note, since a pool may hold thousands of scripts."""
+    names: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for text in own:
+            names.setdefault(text, []).append(name)
+    lines = [
+        f"{'Each of ' * (len(who) > 1)}{forfeits.listed(who)} {text}."
+        for text, who in sorted(names.items(), key=lambda each: -len(each[1]))[:NOTES_SHOWN]
+    ]
+    if len(names) > NOTES_SHOWN:
+        lines.append(f"The JSON has {counted(len(names) - NOTES_SHOWN, 'more note')}.")
+    return [Paragraph(lines)] if lines else []
+
+
+def _forfeit_text(match: Match, seat: int) -> str:
+    texts = (f"step {f.step}: {f.reason}" for f in match.forfeits if f.seat == seat)
+    return printable(next(texts, ""))

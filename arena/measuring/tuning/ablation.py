@@ -1,0 +1,197 @@
+"""What each layer and policy family of an ensemble contributes."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from arena.errors import ArenaError
+from arena.measuring.evaluation import Evaluation, evaluate
+from arena.measuring.forfeits import gifts_warning, listed
+from arena.measuring.tuning.paired import DIFFERENCE_HEADER, Difference
+from arena.measuring.tuning.parts import Place, children, part_names, replaced, walk
+from arena.players import load_policy
+from arena.players.pools import load_opponents
+from arena.running.options import RunOptions, takes_run_options
+from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.showing.text import counted
+from meta.ensemble import Ensemble
+from meta.pool import Source, Variants
+from meta.selector import Selector
+from meta.selectors import TopRows
+from policies.part import Part
+from policies.policy import Policy, PolicyLike, as_policy
+from policies.transforms import Wrapper
+
+BEST_ROW = TopRows(weights=(1.0,))
+"""Stands in for a removed selector, since an ensemble needs one."""
+TRANSFORMS = ("counter", "strict", "incremented")
+
+
+def ablations(policy: PolicyLike) -> dict[str, Policy]:
+    """The policy without each of its layers, transforms and policy families, by name.
+
+    A family is the base policies of one module, or one class or function of the user's.
+    """
+    whole = as_policy(policy)
+    found = dict(_without_layers(whole))
+    for transform in TRANSFORMS:
+        variant = whole
+        for place, value in walk(whole):
+            if isinstance(value, Source) and children(value).get(transform) is True:
+                variant = replaced(variant, (*place, transform), False)
+        if variant is not whole:
+            found[f"{transform} rows"] = variant
+    for family in dict.fromkeys(filter(None, (_family(item) for _, item in _listed(whole)))):
+        if (variant := _without_family(whole, family)) is not None:
+            found[family] = variant
+    return found
+
+
+def _without_layers(whole: Policy) -> Iterator[tuple[str, Policy]]:
+    names = part_names(whole)
+    for place, part in walk(whole):
+        # What stands in a list is a member, and leaves with its family.
+        if not isinstance(part, Policy | Selector) or any(isinstance(key, int) for key in place):
+            continue
+        kind = Policy if isinstance(part, Policy) else Selector
+        held = [value for value in children(part).values() if isinstance(value, kind)]
+        if isinstance(part, Wrapper):
+            held = [as_policy(part.policy)]
+        lists = [value for value in children(part).values() if isinstance(value, list | tuple)]
+        choices = [item for items in lists for item in items if isinstance(item, Selector)]
+        if len(held) == 1:
+            yield names[place], replaced(whole, place, held[0])
+        elif choices and kind is Selector:
+            middle = choices[(len(choices) - 1) // 2]
+            yield f"{names[place]} ({middle.label()} alone)", replaced(whole, place, middle)
+        if isinstance(part, Ensemble) and repr(part.selector) != repr(BEST_ROW):
+            owner = "" if names[place] == "Ensemble" else f" of {names[place]}"
+            variant = replaced(whole, (*place, "selector"), BEST_ROW)
+            yield f"selector{owner} (best row alone)", variant
+
+
+def _listed(whole: Policy) -> list[tuple[Place, Any]]:
+    return [(place, value) for place, value in walk(whole) if place and isinstance(place[-1], int)]
+
+
+def _family(member: Any) -> str | None:
+    while isinstance(member, Wrapper):
+        member = member.policy
+    if isinstance(member, Variants) or not (isinstance(member, Part) or callable(member)):
+        return None
+    kind = member if inspect.isclass(member) else type(member)
+    if isinstance(member, Policy) and kind.__module__ in ("policies.policy", "policies.script"):
+        return member.label()
+    if kind.__module__.startswith("policies."):
+        return f"{kind.__module__.rpartition('.')[2]} policies"
+    return getattr(member, "__name__", kind.__name__)
+
+
+def _without_family(whole: Policy, family: str) -> Any:
+    """None if that would leave a selector or layer with nothing to choose from."""
+    variant = whole
+    # Later places first, so that earlier ones stay where they are.
+    for place, member in reversed(_listed(whole)):
+        if _family(member) == family:
+            values = dict(walk(variant))
+            items, index = values[place[:-1]], int(place[-1])
+            in_pool = isinstance(values.get(place[:-2]), Ensemble | Source)
+            if len(items) == 1 and not in_pool:
+                return None
+            variant = replaced(variant, place[:-1], items[:index] + items[index + 1 :])
+    return variant
+
+
+@dataclass(frozen=True, repr=False)
+class Ablation(Shown):
+    """A policy's results, and its results without each part, as `ablate` gives them.
+
+    Args:
+        whole: The whole policy's results.
+        without: By a part's name, the results without it.
+        failed: The parts that it cannot play without, and the error of each.
+    """
+
+    whole: Evaluation
+    without: dict[str, Evaluation]
+    failed: dict[str, str]
+
+    @property
+    def contributions(self) -> dict[str, Difference]:
+        """The whole policy's results less its results without each part, greatest first."""
+        found = {name: Difference.between(self.whole, e) for name, e in self.without.items()}
+        return dict(sorted(found.items(), key=lambda item: (-item[1].score, -item[1].margin)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        parts = [{"name": name, **gap.to_dict()} for name, gap in self.contributions.items()]
+        return {"whole": self.whole.to_dict(), "contributions": parts, "failed": self.failed}
+
+    def sections(self) -> list[Section]:
+        whole = self.whole
+        rows = [[name, *gap.cells()] for name, gap in self.contributions.items()]
+        troubles = [f"It cannot play without {name}: {why}" for name, why in self.failed.items()]
+        for name, each in {"": whole, **self.without}.items():
+            if count := each.record.forfeits:
+                subject = f"Without {name} it" if name else "The whole policy"
+                troubles.append(f"{subject} forfeited {counted(count, 'match')}.")
+        return [
+            *conclusion(
+                self._findings(),
+                f"With all its parts it scores {whole.score:.3f}, with a mean margin of "
+                f"{whole.mean_margin:+z.1f}.",
+                gifts_warning(whole.matches),
+            ),
+            Table(["part", *DIFFERENCE_HEADER], rows),
+            *([Paragraph(troubles)] if troubles else []),
+            note(
+                f"Each row is the whole policy less the policy without that part, over "
+                f"{counted(len(whole.matches), 'pair')} of matches on the same seeds. Each 95% "
+                "interval stands alone, so one in twenty misses by luck, and the margin's more "
+                "often if there are routs too rare to have occurred. Parts that cover for each "
+                "other can each show nothing."
+            ),
+        ]
+
+    def _findings(self) -> str:
+        """The parts whose interval for the score, or else for the margin, leaves out zero."""
+        helpful: list[str] = []
+        harmful: list[str] = []
+        for name, gap in self.contributions.items():
+            for low, high in filter(None, [gap.score_interval, gap.margin_interval]):
+                if low > 0 or high < 0:
+                    (helpful if low > 0 else harmful).append(name)
+                    break
+        found = [
+            f"{verb} without {listed(names)}"
+            for verb, names in (("worse", helpful), ("better", harmful))
+            if names
+        ]
+        if not found:
+            return f"No part of {self.whole.player} makes a clear difference in this many games."
+        return f"{self.whole.player} clearly does {', and '.join(found)}."
+
+
+@takes_run_options
+def ablate(
+    policy: Any, against: Any = "kaggle", *, games: int = 10, **options: Unpack[RunOptions]
+) -> Ablation:
+    """Measure what each part of an ensemble adds, on the same opponents and seeds.
+
+    Args:
+        policy: An ensemble, its name, or `file.py:name`.
+        against: A player, a pool's name, a folder of bots, or a list of those.
+        games: The matches against each opponent, with each part left out.
+    """
+    variants = ablations(load_policy(policy))
+    opponents = load_opponents(against, options["signs"])
+    if not variants:
+        raise ArenaError(f"{policy} has no layers or pool to remove; give an ensemble")
+    whole, without, failed = evaluate(policy, opponents, games=games, **options), {}, {}
+    for name, variant in variants.items():
+        try:
+            without[name] = evaluate(variant, opponents, games=games, **options)
+        except ArenaError as error:
+            failed[name] = str(error)
+    return Ablation(whole, without, failed)

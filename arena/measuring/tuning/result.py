@@ -1,0 +1,136 @@
+"""What a search found, and whether it held up."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from arena.files import write_text
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.forfeits import gifts_warning
+from arena.measuring.tuning.paired import DIFFERENCE_HEADER, Difference
+from arena.measuring.tuning.parameters import Value
+from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.showing.text import counted
+from policies.policy import Policy
+
+
+@dataclass(frozen=True)
+class Finalist:
+    """One of the best trials, with its gains over the original policy."""
+
+    trial: int
+    values: dict[str, Value]
+    policy: Policy
+    training_gain: float
+    validation: Difference
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning(Shown):
+    """A finished search, as `tune` gives it.
+
+    Args:
+        original: The policy that the search began with.
+        original_values: Its parameters' values, by name.
+        metric: What was tuned for: "score" or "margin".
+        trials: How many settings were tried.
+        failures: The error of each trial that failed.
+        finalists: The trials that played again, from best to worst in validation.
+        baseline: The original's results in validation.
+        held_out: Whether the search met none of the validation opponents.
+    """
+
+    original: Policy
+    original_values: dict[str, Value]
+    metric: str
+    trials: int
+    failures: tuple[str, ...]
+    finalists: tuple[Finalist, ...]
+    baseline: Evaluation
+    held_out: bool
+
+    @property
+    def winner(self) -> Finalist | None:
+        """The best finalist whose gain is beyond noise, if there is one."""
+        for finalist in self.finalists:
+            interval = getattr(finalist.validation, f"{self.metric}_interval")
+            if interval and interval.low > 0:
+                return finalist
+        return None
+
+    @property
+    def policy(self) -> Policy:
+        """The winner's policy, or the original if the gain was noise."""
+        return self.winner.policy if self.winner else self.original
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `policy` to `path`, as a Python file that `rps build` takes."""
+        from agent.submission import policy_source
+
+        outcome = "The winner of" if self.winner else "The original policy, unbeaten in"
+        heading = f'"""{outcome} a search of {counted(self.trials, "trial")} by `rps tune`."""'
+        write_text(path, f"{heading}\n\n{policy_source(self.policy)}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        return {
+            "improved": self.winner is not None,
+            "metric": self.metric,
+            "values": self.winner.values if self.winner else self.original_values,
+            "original_values": self.original_values,
+            "trials": self.trials,
+            "failed_trials": len(self.failures),
+            "held_out": self.held_out,
+            "finalists": [
+                {
+                    "trial": finalist.trial,
+                    "values": finalist.values,
+                    "training_gain": finalist.training_gain,
+                    "validation_gain": finalist.validation.to_dict(),
+                }
+                for finalist in self.finalists
+            ],
+        }
+
+    def sections(self) -> list[Section]:
+        form = "+z.3f" if self.metric == "score" else "+z.1f"
+        rows = [
+            [str(f.trial), format(f.training_gain, form), *f.validation.cells()]
+            for f in self.finalists
+        ]
+        sections: list[Section] = [
+            *conclusion(*self._verdict(form), gifts_warning(self.baseline.matches)),
+            Table(["trial", f"{self.metric} in search", *DIFFERENCE_HEADER], rows),
+        ]
+        if self.winner:
+            rows = [
+                [name, str(self.original_values[name]), str(value)]
+                for name, value in self.winner.values.items()
+            ]
+            sections.append(Table(["parameter", "was", "now"], rows))
+        if self.failures:
+            failed = counted(len(self.failures), "trial")
+            sections.append(Paragraph([f"{failed} failed, the first with: {self.failures[0]}"]))
+        whom = "opponents that the search never met" if self.held_out else "opponents of the search"
+        return [
+            *sections,
+            note(
+                f"Figures are gains over the original. The best of {counted(self.trials, 'trial')} "
+                f"played {counted(len(self.baseline.matches), 'match')} each on fresh seeds, "
+                f"against {whom}. Their intervals hold together at 95%."
+            ),
+        ]
+
+    def _verdict(self, form: str) -> tuple[str, str]:
+        if self.winner:
+            gain = getattr(self.winner.validation, self.metric)
+            return (
+                f"The gain is real: trial {self.winner.trial} adds {gain:{form}} of {self.metric}.",
+                "It beat the original by more than luck when it played again on fresh seeds.",
+            )
+        if all(finalist.training_gain <= 0 for finalist in self.finalists):
+            return "The search found nothing better.", "The original stays."
+        return (
+            "The gain was noise, or too small for this many games to show.",
+            "No finalist clearly beat the original, so the original stays.",
+        )

@@ -1,0 +1,203 @@
+"""The search, and the re-measuring of its finalists."""
+
+import warnings
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, Unpack
+
+from arena.errors import ArenaError, import_extra
+from arena.measuring.evaluation import Evaluation, evaluate
+from arena.measuring.stats.intervals import CONFIDENCE
+from arena.measuring.tuning.paired import Difference
+from arena.measuring.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
+from arena.measuring.tuning.result import Finalist, Tuning
+from arena.players import Player, load_policy
+from arena.players.named_pools import is_test_opponent
+from arena.players.pools import load_opponents
+from arena.running.options import RunOptions, takes_run_options
+from policies.policy import Policy
+
+SAMPLERS = ("tpe", "evolution", "random")
+VALIDATION_SEED = 1_000_003
+"""Added to the seed, so that validation shares no match with the search."""
+POPULATION = 10
+
+Values = tuple[Value, ...]
+
+
+@takes_run_options
+def tune(
+    policy: Any,
+    against: Any = "league-train",
+    *,
+    validation: Any = None,
+    parameters: Wanted = None,
+    trials: int = 40,
+    sampler: str = "tpe",
+    metric: str = "score",
+    games: int = 1,
+    finalists: int = 3,
+    validation_games: int = 5,
+    report: Callable[[str], None] = lambda line: None,
+    **options: Unpack[RunOptions],
+) -> Tuning:
+    """Search a policy's parameters, then test on other opponents whether the gain is real.
+
+    With a `store`, the same call resumes: a seed proposes the same trials again, and their
+    matches are already there.
+
+    Args:
+        policy: A policy, its name, or `file.py:name`.
+        against: The opponents of the search: pools, players and folders of bots.
+        validation: The finalists' opponents; by default every third of `against` is held out.
+        parameters: What to search, as names such as "TopRows.decay", or a dict from those to
+            a range `(low, high)` or `None`. By default every number of the layers.
+        trials: The settings to try.
+        sampler: How Optuna proposes them: "tpe", "evolution" or "random".
+        metric: "score" or "margin".
+        games: A trial's matches against each opponent, on the same seeds for all.
+        finalists: How many of the best trials are measured again.
+        validation_games: A finalist's matches against each opponent, on fresh seeds.
+        report: Is called with a line of text for each trial.
+
+    >>> from meta import Ensemble, TopRows
+    >>> from policies import Frequency
+    >>> tune(Ensemble([Frequency()], TopRows()), "rock", trials=1, rounds=30).winner is None
+    True
+    """
+    if sampler not in SAMPLERS or metric not in ("score", "margin"):
+        raise ArenaError(f"sampler is one of {', '.join(SAMPLERS)}, and metric is score or margin")
+    if min(trials, finalists, games, validation_games) < 1:
+        raise ArenaError("trials, finalists, games and validation_games must each be at least 1")
+    original = load_policy(policy)
+    space = find_parameters(original, parameters)
+    training, validating = _opponents(against, validation, options["signs"])
+
+    def measure(candidate: Policy) -> float:
+        return _worth(evaluate(candidate, training, games=games, **options), metric)
+
+    def validate(candidate: Policy) -> Evaluation:
+        fresh = options | {"seed": options["seed"] + VALIDATION_SEED}
+        return evaluate(candidate, validating, games=validation_games, **fresh)
+
+    with warnings.catch_warnings():
+        # In a notebook Optuna asks for widgets, for a progress bar that we never show.
+        warnings.filterwarnings("ignore", "IProgress not found")
+        optuna = import_extra("optuna", "tune")
+    searched = (trials + 1) * games * len(training)
+    confirmed = (finalists + 1) * validation_games * len(validating)
+    report(f"up to {searched:,} matches for the search, and {confirmed:,} for the finalists")
+    search = Search(optuna, original, space, measure, sampler, options["seed"])
+    for number in range(1, trials + 1):
+        report(f"trial {number} of {trials}: {search.try_next(number, metric)}")
+    best = search.best(finalists)
+    report(f"re-measuring the original and {len(best)} of the trials")
+    baseline, names = validate(original), [parameter.name for parameter in space]
+    # Each finalist is one more chance of a lucky result, so the intervals share the risk.
+    confidence = 1 - (1 - CONFIDENCE) / len(best)
+    found = []
+    for values in best:
+        number, gain = search.gains[values]
+        candidate = with_values(original, zip(space, values, strict=True))
+        held = Difference.between(validate(candidate), baseline, confidence)
+        found.append(Finalist(number, dict(zip(names, values, strict=True)), candidate, gain, held))
+    found.sort(key=lambda finalist: -getattr(finalist.validation, metric))
+    return Tuning(
+        original,
+        {parameter.name: parameter.value for parameter in space},
+        metric,
+        trials,
+        tuple(search.failures),
+        tuple(found),
+        baseline,
+        held_out=not {p.fingerprint for p in training} & {p.fingerprint for p in validating},
+    )
+
+
+class Search:
+    """Optuna's proposals, and the gain of each over the original policy."""
+
+    def __init__(
+        self,
+        optuna: ModuleType,
+        original: Policy,
+        space: list[Parameter],
+        measure: Callable[[Policy], float],
+        sampler: str,
+        seed: int,
+    ) -> None:
+        self._optuna = optuna
+        self._original, self._space, self._measure = original, space, measure
+        self.gains: dict[Values, tuple[int, float]] = {}
+        """The first trial of each set of values, and its gain."""
+        self.failures: list[str] = []
+        samplers, seed = optuna.samplers, seed % 2**32
+        chosen = {
+            "tpe": lambda: samplers.TPESampler(seed=seed),
+            "evolution": lambda: samplers.NSGAIISampler(population_size=POPULATION, seed=seed),
+            "random": lambda: samplers.RandomSampler(seed=seed),
+        }[sampler]()
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        self._study = optuna.create_study(direction="maximize", sampler=chosen)
+        optuna.logging.set_verbosity(verbosity)
+        self._baseline = measure(original)
+        # The original is a known good point for the sampler to start from.
+        self._study.enqueue_trial({parameter.name: parameter.start for parameter in space})
+        self._study.tell(self._ask()[0], 0.0)
+
+    def try_next(self, number: int, metric: str) -> str:
+        """Measure one more proposal, and say how it did."""
+        trial, values = self._ask()
+        if values not in self.gains:
+            try:
+                gain = self._measure(self._built(values)) - self._baseline
+            except ArenaError as error:
+                self.failures.append(str(error))
+                self._study.tell(trial, state=self._optuna.trial.TrialState.FAIL)
+                return f"failed: {error}"
+            self.gains[values] = (number, gain)
+        gain = self.gains[values][1]
+        self._study.tell(trial, gain)
+        return f"{metric} {gain:+z.3f}, best {max(g for _, g in self.gains.values()):+z.3f}"
+
+    def best(self, count: int) -> list[Values]:
+        """The values of the best trials."""
+        if not self.gains:
+            raise ArenaError(
+                f"every trial failed; narrow the ranges. The first: {self.failures[0]}"
+            )
+        return sorted(self.gains, key=lambda values: -self.gains[values][1])[:count]
+
+    def _ask(self) -> tuple[Any, Values]:
+        trial = self._study.ask()
+        return trial, tuple(p.at(trial.suggest_float(p.name, 0, 1)) for p in self._space)
+
+    def _built(self, values: Values) -> Policy:
+        try:
+            return with_values(self._original, zip(self._space, values, strict=True))
+        except Exception as error:
+            raise ArenaError(f"a constructor raised {type(error).__name__}: {error}") from error
+
+
+def _worth(evaluation: Evaluation, metric: str) -> float:
+    if metric == "margin":
+        # A forfeit's margin is that of the rounds before it, which must not look good.
+        lost = evaluation.record.forfeits / len(evaluation.matches)
+        return evaluation.mean_margin - 2 * lost * evaluation.plan.rules.rounds
+    # The margin breaks ties, as when every trial wins all its matches.
+    return evaluation.score + 1e-5 * evaluation.mean_margin / evaluation.plan.rules.rounds
+
+
+def _opponents(against: Any, validation: Any, signs: int) -> tuple[list[Player], list[Player]]:
+    training = load_opponents(against, signs)
+    validating = load_opponents(validation, signs) if validation else []
+    for opponent in (*training, *validating):
+        if is_test_opponent(opponent):
+            raise ArenaError(
+                f"{opponent.name} is a test opponent, kept for reporting results; "
+                "tune against league-train, roshambo-train or bots of your own"
+            )
+    if validating or len(training) < 6:
+        return training, validating or training
+    return [each for i, each in enumerate(training) if i % 3 != 2], training[2::3]

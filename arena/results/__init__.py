@@ -1,1 +1,0 @@
-"""Evaluations, comparisons and tournaments: each question with its answer."""

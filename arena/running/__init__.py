@@ -1,0 +1,1 @@
+"""Playing matches by Kaggle's rules: the referee, the workers and the store."""

@@ -1,1 +1,0 @@
-"""Planning a run of matches, carrying it out, and storing it."""

@@ -1,0 +1,1 @@
+"""Results as sections and safe text, which terminals, notebooks and pages all show."""

@@ -1,0 +1,1 @@
+"""Learning from matches that have been played."""

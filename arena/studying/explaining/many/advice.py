@@ -1,0 +1,141 @@
+"""Which rows would have gained most: chosen on half of the episodes, and confirmed on the rest.
+
+A row is judged as an ensemble would use it. It takes over from the recorded play only while it
+is clearly ahead of that play, which it learns from earlier rounds alone. Against random play
+such a row gains nothing on average, however it was chosen.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.measuring.stats.intervals import Interval
+from arena.studying.explaining.forecasts import Forecasts, row_name
+
+MAX_ADVICE = 3
+# In standard deviations: what a row must score to be chosen, and then to be confirmed.
+# The second allows 1% for all three rows together.
+TO_CHOOSE, TO_CONFIRM = 3.0, 2.72
+# Kaggle counts only the result, so margin beyond a safe win, or a sure loss, counts for little.
+SAFE_MARGIN, WEIGHT_BEYOND = 100, 0.1
+# A chosen row settles the episodes in which it scores this share of the best row's score.
+SETTLED_SHARE = 0.8
+SAME_ROW = 0.9
+GAIN, GAIN_SQUARES, SCORED, SCORED_SQUARES = range(4)
+
+
+class Takeovers(NamedTuple):
+    """What each of `rows` would have done in an episode that ended on `margin`.
+
+    Over the rounds that a row took, `sums` has its gain on the recorded play and its own score,
+    each followed by its sum of squares.
+    """
+
+    rows: tuple[str, ...]
+    sums: NDArray[np.float32]
+    margin: int
+    threshold: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A row to add, and what it would have gained in an episode, on average.
+
+    The gains are measured on the `episodes` that had no part in choosing it.
+    """
+
+    row: str
+    margin_gain: float
+    margin_interval: Interval
+    score_gain: float
+    episodes: int
+
+
+def takeovers(
+    found: Forecasts, payoffs: NDArray[np.int64], threshold: int, left_out: Collection[str] = ()
+) -> Takeovers:
+    """Let each row of the forecasts of an opponent take over from a play that had `payoffs`."""
+    own = found.payoffs
+    recorded = payoffs[: own.shape[-1]]
+    lead = (own.cumsum(-1) - own) - np.maximum(recorded.cumsum() - recorded, 0)
+    taken = lead > np.sqrt(np.arange(len(recorded))) + 1
+    gain, scored = (own - recorded) * taken, own * taken
+    sums = np.stack([each.sum(-1) for each in (gain, gain**2, scored, scored**2)], axis=-1)
+    # The simplest name comes first, since it wins a tie between rows that play alike.
+    kept = sorted(
+        (i for i in np.ndindex(own.shape[:-1]) if found.names[i[0]] not in left_out),
+        key=lambda index: (index[1], not index[2]),
+    )
+    kept = [index for index in kept if sums[index].any()]
+    rows = tuple(row_name(found.names[p], bool(counter), shift) for p, shift, counter in kept)
+    table = np.array([sums[index] for index in kept], np.float32).reshape(-1, 4)
+    return Takeovers(rows, table, int(payoffs.sum()), threshold)
+
+
+def advise(episodes: Sequence[Takeovers]) -> tuple[Advice, ...]:
+    """The rows that the even episodes choose and the odd ones confirm, the best first."""
+    if len(episodes) < 2:
+        return ()
+    confirmed = (_confirm(row, episodes[1::2]) for row in _choose(episodes[::2]))
+    return tuple(sorted(filter(None, confirmed), key=lambda a: (-a.score_gain, -a.margin_gain)))
+
+
+def _choose(episodes: Sequence[Takeovers]) -> list[str]:
+    """The best row, then the best for the episodes that it leaves unsettled, and so on."""
+    rows = list(Counter(row for episode in episodes for row in episode.rows))
+    rows.sort(key=lambda row: " +" in row)
+    sums = _table(episodes, rows)
+    margins = np.array([episode.margin for episode in episodes])[:, None]
+    worth = _worth(margins + sums[..., GAIN]) - _worth(margins)
+    scored = sums[..., SCORED]
+    unsettled, is_new = np.ones(len(episodes), bool), np.ones(len(rows), bool)
+    chosen: list[str] = []
+    while rows and len(chosen) < MAX_ADVICE:
+        totals = sums[unsettled].sum(axis=0)
+        is_real = totals[:, SCORED] > TO_CHOOSE * np.sqrt(totals[:, SCORED_SQUARES])
+        merits = np.where(is_real & is_new, worth[unsettled].sum(axis=0), 0).round(3)
+        if merits[best := int(merits.argmax())] <= 0:
+            break
+        chosen.append(rows[best])
+        unsettled &= scored[:, best] < SETTLED_SHARE * scored.max(axis=1)
+        lengths = np.linalg.norm(scored, axis=0)
+        is_alike = scored[:, best] @ scored >= SAME_ROW * lengths * lengths[best]
+        is_new &= ~(is_alike & (lengths >= SETTLED_SHARE * lengths[best]))
+    return chosen
+
+
+def _confirm(row: str, episodes: Sequence[Takeovers]) -> Advice | None:
+    sums, count = _table(episodes, [row])[:, 0].astype(float), len(episodes)
+    totals = sums.sum(axis=0).tolist()
+    gain, half_width = totals[GAIN] / count, 1.96 * math.sqrt(totals[GAIN_SQUARES]) / count
+    if gain <= half_width or totals[SCORED] <= TO_CONFIRM * math.sqrt(totals[SCORED_SQUARES]):
+        return None
+    points = sum(
+        _score(episode.margin + more, episode.threshold) - _score(episode.margin, episode.threshold)
+        for episode, more in zip(episodes, sums[:, GAIN].tolist(), strict=True)
+    )
+    return Advice(row, gain, Interval(gain - half_width, gain + half_width), points / count, count)
+
+
+def _table(episodes: Sequence[Takeovers], rows: list[str]) -> NDArray[np.float32]:
+    """`[episode, row, sum]`, with zeros where a row never took over."""
+    column = {row: number for number, row in enumerate(rows)}
+    table = np.zeros((len(episodes), len(rows), 4), np.float32)
+    for line, episode in zip(table, episodes, strict=True):
+        for row, sums in zip(episode.rows, episode.sums, strict=True):
+            if row in column:
+                line[column[row]] = sums
+    return table
+
+
+def _worth(margins: NDArray[np.number]) -> NDArray[np.floating]:
+    return np.clip(margins, -SAFE_MARGIN, SAFE_MARGIN) + WEIGHT_BEYOND * margins
+
+
+def _score(margin: float, threshold: int) -> float:
+    return 0.5 if abs(margin) < max(threshold, 1) else float(margin > 0)

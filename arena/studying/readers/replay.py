@@ -1,0 +1,148 @@
+"""The reader of Kaggle's replays."""
+
+import json
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.running.limits import MAX_ROUNDS
+from arena.running.match import Forfeit, Match
+from arena.studying.readers.recording import Recording, player_names
+from policies.rules import Rules
+
+_FAILURES = {
+    "INVALID": "no legal move (an error, an illegal move or a timeout)",
+    "ERROR": "an error",
+    "TIMEOUT": "a timeout",
+}
+_REMEDY = "download the replay again"
+
+
+def read_replay(text: str, signs: int | None = None) -> Recording:
+    """The match in the JSON text of a replay. `signs` is for one that does not state them."""
+    replay = _parse(text)
+    steps = replay["steps"]
+    rules = _rules(replay.get("configuration", {}), len(steps), signs or 3)
+    if len(steps) - 1 > rules.rounds:
+        raise ArenaError(f"it has {len(steps)} steps, more than its episodeSteps; {_REMEDY}")
+
+    moves = bytearray(), bytearray()
+    forfeits: tuple[Forfeit, ...] = ()
+    margin = 0
+    payoff = rules.payoff.astype(int).tolist()
+    # steps[0] holds placeholders, and the moves of round t are in steps[t + 1].
+    for index, step in enumerate(steps[1:], 1):
+        if not (isinstance(step, list) and [type(seat) for seat in step] == [dict, dict]):
+            raise ArenaError(f"steps[{index}] does not hold two seats; {_REMEDY}")
+        forfeits = tuple(
+            Forfeit(seat, index - 1, _FAILURES[state["status"]])
+            for seat, state in enumerate(step)
+            if isinstance(state.get("status"), str) and state["status"] in _FAILURES
+        )
+        if forfeits:
+            break
+        for seat, state in enumerate(step):
+            action = state.get("action")
+            if type(action) is not int or not 0 <= action < rules.signs:
+                may_have_more = "configuration" not in replay and type(action) is int
+                remedy = "give its signs with --signs" if may_have_more else _REMEDY
+                raise ArenaError(
+                    f"steps[{index}][{seat}] has the action {action!r:.30}, "
+                    f"which is no move with {rules.signs} signs; {remedy}"
+                )
+            moves[seat].append(action)
+        margin += payoff[moves[0][-1]][moves[1][-1]]
+        _check_observation(step[0].get("observation"), index, margin)
+
+    match = Match(_names(replay), rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
+    notes = []
+    if "configuration" not in replay:
+        notes.append(
+            f"The file has no configuration, so it is read with {rules.signs} signs, "
+            f"and a margin under {rules.threshold} as a draw."
+        )
+    if match.rounds < rules.rounds and not forfeits:
+        notes.append(f"The replay stops after {match.rounds} of its {rules.rounds} rounds.")
+    return Recording(match, notes=tuple(notes), episode=_episode(replay))
+
+
+def _load(text: str) -> Any:
+    # Parsed JSON can take thirty times its size in memory, so count before parsing.
+    # A real round has 7 brackets and 17 commas.
+    if text.count("{") + text.count("[") > 10 * MAX_ROUNDS or text.count(",") > 25 * MAX_ROUNDS:
+        raise ArenaError(f"it holds more than a replay of {MAX_ROUNDS:,} rounds, the limit")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ArenaError(
+            f"the JSON is damaged at line {error.lineno}, column {error.colno} "
+            f"({error.msg}); {_REMEDY}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise ArenaError("the JSON is nested too deeply or has an endless number") from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    replay = _load(text)
+    # Kaggle's service sends the replay as a string, inside its answer.
+    for wrapper in ("result", "replay"):
+        if isinstance(replay, dict) and "steps" not in replay and wrapper in replay:
+            replay = replay[wrapper]
+    if isinstance(replay, str) and replay.lstrip().startswith(("{", "[")):
+        replay = _load(replay)
+    # `env.steps` alone. An agent's log is a list of lists too, but has no actions.
+    match replay:
+        case [[{"action": _}, *_], *_]:
+            replay = {"steps": replay}
+    if not (isinstance(replay, dict) and isinstance(replay.get("steps"), list) and replay["steps"]):
+        raise ArenaError("this JSON has no 'steps'; give an episode's replay, not its logs")
+    if replay.get("name", "rps") != "rps":
+        raise ArenaError(f"it is a replay of {replay['name']!r:.30}; give one of 'rps'")
+    if len(replay["steps"]) - 1 > MAX_ROUNDS:
+        raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
+    return replay
+
+
+def _rules(configuration: Any, steps: int, signs: int) -> Rules:
+    if not isinstance(configuration, dict):
+        raise ArenaError(f"its configuration is not an object; {_REMEDY}")
+
+    def setting(key: str, default: int, allowed: range) -> int:
+        value = configuration.get(key, default)
+        if not (isinstance(value, int) and value in allowed):
+            raise ArenaError(
+                f"configuration.{key} is {value!r:.30}; "
+                f"it must be a whole number from {allowed[0]} to {allowed[-1]:,}"
+            )
+        return value
+
+    return Rules(
+        signs=setting("signs", signs, range(3, 6)),
+        rounds=max(setting("episodeSteps", steps, range(1, MAX_ROUNDS + 2)) - 1, 1),
+        threshold=setting("tieRewardThreshold", 20, range(MAX_ROUNDS + 1)),
+    )
+
+
+def _check_observation(observation: Any, index: int, margin: int) -> None:
+    """Catch lost steps and altered moves by the running figures that Kaggle stores."""
+    if not isinstance(observation, dict):
+        return
+    for key, expected in (("step", index), ("reward", margin)):
+        if observation.get(key, expected) != expected:
+            raise ArenaError(
+                f"steps[{index}] records the {key} {observation[key]!r:.30}, "
+                f"but the moves so far give {expected}; {_REMEDY}"
+            )
+
+
+def _names(replay: dict[str, Any]) -> tuple[str, str]:
+    info = replay.get("info")
+    names = info.get("TeamNames") if isinstance(info, dict) else None
+    if isinstance(names, list) and len(names) == 2:
+        return player_names(*names)
+    return player_names(None, None)
+
+
+def _episode(replay: dict[str, Any]) -> str | None:
+    info = replay.get("info")
+    found = (info.get("EpisodeId") if isinstance(info, dict) else None) or replay.get("id")
+    return str(found) if isinstance(found, int | str) else None

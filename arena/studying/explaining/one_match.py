@@ -10,13 +10,13 @@ from arena.showing.text import plain
 from arena.studying.explaining.candidates import Candidates, PolicySpec, named_policy
 from arena.studying.explaining.explanation import Explanation
 from arena.studying.explaining.forecasts import MAX_STUDIED, Forecasts, follow_all, forecasts
-from arena.studying.explaining.habits import habits
 from arena.studying.explaining.leaders import Leadership, replay_seat
 from arena.studying.explaining.phases import phases
 from arena.studying.explaining.predictors import predictability
 from arena.studying.explaining.profile import Profile
 from arena.studying.explaining.suspects import Lineup, identify, line_up
 from arena.studying.explaining.workers import in_workers
+from arena.studying.habits import habits
 from arena.studying.readers import Recording, Skipped
 from meta.presets import PRESETS
 

@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from arena.studying.explaining.habits import Habit
 from arena.studying.explaining.leaders import Leadership
 from arena.studying.explaining.predictors import Predictability, Predictor
 from arena.studying.explaining.suspects import SuspectFit
+from arena.studying.habits import Habit
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from arena.running.match import Match
 from arena.showing.display import Paragraph, Section, Table, headline
 from arena.showing.text import counted, plain
-from arena.studying.explaining.habits import Habit
 from arena.studying.explaining.leaders import Leadership
 from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits
 from arena.studying.explaining.phases import Phase, lead_taken
 from arena.studying.explaining.predictors import Predictability
 from arena.studying.explaining.profile import Profile
 from arena.studying.explaining.suspects import NEAR_COPY, SuspectFit
+from arena.studying.habits import Habit
 
 SHOWN = 5
 LEGEND = (

@@ -1,11 +1,12 @@
 """The record of one played match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.running.luck import Luck
 from policies.rules import Rules
 
 
@@ -28,6 +29,8 @@ class Match:
         seed: The seed that plays it again, or `None` for a match played elsewhere.
         moves: Each seat's moves over the rounds completed, a byte each; 0 is rock.
         forfeits: Each seat that failed to move, with the step and the reason.
+        luck: What the players' random draws added to its `score` and `margin`, or `None` if
+            that was not measured.
     """
 
     players: tuple[str, str]
@@ -35,6 +38,7 @@ class Match:
     seed: int | None
     moves: tuple[bytes, bytes]
     forfeits: tuple[Forfeit, ...] = ()
+    luck: Luck | None = field(default=None, compare=False)
 
     @property
     def rounds(self) -> int:
@@ -60,3 +64,13 @@ class Match:
         if abs(self.margin) < max(self.rules.threshold, 1):
             return 0.5
         return float(self.margin > 0)
+
+    @property
+    def adjusted_score(self) -> float:
+        """The score less its luck. It has the same mean, and varies less."""
+        return self.score - (self.luck or Luck()).score
+
+    @property
+    def adjusted_margin(self) -> float:
+        """The margin less its luck."""
+        return self.margin - (self.luck or Luck()).margin

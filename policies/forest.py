@@ -1,32 +1,87 @@
-"""A scikit-learn forest that forecasts the opponent's next move."""
+"""A random forest that forecasts the opponent's next move."""
 
-import random
 from collections import deque
-from functools import cache
-from typing import Any
 
 import numpy as np
 
+from policies.feature_lottery import FeatureLottery
 from policies.rules import Rules
 from policies.settings import require_whole
 from policies.simple import Prepared
 
+_FOREST_LEAF = 3
+_FOREST_SEEDS = 2**31 - 1
 
-@cache
-def scikit_learn() -> Any:
-    """Import scikit-learn, which takes about a second, for only those who play its trees."""
-    # A package that it imports draws from the global generator.
-    state = random.getstate()
-    try:
-        import sklearn.ensemble
-        import sklearn.tree
-    finally:
-        random.setstate(state)
-    return sklearn
+
+def _bit_sets(table: np.ndarray) -> list[int]:
+    """For each column, an integer with a bit for each line in which it is true."""
+    return [int.from_bytes(column.tobytes(), "big") for column in np.packbits(table, 0).T]
+
+
+class _ForestTree:
+    """A tree over yes-or-no features. A set of examples is an integer, with a bit for each.
+
+    `splits[node]` is a feature and the nodes for no and for yes, or `None` at a leaf.
+    `counts[node]` is how often each sign followed the examples that reach it.
+    """
+
+    def __init__(self, features: np.ndarray, signs: np.ndarray, drawn: np.ndarray, seed: int):
+        self.splits: list[tuple[int, int, int] | None] = []
+        self.counts: list[list[int]] = []
+        self._features, self._signs = _bit_sets(features[drawn]), _bit_sets(signs[drawn])
+        # An example that was drawn twice weighs double, but counts once towards a leaf's size.
+        (self._distinct,) = _bit_sets(np.diff(drawn, prepend=-1)[:, None] > 0)
+        self._lottery = FeatureLottery(len(self._features), len(self._features) // 2, seed)
+        self._grow(sum(self._signs), 0)
+
+    def _grow(self, examples: int, constant: int) -> int:
+        node = len(self.splits)
+        by_sign = [examples & sign for sign in self._signs]
+        self.splits.append(None)
+        self.counts.append([each.bit_count() for each in by_sign])
+        if (examples & self._distinct).bit_count() >= 2 * _FOREST_LEAF and examples not in by_sign:
+            varies = [0 != examples & feature != examples for feature in self._features]
+            tried, constant = self._lottery.draw(varies, constant)
+            best = self._purest(tried, examples, list(zip(by_sign, self.counts[node], strict=True)))
+            if best is not None:
+                yes = examples & self._features[best]
+                no = self._grow(examples ^ yes, constant)
+                self.splits[node] = best, no, self._grow(yes, constant)
+        return node
+
+    def _purest(self, tried: list[int], examples: int, signs: list[tuple[int, int]]) -> int | None:
+        """The first feature whose split leaves the least Gini impurity, if any is allowed."""
+        distinct = examples & self._distinct
+        total, most = examples.bit_count(), distinct.bit_count() - _FOREST_LEAF
+        best, least = None, float(total)
+        for feature in tried:
+            having = self._features[feature]
+            if _FOREST_LEAF <= (distinct & having).bit_count() <= most:
+                yes = yes_squares = no_squares = 0
+                for sign, count in signs:
+                    part = (sign & having).bit_count()
+                    yes += part
+                    yes_squares += part * part
+                    no_squares += (count - part) * (count - part)
+                no = total - yes
+                impurity = yes * (1 - yes_squares / (yes * yes)) + no * (1 - no_squares / (no * no))
+                if impurity < least:
+                    best, least = feature, impurity
+        return best
+
+    def leaf(self, features: list[bool]) -> int:
+        """The node at which an example with these features ends."""
+        node, splits = 0, self.splits
+        while split := splits[node]:
+            node = split[1 + features[split[0]]]
+        return node
 
 
 class RandomForest(Prepared):
     """Answers a forest's forecast from the last `depth` joint rounds.
+
+    The trees are those of scikit-learn's `RandomForestClassifier`, with `min_samples_leaf=3`
+    and `max_features=0.5`, but that library is not needed.
 
     Args:
         depth: How many of the latest rounds the trees see. It does not limit their depth.
@@ -43,51 +98,39 @@ class RandomForest(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        forest = scikit_learn().ensemble.RandomForestClassifier
-        self._model = forest(self.trees, min_samples_leaf=3, max_features=0.5)
-        self._one_hot = rules.pure.tolist()
-        self._features: list[float] = []
-        self._examples: deque[list[float]] = deque(maxlen=self.window)
-        self._targets: deque[int] = deque(maxlen=self.window)
-        self._splits: list[list[tuple[int, int, int]]] = []
+        self._one_hot = (rules.pure > 0).tolist()
+        self._features: list[bool] = []
+        self._examples: deque[bytes] = deque(maxlen=self.window)
+        self._forest: list[tuple[_ForestTree, int]] = []
         # A short first wait, so that the forest plays early in the match.
         self._wait = min(self.refit, 20)
 
     def update(self, mine: int, theirs: int) -> None:
         width = 2 * self.depth * self.rules.signs
         if len(self._features) == width:
-            self._examples.append(self._features)
-            self._targets.append(theirs)
+            self._examples.append(bytes(self._features + self._one_hot[theirs]))
             self._wait -= 1
         self._features = (self._one_hot[mine] + self._one_hot[theirs] + self._features)[:width]
         if not self._wait:
             self._wait = self.refit
-            self._fit()
-        if self._splits:
-            self.ready = self._answers[self._leaves()].sum(axis=0)
+            self._fit(width)
+        if self._forest:
+            leaves = [first + tree.leaf(self._features) for tree, first in self._forest]
+            self.ready = np.add.reduce(self._answers.take(leaves, 0))
 
-    def _fit(self) -> None:
-        """Fit the forest and copy its trees out: its own `predict` takes milliseconds."""
-        self._model.random_state = int(self.rng.integers(2**32))
-        self._model.fit(np.array(self._examples, np.float32), np.array(self._targets))
-        trees: list[Any] = [estimator.tree_ for estimator in self._model.estimators_]
-        self._splits = [
-            np.column_stack((tree.feature, tree.children_left, tree.children_right)).tolist()
-            for tree in trees
-        ]
-        forecasts = np.concatenate([tree.value[:, 0] for tree in trees])
-        forecasts /= forecasts.sum(axis=1, keepdims=True) * len(trees)
-        self._answers = forecasts @ self.rules.replies[self._model.classes_]
-
-    def _leaves(self) -> list[int]:
-        """The row of `_answers` that each tree reaches. Every feature is 0 or 1."""
-        leaves, offset, features = [], 0, self._features
-        for splits in self._splits:
-            node = 0
-            feature, left, right = splits[0]
-            while left >= 0:
-                node = right if features[feature] else left
-                feature, left, right = splits[node]
-            leaves.append(offset + node)
-            offset += len(splits)
-        return leaves
+    def _fit(self, width: int) -> None:
+        size = len(self._examples)
+        table = np.frombuffer(b"".join(self._examples), bool).reshape(size, -1)
+        features, signs = table[:, :width], table[:, width:]
+        legacy = np.random.RandomState(int(self.rng.integers(2**32)))
+        self._forest = []
+        counts: list[list[int]] = []
+        for seed in legacy.randint(_FOREST_SEEDS, size=self.trees):
+            legacy.seed(seed)
+            drawn = np.sort(legacy.randint(size, size=size))
+            legacy.seed(seed)
+            tree = _ForestTree(features, signs, drawn, legacy.randint(_FOREST_SEEDS))
+            self._forest.append((tree, len(counts)))
+            counts += tree.counts
+        shares = np.array(counts) / np.sum(counts, axis=1, keepdims=True)
+        self._answers = shares / self.trees @ self.rules.replies

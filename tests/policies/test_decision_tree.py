@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from policies.famous.decision_tree import DecisionTree
 from policies.policy import started
@@ -30,6 +31,20 @@ def test_it_plays_the_recorded_moves(game):
     steps = {*range(31, 70), *range(70, len(game), 37)}
     recorded = {step: Rules().pure[game[step][0]].tolist() for step in steps}
     assert predictions(DecisionTree(), game, steps) == recorded
+
+
+@pytest.mark.parametrize("chances", [(1, 0, 0), (0.9, 0, 0.1), (0.4, 0.3, 0.3)])
+def test_it_guesses_as_scikit_learn_does(chances):
+    game = np.random.default_rng(0).choice(3, size=(60, 2), p=chances).tolist()
+    tree, features, guesses = started(DecisionTree(), Rules(), np.random.default_rng(0)), [], []
+    for mine, theirs in game:
+        tree.update(mine, theirs)
+        features.append(tree._features() if len(features) >= 4 else None)
+        guesses.append((tree.predict().argmax() - 1) % 3)
+    for rounds in range(31, 60, 2):
+        labels = [theirs for _, theirs in game[5:rounds]]
+        model = DecisionTreeClassifier(random_state=42).fit(features[4 : rounds - 1], labels)
+        assert model.predict([features[rounds - 1]]) == guesses[rounds - 1]
 
 
 def test_it_opens_at_random():

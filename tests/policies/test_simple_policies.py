@@ -1,12 +1,11 @@
 import decimal
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestClassifier
 
 from policies.catalogue import POLICIES
 from policies.forest import RandomForest
@@ -118,24 +117,20 @@ def test_the_forest_learns_a_cycle(signs):
     assert np.mean(results(RandomForest(), [0, 0, 2, 2, 1] * 30, signs)[100:]) > 0.9
 
 
-def test_the_forest_forecasts_as_scikit_learn_does():
-    forest = after(RandomForest(), np.random.default_rng(0).integers(3, size=(100, 2)).tolist())
-    forecast = forest._model.predict_proba([forest._features])[0]
-    assert forest.predict() == pytest.approx(np.roll(forecast, 1))
-
-
-def test_scikit_learn_is_imported_at_the_start_and_leaves_the_global_generator_alone():
-    script = """
-import random, sys
-from policies.catalogue import POLICIES
-from policies.rules import Rules
-from policies.seat import Seat
-state, before = random.getstate(), "sklearn" in sys.modules
-Seat(POLICIES["random_forest"].policy, Rules(), 0)
-print(before, "sklearn" in sys.modules, random.getstate() == state)
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.split() == ["False", "True", "True"]
+@pytest.mark.parametrize(("signs", "rounds"), [(3, 25), (3, 205), (5, 85)])
+def test_the_forest_forecasts_as_scikit_learn_does(signs, rounds):
+    rules, moves = Rules(signs), np.random.default_rng(1).integers(signs, size=(rounds + 30, 2))
+    forest = started(RandomForest(), rules, np.random.default_rng(0))
+    seed = np.random.default_rng(0).integers(2**32, size=1 + (rounds - 25) // 60)[-1]
+    features = [rules.pure[moves[n - 5 : n][::-1]].ravel() for n in range(5, len(moves) + 1)]
+    model = RandomForestClassifier(8, min_samples_leaf=3, max_features=0.5, random_state=seed)
+    model.fit(features[: rounds - 5], moves[5:rounds, 1])
+    answers = []
+    for mine, theirs in moves.tolist():
+        forest.update(mine, theirs)
+        answers.append(forest.predict())
+    expected = model.predict_proba(features[rounds - 5 :]) @ rules.replies
+    assert np.array(answers[rounds - 1 :]) == pytest.approx(expected)
 
 
 def test_digits_agree_with_independent_computations():

@@ -39,9 +39,9 @@ class Seat:
         self.policy = started(policy, rules, self.rng)
 
     def move(self) -> int:
-        """Draw the next move. Call it once a round."""
-        chances = checked_distribution(self.policy.predict(), self.rules, self.policy)
-        return sample_move(chances, self.rng)
+        """Draw the next move, from what is then `self.chances`. Call it once a round."""
+        self.chances = checked_distribution(self.policy.predict(), self.rules, self.policy)
+        return sample_move(self.chances, self.rng)
 
     def update(self, mine: int, theirs: int) -> None:
         """Tell the policy what was played."""

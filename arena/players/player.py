@@ -5,7 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -28,14 +28,20 @@ class Foul(Exception):
     """A break of the rules. The message is the reason for the forfeit."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Chair:
-    """One seat's terms in one match. `cleanup` is closed when the match ends."""
+    """One seat's terms in one match, and what its player states.
+
+    `cleanup` is closed when the match ends. `chances` are those that each move was drawn from,
+    if the player states them. It is `resting` once it will play at random to a certain win.
+    """
 
     rules: Rules
     seed: int
     limits: Limits
     cleanup: ExitStack
+    chances: list[list[float]] = field(default_factory=list)
+    resting: bool = False
 
 
 class Player(ABC):
@@ -166,7 +172,10 @@ class PolicyPlayer(ObjectPlayer):
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
                 seat.update(mine, theirs)
-            return seat.move()
+            drawn = seat.move()
+            chair.chances.append(seat.chances.tolist())
+            chair.resting = getattr(seat.policy, "resting", False) is True
+            return drawn
 
         return move
 

@@ -18,6 +18,7 @@ from arena.players.home import Need
 from arena.players.player import Chair, Foul, Mover
 from arena.players.restoring import process_restored
 from arena.running.limits import Limits, check_length, make_rules
+from arena.running.luck import measure_luck
 from arena.running.match import Forfeit, Match
 from arena.running.memory import MemoryMeter
 from arena.running.scoresheet import NOBODY, Scoresheet
@@ -90,8 +91,12 @@ def referee(
     limits: Limits,
     sheet: Scoresheet,
     note: Callable[[int, Need], None] = lambda seat, need: None,
+    score_only: bool = False,
 ) -> Match:
-    """Play a match, keeping the scoresheet up to date, and telling `note` what each seat needs."""
+    """Play a match, keeping the scoresheet up to date, and telling `note` what each seat needs.
+
+    With `score_only`, it ends as soon as the winner is certain.
+    """
     sheet.begin(limits)
     with ExitStack() as cleanup:
         chairs, states = [], []
@@ -103,13 +108,15 @@ def referee(
         with process_restored():
             # A library may hold on to the process's own generator.
             random.seed(seat_seed(seed, NOBODY))
-            rounds, forfeits = _play_rounds(players, chairs, states, sheet)
+            rounds, forfeits = _play_rounds(players, chairs, states, sheet, score_only)
             for seat in (1, 0):
                 # Freeing a bot's objects can run its code, so that counts as its turn too.
                 sheet.turn[0] = sheet.turn[0] // 2 * 2 + seat
                 states[seat].run(chairs[seat].cleanup.close)
     sheet.turn[0] = NOBODY
-    return Match((players[0].name, players[1].name), rules, seed, sheet.played(rounds), forfeits)
+    moves = sheet.played(rounds)
+    luck = measure_luck(rules, moves, [chair.chances for chair in chairs])
+    return Match((players[0].name, players[1].name), rules, seed, moves, forfeits, luck=luck)
 
 
 def _play_rounds(
@@ -117,6 +124,7 @@ def _play_rounds(
     chairs: list[Chair],
     states: list[SeatState],
     sheet: Scoresheet,
+    score_only: bool,
 ) -> tuple[int, tuple[Forfeit, ...]]:
     """The number of rounds completed, and the forfeits that ended the match early."""
     rules, limits = chairs[0].rules, chairs[0].limits
@@ -165,6 +173,11 @@ def _play_rounds(
             return step, tuple(forfeits)
         first, second = moves[index - 1], moves[index]
         margin += payoff[first][second]
+        if score_only and (spare := abs(margin) - max(rules.threshold, 1)) >= 0:
+            leader = int(margin < 0)
+            is_out_of_reach = spare >= rules.rounds - step - 1 and not players[leader].forfeits
+            if is_out_of_reach or chairs[leader].resting:
+                return step + 1, ()
     return rules.rounds, ()
 
 

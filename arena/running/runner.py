@@ -30,13 +30,17 @@ WAKE_SECONDS = 1
 
 @dataclass(frozen=True)
 class Fixture:
-    """A match to be played. `first` takes seat 0. Playing it adds to each seat's `needs`."""
+    """A match to be played. `first` takes seat 0. Playing it adds to each seat's `needs`.
+
+    With `score_only`, it ends as soon as the winner is certain.
+    """
 
     first: Player
     second: Player
     rules: Rules
     seed: int
     needs: tuple[set[Need], set[Need]] = field(default_factory=lambda: (set(), set()))
+    score_only: bool = False
 
 
 def run_fixtures(
@@ -107,7 +111,7 @@ class _Packer:
             check_playable((fixture.first, fixture.second), fixture.rules)
             first, second = self._pack(fixture.first), self._pack(fixture.second)
             pickles.update([first, second])
-            jobs.append(Job((first[0], second[0]), fixture.rules, fixture.seed))
+            jobs.append(Job((first[0], second[0]), fixture.rules, fixture.seed, fixture.score_only))
         return Batch(jobs, pickles, self._limits, self._seconds)
 
     def _pack(self, player: Player) -> tuple[str, bytes]:
@@ -121,11 +125,12 @@ def _match(fixture: Fixture, result: Played | Breakdown) -> Match:
     if isinstance(result, Breakdown):
         # The cause keeps the worker's traceback for whoever debugs in Python.
         raise ArenaError(result.message) from RuntimeError(result.details)
-    moves, forfeits, needs = result
+    moves, forfeits, luck, needs = result
     for seat, need in needs:
         fixture.needs[seat].add(need)
     players = fixture.first, fixture.second
     for forfeit in forfeits:
         if not players[forfeit.seat].forfeits:
             raise policy_failure(players[forfeit.seat].name, forfeit.step, forfeit.reason)
-    return Match((players[0].name, players[1].name), fixture.rules, fixture.seed, moves, forfeits)
+    names = players[0].name, players[1].name
+    return Match(names, fixture.rules, fixture.seed, moves, forfeits, luck=luck)

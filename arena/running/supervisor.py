@@ -1,13 +1,14 @@
 """Keeps a worker playing, and turns its death into a forfeit."""
 
 from arena.players.home import Need
+from arena.running.luck import Luck
 from arena.running.match import Forfeit
 from arena.running.process import WorkerProcess
 from arena.running.scoresheet import NOBODY
 from arena.running.worker import Batch, Breakdown
 
-Played = tuple[tuple[bytes, bytes], tuple[Forfeit, ...], list[tuple[int, Need]]]
-"""A match's moves and forfeits, and what each seat needed."""
+Played = tuple[tuple[bytes, bytes], tuple[Forfeit, ...], Luck | None, list[tuple[int, Need]]]
+"""A match's moves, forfeits and luck, and what each seat needed."""
 
 
 class WorkerKeeper:
@@ -66,7 +67,7 @@ class WorkerKeeper:
             if isinstance(message, list):
                 needs.append((message[0], message[1]))
             else:
-                results.append((message[0], message[1], needs))
+                results.append((message[0], message[1], message[2], needs))
                 needs = []
         worker.limits = None
         if message is not True:
@@ -90,4 +91,4 @@ def _blame(
         return []
     step, seat = divmod(turn, 2)
     forfeit = Forfeit(seat, step, reason or worker.cause_of_death())
-    return [(sheet.played(step), sheet.forfeits_with(forfeit), needs)]
+    return [(sheet.played(step), sheet.forfeits_with(forfeit), None, needs)]

@@ -31,6 +31,7 @@ class Job(NamedTuple):
     keys: tuple[str, str]
     rules: Rules
     seed: int
+    score_only: bool
 
 
 class Batch(NamedTuple):
@@ -95,9 +96,15 @@ def _play(batch: Batch, players: dict[str, Player], sheet: Scoresheet, answer: A
     for job in batch.jobs:
         pair = players[job.keys[0]], players[job.keys[1]]
         match = referee(
-            pair, job.rules, job.seed, batch.limits, sheet, lambda *seen: answer([*seen])
+            pair,
+            job.rules,
+            job.seed,
+            batch.limits,
+            sheet,
+            lambda *seen: answer([*seen]),
+            job.score_only,
         )
-        answer((match.moves, match.forfeits))
+        answer((match.moves, match.forfeits, match.luck))
         # A thread left running would share the next match's generators and clock.
         if threading.active_count() > threads:
             return False

@@ -16,6 +16,7 @@ from arena.players import load_player
 from arena.running.limits import Limits
 from arena.running.referee import play_match
 from arena.running.runner import Fixture, run_fixtures
+from meta.play_for_result import PlayForResult
 from policies.rules import Rules
 
 RULES = Rules(rounds=30)
@@ -247,3 +248,13 @@ def test_a_run_whose_last_worker_leaves_ends_and_keeps_its_matches(tmp_path, mon
     with Store(store) as kept:
         assert all(kept.find(plan, slot) for plan, slot, *_ in added)
     assert 0 < len(added) < 20_000
+
+
+def test_a_policys_luck_is_measured_and_a_decided_match_can_stop():
+    random, paper = load_player("random"), load_player("paper")
+    wary = load_player(PlayForResult(paper.policy))
+    fixtures = [Fixture(each, ROCK, Rules(), 0, score_only=True) for each in (random, paper, wary)]
+    lucky, out_of_reach, rested = run(fixtures, jobs=1)
+    assert lucky.luck.margin == pytest.approx(lucky.margin)
+    assert (out_of_reach.rounds, out_of_reach.score, out_of_reach.luck.margin) == (510, 1, 0)
+    assert (rested.rounds < 510, rested.score) == (True, 1)

@@ -28,28 +28,19 @@ MAX_CELLS = 50_000_000
 class Observer:
     """Watches a started policy. The rows and selectors are those of its outermost ensemble."""
 
-    def __init__(self, policy: Policy, rounds: int) -> None:
-        self.policy = policy
-        self._parts = running_parts(policy)
-        labels = self._ensemble().proposals()[0] if self._ensembles() else []
-        self.row_names = distinct(label.name for label in labels)
-        shape = (rounds, len(labels), policy.rules.signs)
-        if np.prod(shape) > MAX_CELLS:
-            most = MAX_CELLS // (len(labels) * policy.rules.signs)
-            raise ArenaError(
-                f"a trace of {len(labels):,} rows has at most {most:,} rounds, not {rounds:,}; "
-                "trace a shorter match"
-            )
-        self.plays = np.zeros(shape)
+    def __init__(self, rounds: int) -> None:
+        self._rounds = rounds
         self.lines: list[dict[str, Any]] = []
         self.weights: list[dict[str, float]] = []
         self.row_scores: dict[str, Distribution] = {}
         self._layer_names = _Namer(lambda part: type(part).__name__)
         self._selector_names = _Namer(_selector_name)
 
-    def look(self) -> None:
+    def look(self, policy: Policy) -> None:
         """Take down the state behind the next move."""
-        self._parts = running_parts(self.policy)
+        self.policy, self._parts = policy, running_parts(policy)
+        if not self.lines:
+            self._make_room()
         line = self._spread("play", self.policy.predict())
         if self._ensembles():
             self.plays[len(self.lines)] = self._ensemble().proposals()[1]
@@ -74,6 +65,17 @@ class Observer:
             state = layer.rng.bit_generator.state
             layer.inner.update(mine, theirs)
             layer.rng.bit_generator.state = state
+
+    def _make_room(self) -> None:
+        labels = self._ensemble().proposals()[0] if self._ensembles() else []
+        self.row_names = distinct(label.name for label in labels)
+        shape = (self._rounds, len(labels), self.policy.rules.signs)
+        if np.prod(shape) > MAX_CELLS:
+            raise ArenaError(
+                f"a trace of {len(labels):,} rows has at most {MAX_CELLS // np.prod(shape[1:]):,} "
+                f"rounds, not {self._rounds:,}; trace a shorter match"
+            )
+        self.plays = np.zeros(shape)
 
     def _ensembles(self) -> list[Ensemble]:
         return [part for part in self._parts.values() if isinstance(part, Ensemble)]

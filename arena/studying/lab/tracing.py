@@ -1,9 +1,7 @@
 """Tracing: play a match or take a recorded one, and follow the policy through it again."""
 
 import os
-from contextlib import ExitStack, closing
-from dataclasses import replace
-from itertools import islice
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,22 +9,18 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.measuring.result import Result
-from arena.players import Player, PlayerSpec, load_player, load_policy
-from arena.players.player import Chair, PolicyPlayer, checked
-from arena.players.restoring import process_restored
+from arena.players import PlayerSpec, load_player, load_policy
 from arena.running.limits import Limits, make_rules
 from arena.running.match import Match
-from arena.running.referee import check_playable, describe, seat_seed
+from arena.running.referee import check_playable
 from arena.running.runner import Fixture, run_fixtures
-from arena.running.seating import SeatState
-from arena.showing.progress import progress_bar
 from arena.showing.text import counted
 from arena.studying.lab.observer import Observer
+from arena.studying.lab.replaying import replay_seat
 from arena.studying.lab.traces import Trace
-from arena.studying.readers import Games, Recording, recordings
+from arena.studying.readers import Games, Recording, read_games
 from meta.scoring import DecayedScores
 from policies.rules import SIGN_NAMES, Distribution
-from policies.seat import Seat
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,7 +85,8 @@ def trace(
     if not played.rounds:
         why = "".join(f" ({played.players[f.seat]} {f.reason})" for f in played.forfeits)
         raise ArenaError(f"the match ended before its first round{why}; trace another")
-    observer, agreed = _follow(player, played, seat, progress)
+    observer = Observer(played.rounds)
+    agreed = replay_seat(player, played, seat, observer.look, observer.update, progress)
     return Trace(player.name, played, seat, agreed, **_tables(observer, played, seat, decay))
 
 
@@ -106,48 +101,15 @@ def _is_recorded(against: Any) -> bool:
 
 
 def _chosen(source: Any, number: int | None, signs: int | None) -> Match:
+    is_file = isinstance(source, str | os.PathLike)
     if number is not None and number < 1:
         raise ArenaError(f"matches are counted from 1, so there is no match {number}")
-    count, last = 0, None
-    for last in islice(recordings(source, signs=signs), number or 2):  # noqa: B007
-        count += 1
-    if number is None and count > 1:
+    games = read_games(source, match=number if is_file else None, signs=signs).games
+    if number is None and len(games) > 1:
         raise ArenaError("that holds several matches; choose one with --match N, counted from 1")
-    if last is None or count < (number or 1):
-        raise ArenaError(f"there is no match {number}; that holds {counted(count, 'match')}")
-    return last.match
-
-
-def _follow(player: Player, match: Match, seat: int, progress: bool) -> tuple[Observer, int]:
-    """Feed the policy the match's moves. Also counts those that it chose again."""
-    # As in a worker: fresh code, and the global generators seeded for this seat.
-    copy = PolicyPlayer(player.name, load_policy(player), forfeits=True)
-    copy.is_copied, snapshot = True, checked(copy.snapshot, player.name)
-    seed = seat_seed(match.seed or 0, seat)
-    moves = zip(match.moves[seat], match.moves[1 - seat], strict=True)
-    step = agreed = 0
-    bar = progress_bar(progress, match.rounds, "rounds")
-    with bar as advance, ExitStack() as cleanup:
-        chair = Chair(match.rules, seed, Limits(), cleanup)
-        run = SeatState(copy, chair, lambda need: None).run
-        cleanup.enter_context(process_restored())
-        try:
-            # Rules of its own tell the running parts from any that were started before.
-            seated = run(Seat, run(snapshot.thaw_in_seat), replace(match.rules), seed)
-            observer = Observer(seated.policy, match.rounds)
-            for step, (mine, theirs) in enumerate(moves):
-                run(observer.look)
-                agreed += run(seated.move) == mine
-                if step + 1 < match.rounds:
-                    run(observer.update, mine, theirs)
-                advance()
-        except ArenaError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise ArenaError(
-                f"{player.name} failed in round {step + 1} of the trace: {describe(error)}"
-            ) from error
-    return observer, agreed
+    if number and not is_file and number > len(games):
+        raise ArenaError(f"there is no match {number}; that holds {counted(len(games), 'match')}")
+    return games[0 if is_file else (number or 1) - 1].match
 
 
 def _tables(observer: Observer, match: Match, seat: int, decay: float) -> dict[str, "pd.DataFrame"]:

@@ -165,7 +165,7 @@ def test_faults_are_named(policy, options, message):
 
 def test_several_matches_need_a_choice():
     with pytest.raises(ArenaError, match="--match"):
-        trace("rock", [recorded([0], [0])] * 2)
+        trace("rock", [recorded([0], [0]), recorded([0], [1])])
 
 
 def test_the_command_writes_every_table(tmp_path, monkeypatch):

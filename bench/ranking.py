@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.measuring.ranking.race import Race
 from arena.measuring.stats.intervals import bounded_interval
-from arena.measuring.stats.sequential import WITHIN
+from arena.measuring.stats.paired import METRICS
+from arena.measuring.stats.record import OUTCOME
+from arena.measuring.stats.sequential import SequentialTest
 
 CANDIDATES, OPPONENTS, GAMES, ROUNDS = 16, 20, 50, 999
 NOISE = 40
@@ -28,15 +29,17 @@ FIELDS: dict[str, Field] = {
 """Each candidate's true mean margin, but for a constant."""
 
 
-def trial(field: Field, race: Race, rng: np.random.Generator) -> dict[str, float]:
+def trial(field: Field, test: SequentialTest, rng: np.random.Generator) -> dict[str, float]:
     """One race, and equal shares of the same matches. Shared seeds give neither any help."""
     strengths = rng.permutation(field(rng))
     strengths -= strengths.mean()
     ease = np.linspace(-25, 25, OPPONENTS)
     results = rng.normal(strengths[:, None, None] + ease, NOISE, (CANDIDATES, GAMES, OPPONENTS))
-    if race.metric == "score":
+    if test.metric == "score":
         results = ((results >= 20) * 1.0 + (results > -20)) / 2
-    finish = race.run(lambda alive, games: [results[each, games] for each in alive])
+    table = np.zeros(results.shape, OUTCOME)
+    table[test.metric], table["rounds"] = results, ROUNDS
+    finish = test.race(lambda alive, games: [table[each, games] for each in alive])
     drops = finish.dropped_by.items()
     return {
         "rank_finds_best": strengths[finish.order[0]] == strengths.max(),
@@ -48,9 +51,11 @@ def trial(field: Field, race: Race, rng: np.random.Generator) -> dict[str, float
 
 def simulate(field: Field, metric: str, trials: int, seed: int = 0) -> dict[str, list[float]]:
     """Each figure's mean over the trials, and the ends of its 95% interval."""
-    race = Race(CANDIDATES, OPPONENTS, GAMES, ROUNDS, metric, WITHIN[metric], alpha=0.05)
+    test = SequentialTest(
+        metric, METRICS[metric].within, 0.05, OPPONENTS, GAMES, ROUNDS, CANDIDATES
+    )
     rng = np.random.default_rng(seed)
-    done = [trial(field, race, rng) for _ in range(trials)]
+    done = [trial(field, test, rng) for _ in range(trials)]
     samples = {key: np.array([[each[key]] for each in done], float) for key in done[0]}
     return {
         key: [round(float(figure), 3) for figure in (sample.mean(), *bounded_interval(sample))]
@@ -61,7 +66,7 @@ def simulate(field: Field, metric: str, trials: int, seed: int = 0) -> dict[str,
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=400)
-    parser.add_argument("--metric", choices=list(WITHIN), default="score")
+    parser.add_argument("--metric", choices=list(METRICS), default="score")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for name, field in FIELDS.items():

@@ -5,19 +5,16 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from arena.cli.judging import TEST_OPTIONS, test_options
 from arena.cli.options import (
-    Number,
     PoolCommand,
     against_option,
     count_option,
     html_option,
-    metric_option,
     run_arguments,
     run_options,
 )
 from arena.cli.output import deliver, refuse_overwriting
-
-TEST_OPTIONS = ("metric", "within", "alpha")
 
 
 @click.command("compare", cls=PoolCommand)
@@ -25,19 +22,7 @@ TEST_OPTIONS = ("metric", "within", "alpha")
 @click.argument("b", required=False)
 @against_option()
 @click.option("--ablate", is_flag=True, help="In place of B, try A without each of its parts.")
-@metric_option
-@click.option(
-    "--within",
-    type=Number(min=0),
-    help="A smaller difference counts as none; by default 0.05 of score, or 10 of margin.",
-)
-@click.option(
-    "--alpha",
-    type=Number(min=0),
-    default=0.05,
-    show_default=True,
-    help="The greatest chance of a false answer.",
-)
+@test_options
 @count_option(
     "--games",
     None,
@@ -63,7 +48,10 @@ def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **opt
     from arena.measuring.comparison import compare
 
     test = {name: options[name] for name in TEST_OPTIONS}
-    deliver(compare(a, b, against, **test, **run_arguments(options)), options)
+    deliver(
+        compare(a, b, against, **test, adjusted=options["adjusted"], **run_arguments(options)),
+        options,
+    )
 
 
 def _ablate(policy: str, against: tuple[str, ...], options: dict[str, Any]) -> None:
@@ -73,4 +61,4 @@ def _ablate(policy: str, against: tuple[str, ...], options: dict[str, Any]) -> N
         if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"--{name} is for two players; drop it, or --ablate")
     given = {name: value for name, value in run_arguments(options).items() if value is not None}
-    deliver(ablate(policy, against, **given), options)
+    deliver(ablate(policy, against, adjusted=options["adjusted"], **given), options)

@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
+from arena.cli.judging import TEST_OPTIONS, test_options
 from arena.cli.options import (
-    Number,
     PoolCommand,
     against_option,
     count_option,
     html_option,
-    metric_option,
     run_arguments,
     run_options,
 )
@@ -21,20 +20,7 @@ from arena.cli.plotting import plot_option, save_plot
 @click.command("rank", cls=PoolCommand)
 @click.argument("candidates", nargs=-1, required=True)
 @against_option("league-validation")
-@metric_option
-@click.option(
-    "--within",
-    type=Number(min=0),
-    help="Stop once none can be this much better than the leader; by default 0.05 of score, "
-    "or 10 of margin.",
-)
-@click.option(
-    "--alpha",
-    type=Number(min=0),
-    default=0.05,
-    show_default=True,
-    help="The greatest chance that any drop or verdict is false.",
-)
+@test_options
 @count_option("--games", None, "The most matches against each opponent; by default 1,000 in all.")
 @run_options
 @plot_option
@@ -52,7 +38,7 @@ def command(candidates: tuple[str, ...], against: tuple[str, ...], **options: An
     from arena.measuring.ranking.rank import rank
 
     refuse_overwriting(options, [*candidates, *against])
-    test = {name: options[name] for name in ("metric", "within", "alpha")}
+    test = {name: options[name] for name in (*TEST_OPTIONS, "adjusted")}
     ranking = rank(candidates, against, **test, **run_arguments(options))
     try:
         deliver(ranking, options)

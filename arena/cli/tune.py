@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from arena.cli.judging import adjusted_option, metric_option
 from arena.cli.options import (
     PoolCommand,
     against_option,
     count_option,
     jobs_option,
     json_option,
-    metric_option,
     output_option,
     rules_options,
     scheduler_option,
@@ -62,9 +62,14 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
     help="How Optuna proposes settings.",
 )
 @metric_option
+@adjusted_option
 @count_option("--games", 1, "A trial's matches against each opponent.")
 @count_option("--finalists", 3, "Trials to re-measure.")
-@count_option("--validation-games", 5, "A finalist's matches against each opponent.")
+@count_option(
+    "--validation-games",
+    None,
+    "A finalist's matches against each opponent; by default 5, or 200 in all.",
+)
 @seed_option
 @rules_options
 @jobs_option

@@ -6,12 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Unpack
 
+from arena.measuring.cost import more_games, resolution
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
-from arena.measuring.stats.intervals import Interval, Sample
-from arena.measuring.stats.record import TALLY_HEADER
-from arena.measuring.stats.sequential import LEAST_ALPHA, WITHIN, SequentialTest, Verdict
+from arena.measuring.stats.intervals import Interval
+from arena.measuring.stats.paired import METRICS, judged, metric_named, paired
+from arena.measuring.stats.record import TALLY_HEADER, Outcomes
+from arena.measuring.stats.sequential import LEAST_ALPHA, SequentialTest, Verdict
+from arena.measuring.tabular import fields
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
@@ -22,6 +25,7 @@ from arena.showing.text import counted
 
 MOST_PAIRS = 3000
 GAPS_SHOWN = 8
+FEW_FORFEITS = 0.1
 TEST_OPTIONS = ("metric", "within", "alpha")
 
 
@@ -51,32 +55,48 @@ class Comparison(Result):
     def verdict(self) -> Verdict:
         """The first is "better", "worse" or "equivalent", or the games ran out: "inconclusive".
 
-        It is also "inconclusive" if an opponent forfeited in every pair of matches.
+        A verdict holds both with and without the matches that an opponent forfeited.
         """
-        if self.difference_without_opponent_forfeits is None:
-            return "inconclusive"
-        return self._test.verdict(self._differences)
+        return self._test.verdict(self._pairs)
+
+    @property
+    def adjusted(self) -> bool:
+        """Whether the differences are less the luck of the players' draws."""
+        return self.plan.options.get("adjusted", False)
 
     @property
     def difference(self) -> float:
         """The mean difference in the tested metric."""
-        return float(self._differences.mean())
+        return float(self._pairs[self._test.metric].mean())
+
+    @property
+    def plain_difference(self) -> float:
+        """The same as it was played, with the luck in it."""
+        return float(self._paired(adjusted=False)[self._test.metric].mean())
 
     @property
     def difference_without_opponent_forfeits(self) -> float | None:
-        """The same over the pairs of matches in which no opponent forfeited, if there are any."""
-        gifted = self._outcomes()["gifted"].reshape(self.games, 2, -1).any(axis=1)
-        return None if gifted.all() else float(self._differences[~gifted].mean())
+        """The difference over the pairs in which no opponent forfeited, if there are any."""
+        played = self._pairs[~self._pairs["gifted"]]
+        return float(played[self._test.metric].mean()) if played.size else None
 
     @property
     def interval(self) -> Interval:
         """Where the true difference lies, allowing for the early stop."""
-        return self._test.interval(self._differences)
+        return self._test.interval(self._pairs)
+
+    @cached_property
+    def games_needed(self) -> int | None:
+        """About how many `games` would settle an inconclusive test, if any would."""
+        if self.verdict != "inconclusive" or self._pairs["gifted"].mean() > FEW_FORFEITS:
+            return None
+        size = abs(self.difference)
+        return self._test.games_needed(self._pairs, max(size, self._test.within - size))
 
     def as_stopped(self) -> "Comparison":
         """Without any games after the first verdict, which a store may hold from other runs."""
         for look in self._test.looks:
-            if self._test.verdict(self._differences[:look]) != "inconclusive":
+            if self._test.is_over(self._pairs[:look]):
                 played = look * len(self.plan.pairings)
                 return Comparison(self.plan, self.matches[:played], self.match_ids[:played])
         return self
@@ -86,34 +106,43 @@ class Comparison(Result):
         return _test_of(self.plan)
 
     @cached_property
-    def _differences(self) -> Sample:
-        table = self._outcomes()[self._test.metric].reshape(self.games, 2, -1)
-        return table[:, 0] - table[:, 1]
+    def _pairs(self) -> Outcomes:
+        return self._paired(self.adjusted)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _paired(self, adjusted: bool) -> Outcomes:
+        table = judged(self.matches, len(self.plan.opponents), adjusted)
+        return paired(table[0::2], table[1::2])
+
+    def _figures(self) -> dict[str, Any]:
         return {
             "conclusion": self.conclusion,
             "verdict": self.verdict,
             "difference": self.difference,
             "difference_without_opponent_forfeits": self.difference_without_opponent_forfeits,
-            "interval": list(self.interval),
+            "interval": self.interval,
+            "adjusted": self.adjusted,
+            "plain_difference": self.plain_difference,
+            "games_needed": self.games_needed,
             **{option: self.plan.options[option] for option in TEST_OPTIONS},
-            "pairs": self._differences.size,
-            "players": [{"name": e.player, **e.record.to_dict()} for e in self.evaluations],
+            "pairs": self._pairs.size,
+            "players": [{"name": e.player, **fields(e.record)} for e in self.evaluations],
             "opponents": [{"name": name, "difference": gap} for name, gap in self._gaps()],
             **self._settings(),
         }
 
     def sections(self) -> list[Section]:
-        test, form, pairs = self._test, self._form, self._differences.size
+        test, form, pairs = self._test, self._form, self._pairs.size
         spread = f"{100 * (1 - test.alpha):g}% interval {self.interval.text(form)}"
+        lines = [f"Difference in {self._measure}: {self.difference:{form}}  ({spread})"]
+        if self._measure != test.metric:
+            lines.append(f"As played, with the luck of the draws: {self.plain_difference:{form}}")
         rows = [
             [each.player, *each.record.tally(), f"{each.mean_margin:+z.1f}"]
             for each in self.evaluations
         ]
         sections: list[Section] = [
             *conclusion(*self._sentences()),
-            Paragraph([f"Difference in {test.metric}: {self.difference:{form}}  ({spread})"]),
+            Paragraph(lines),
             *self._caveats(),
             *with_played_scores(
                 Table(["player", *TALLY_HEADER, "margin"], rows),
@@ -137,7 +166,12 @@ class Comparison(Result):
 
     @property
     def _form(self) -> str:
-        return "+z.3f" if self._test.metric == "score" else "+z.1f"
+        return METRICS[self._test.metric].form
+
+    @cached_property
+    def _measure(self) -> str:
+        """What `difference` is of, lest it seem to contradict the players' own figures."""
+        return "adjusted " * (self.difference != self.plain_difference) + self._test.metric
 
     def _sentences(self) -> list[str]:
         test, (first, second) = self._test, (player.name for player in self.plan.players)
@@ -147,39 +181,43 @@ class Comparison(Result):
             title = f"Inconclusive: {first} and {second} need opponents that play."
             return [title, f"{theirs}, which leaves no pair of matches to compare.", own]
         size = f"{abs(self.difference):{self._form[2:]}}"
-        gap = f"Its mean {test.metric} is {size} {'lower' if self.difference < 0 else 'higher'}"
+        gap = f"Its mean {self._measure} is {size} {'lower' if self.difference < 0 else 'higher'}"
         beyond = f"{gap} against the same opponents, which is more than luck."
         title, reason = {
             "better": (f"{first} is better than {second}.", beyond),
             "worse": (f"{first} is worse than {second}.", beyond),
             "equivalent": (
                 f"No difference beyond {test.within:g} between {first} and {second}.",
-                f"Their mean {test.metric}s are {size} apart, and enough was played to rule out "
+                f"Their mean {self._measure}s are {size} apart, and enough was played to rule out "
                 "a gap that matters.",
             ),
             "inconclusive": (
                 f"Inconclusive: {first} and {second} need more games.",
-                f"Their mean {test.metric}s are {size} apart, which could be luck.",
+                f"Their mean {self._measure}s are {size} apart, which could be luck.",
             ),
         }[self.verdict]
         if theirs:
             a, b = (each.record.played_score() for each in self.evaluations)
             reason = (
                 f"But {theirs}; without those {first} scores {a} and {second} {b}, and the "
-                f"difference in {test.metric} is {fair:{self._form}}."
+                f"difference in {self._measure} is {fair:{self._form}}."
             )
+        if self.games_needed or (self.verdict == "inconclusive" and not theirs):
+            reason += f" {more_games(self.games, self.games_needed)}"
+        elif self.verdict == "inconclusive":
+            title = f"Inconclusive: {first} and {second} need opponents that play."
         return [title, reason, own]
 
     def _gaps(self) -> list[tuple[str, float]]:
         names = (opponent.name for opponent in self.plan.opponents)
-        return list(zip(names, self._differences.mean(axis=0).tolist(), strict=True))
+        return list(zip(names, self._pairs[self._test.metric].mean(axis=0).tolist(), strict=True))
 
     def _clear_gaps(self) -> list[tuple[str, float]]:
         """The gaps whose intervals, which hold together, leave out zero. The widest is first."""
         each = replace(self._test, alpha=max(self._test.alpha / self._test.opponents, LEAST_ALPHA))
-        intervals = (each.interval(column[:, None]) for column in self._differences.T)
-        paired = zip(self._gaps(), intervals, strict=True)
-        clear = (gap for gap, (low, high) in paired if low > 0 or high < 0)
+        clear = (
+            gap for i, gap in enumerate(self._gaps()) if each.interval(self._pairs[:, [i]]).sign
+        )
         return sorted(clear, key=lambda gap: -abs(gap[1]))
 
 
@@ -189,6 +227,7 @@ def _test_of(plan: Plan) -> SequentialTest:
         opponents=len(plan.opponents),
         most_games=plan.games,
         rounds=plan.rules.rounds,
+        version=2 if "adjusted" in plan.options else 1,
     )
 
 
@@ -202,6 +241,7 @@ def compare(
     within: float | None = None,
     alpha: float = 0.05,
     games: int | None = None,
+    adjusted: bool = True,
     **options: Unpack[RunOptions],
 ) -> Comparison:
     """Play two players against the same opponents and seeds until it is known which is better.
@@ -214,6 +254,7 @@ def compare(
         within: A smaller difference counts as none; by default 0.05 of score, or 10 of margin.
         alpha: The greatest chance of a false verdict.
         games: The most matches against each opponent; by default enough for 3,000 pairs.
+        adjusted: Whether to take the luck of the players' draws out of each result.
 
     >>> compare("paper", "scissors", "rock", rounds=30).difference
     1.0
@@ -231,12 +272,16 @@ def compare(
         math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
         options,
         metric=metric,
-        within=WITHIN.get(metric) if within is None else float(within),
+        within=metric_named(metric).within if within is None else float(within),
         alpha=float(alpha),
+        adjusted=bool(adjusted),
     )
-    for look in _test_of(run.plan).looks:
+    test = _test_of(run.plan)
+    pairs = test.most_games * test.opponents
+    run.expect(resolution(metric, pairs, test.rounds, test.confidence), may_stop=True)
+    for look in test.looks:
         run.play(look)
         comparison = Comparison(run.plan, run.matches, run.match_ids)
-        if comparison._test.verdict(comparison._differences) != "inconclusive":
+        if test.is_over(comparison._pairs):
             break
     return comparison

@@ -1,4 +1,4 @@
-"""One player, measured against a pool of opponents."""
+"""One player, measured against a field of opponents."""
 
 import math
 from collections.abc import Iterable
@@ -6,10 +6,14 @@ from functools import cached_property
 from statistics import NormalDist
 from typing import Any, Unpack
 
+from arena.errors import ArenaError
+from arena.measuring.cost import precision
 from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
-from arena.measuring.stats.intervals import Interval
+from arena.measuring.stats.intervals import CONFIDENCE, Interval
+from arena.measuring.stats.paired import Difference
 from arena.measuring.stats.record import TALLY_HEADER, Record
+from arena.measuring.tabular import fields
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
@@ -52,6 +56,11 @@ class Evaluation(Result):
         return self.record.score
 
     @property
+    def adjusted_score(self) -> float:
+        """The score less the luck of the draws. It has the same mean, and varies less."""
+        return self.record.adjusted_score
+
+    @property
     def mean_margin(self) -> float:
         """The mean raw margin, draws included: RoShamBo's population return."""
         return self.record.mean_margin
@@ -73,22 +82,34 @@ class Evaluation(Result):
         highest = NormalDist().inv_cdf((count - 0.375) / (count + 0.25))  # Blom's approximation.
         return highest * self._spread_of_random(self.games)
 
+    def gain_over(
+        self, other: "Evaluation", confidence: float = CONFIDENCE, adjusted: bool = True
+    ) -> Difference:
+        """Its results less another player's on the same opponents and seeds, match by match."""
+        if any(
+            (a.players[1], a.seed) != (b.players[1], b.seed)
+            for a, b in zip(self.matches, other.matches, strict=False)
+        ):
+            raise ArenaError("those runs are not paired; give both the same opponents and seed")
+        opponents = len(self.plan.opponents)
+        return Difference.between(self.matches, other.matches, opponents, confidence, adjusted)
+
     def _spread_of_random(self, matches: int) -> float:
         """The standard deviation of random play's mean margin over that many matches."""
         rules = self.plan.rules
         variance = rules.equilibrium @ rules.payoff**2 @ rules.equilibrium
         return math.sqrt(variance * rules.rounds / matches)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _figures(self) -> dict[str, Any]:
         return {
             "conclusion": self.conclusion,
             "player": self.player,
-            **self.record.to_dict(),
+            **fields(self.record),
             "population_return": self.mean_margin,
             "exploitability": self.exploitability,
             "exploitability_of_random": self.exploitability_of_random,
             "aggregate": self.aggregate,
-            "opponents": [{"name": name, **r.to_dict()} for name, r in self.opponents.items()],
+            "opponents": [{"name": name, **fields(r)} for name, r in self.opponents.items()],
             **self._settings(),
         }
 
@@ -103,13 +124,13 @@ class Evaluation(Result):
         if several and all(name.startswith("roshambo:") for name in self.opponents):
             sections += self._roshambo_sections()
         scope = "these opponents" if several else "this opponent"
-        caveat = ", and allow for one rout that the run has not met" * (len(self.matches) > 1)
+        luck = "Adjusted figures are less the luck of the players' draws. " * self._has_luck
         return [
             *sections,
             note(
                 f"{self._settings_text()}{' each' * several}, seed {self.plan.seed}. "
-                f"{self._draws_text()} "
-                f"Intervals are for {scope} on fresh seeds{caveat}.{self._worst_match()}"
+                f"{self._draws_text()} {luck}"
+                f"Intervals are for {scope} on fresh seeds.{self._worst_match()}"
             ),
         ]
 
@@ -160,17 +181,28 @@ class Evaluation(Result):
             f"of {record.mean_margin:+z.1f}."
         )
 
+    @property
+    def _has_luck(self) -> bool:
+        """Whether there is an adjustment to show. That of one match would only puzzle."""
+        return len(self.matches) > 1 and bool(self._outcomes()["margin_luck"].any())
+
     def _estimates(self) -> Paragraph:
         record = self.record
-        lines = [_estimate("Score", record.score, record.score_interval, ".3f")]
-        if record.opponent_forfeits:
-            interval = record.score_interval_without_opponent_forfeits
-            spread = f"  (95% interval {interval.text('.3f')})" if interval else ""
+        lines = [_line("Score", f"{record.score:.3f}", _spread(record.score_interval))]
+        if self._has_luck:
+            score = min(max(record.adjusted_score, 0), 1)
             lines.append(
-                f"Score*      {record.played_score():>6}{spread}  without opponents' forfeits"
+                _line("  adjusted", f"{score:.3f}", _spread(record.adjusted_score_interval))
             )
-        margin = _estimate("Mean margin", record.mean_margin, record.margin_interval, "+z.1f")
-        return Paragraph([*lines, margin])
+        if record.opponent_forfeits:
+            spread = _spread(record.score_interval_without_opponent_forfeits)
+            line = _line("Score*", record.played_score(), spread)
+            lines.append(f"{line}  without opponents' forfeits")
+        lines.append(_line("Mean margin", f"{record.mean_margin:+z.1f}", record.margin_spread()))
+        if self._has_luck:
+            spread = f"standard error {record.adjusted_margin_error:.1f}"
+            lines.append(_line("  adjusted", f"{record.adjusted_margin:+z.1f}", spread))
+        return Paragraph(lines)
 
     def _roshambo_sections(self) -> list[Section]:
         worst = min(self.opponents, key=lambda name: self.opponents[name].mean_margin)
@@ -202,9 +234,12 @@ def _against_even(interval: Interval) -> str:
     return f"{'above' if interval.low > 0.5 else 'below'} an even 0.5 by more than luck"
 
 
-def _estimate(label: str, value: float, interval: Interval | None, form: str) -> str:
-    spread = f"  (95% interval {interval.text(form)})" if interval else ""
-    return f"{label:<11} {format(value, form):>6}{spread}"
+def _spread(interval: Interval | None) -> str:
+    return f"95% interval {interval.text('.3f')}" if interval else ""
+
+
+def _line(label: str, figure: str, spread: str) -> str:
+    return f"{label:<11} {figure:>6}" + (spread and f"  ({spread})")
 
 
 @takes_run_options
@@ -227,5 +262,11 @@ def evaluate(
     """
     players, opponents = [load_player(player)], load_opponents(against, options["signs"])
     run = Run("evaluation", players, opponents, games, options)
+    run.expect(precision(run.plan.games * len(opponents)))
+    return played(run)
+
+
+def played(run: Run) -> Evaluation:
+    """The result of all the games of one player's run."""
     run.play(run.plan.games)
     return Evaluation(run.plan, run.matches, run.match_ids)

@@ -1,27 +1,23 @@
 """What evaluations, comparisons and tournaments share: their matches, and ways to show them."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from arena.measuring import forfeits
-from arena.measuring.spreadsheet import write_csv
 from arena.measuring.stats.record import Outcomes, outcomes
+from arena.measuring.tabular import Tabular, fields
 from arena.running.match import Match
 from arena.running.plan import Plan
-from arena.showing.display import Paragraph, Section, Shown
+from arena.showing.display import Paragraph, Section
 from arena.showing.text import counted, printable
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NOTES_SHOWN = 5
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Shown):
+class Result(Tabular):
     """The matches of a run. Print it, or let a notebook display it.
 
     Args:
@@ -49,17 +45,11 @@ class Result(Shown):
     def _sentences(self) -> list[str]:
         """The conclusion's sentences, of which the first is the title."""
 
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
-
-    def to_frame(self) -> "pd.DataFrame":
+    def _rows(self) -> dict[str, Any]:
         """A row for each match. `score` and `margin` are the player's."""
-        import pandas as pd
-
         matches, table = self.matches, self._outcomes().ravel()
         ids = {"match_id": self.match_ids} if self.match_ids else {}
-        columns: dict[str, Any] = {
+        return ids | {
             "player": [match.players[0] for match in matches],
             "opponent": [match.players[1] for match in matches],
             "game": [index // len(self.plan.pairings) for index in range(len(matches))],
@@ -69,12 +59,9 @@ class Result(Shown):
             "margin": table["margin"].astype(int),
             "forfeit": [_forfeit_text(match, 0) for match in matches],
             "opponent_forfeit": [_forfeit_text(match, 1) for match in matches],
+            "adjusted_score": [match.adjusted_score for match in matches],
+            "adjusted_margin": [match.adjusted_margin for match in matches],
         }
-        return pd.DataFrame(ids | columns)
-
-    def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_frame()` to `path`. Text that a spreadsheet would compute gets a `'`."""
-        write_csv(self.to_frame(), path)
 
     def _outcomes(self, seat: int = 0) -> Outcomes:
         """A row for each game, and a column for each pairing."""
@@ -93,7 +80,7 @@ class Result(Shown):
                     "player": match.players[forfeit.seat],
                     "opponent": match.players[1 - forfeit.seat],
                     "seed": match.seed,
-                    **asdict(forfeit),
+                    **fields(forfeit),
                 }
                 for match in self.matches
                 for forfeit in match.forfeits

@@ -8,11 +8,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from arena.measuring.cost import precision
 from arena.measuring.forfeits import listed, who_forfeited, with_played_scores
 from arena.measuring.result import Result
 from arena.measuring.stats.intervals import Interval, bounded_interval
 from arena.measuring.stats.ladder import Ladder, simulate_ladder
 from arena.measuring.stats.record import TALLY_HEADER, Outcomes, Record
+from arena.measuring.tabular import fields
 from arena.players import PlayerSpec
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
@@ -112,7 +114,7 @@ class Tournament(Result):
         share = (score * (size - 1) + 0.5) / size
         return 400 * math.log10(share / (1 - share))
 
-    def to_dict(self) -> dict[str, Any]:
+    def _figures(self) -> dict[str, Any]:
         return {
             "conclusion": self.conclusion,
             "level_with_first": self.level_with_first,
@@ -121,15 +123,12 @@ class Tournament(Result):
                     "rank": standing.rank,
                     "name": standing.name,
                     "rating": standing.rating,
-                    "rating_interval": list(standing.rating_interval),
-                    **standing.record.to_dict(),
+                    "rating_interval": standing.rating_interval,
+                    **fields(standing.record),
                 }
                 for standing in self.standings
             ],
-            "cross_table": {
-                a: {b: record.to_dict() for b, record in row.items()}
-                for a, row in self.cross_table.items()
-            },
+            "cross_table": self.cross_table,
             **self._settings(),
         }
 
@@ -217,5 +216,6 @@ def tournament(
     """
     field = load_opponents(players, options["signs"])
     run = Run("tournament", field, [], games, options)
+    run.expect(precision(run.plan.games * (len(field) - 1)))
     run.play(run.plan.games)
     return Tournament(run.plan, run.matches, run.match_ids)

@@ -17,7 +17,7 @@ from arena.running.plan import Entrant, Kind, Plan, Slot
 from arena.running.referee import check_playable
 from arena.running.runner import Fixture, run_fixtures
 from arena.running.store import Store
-from arena.showing.progress import progress_bar
+from arena.showing.progress import Cost, progress_bar
 from arena.showing.text import printable
 from policies.userland.snapshot import fingerprint
 
@@ -95,6 +95,12 @@ class Run:
         self._states = {key: cache(player.home.state) for key, player in self._players.items()}
         self._editions: dict[str, str] = {}
         self._options = options
+        self.cost = Cost(self.plan.games * len(plan.pairings), "matches")
+        """Several runs that make one work share theirs."""
+
+    def expect(self, buys: str, may_stop: bool = False) -> None:
+        """Give the sentence on what the run can show, for when it says how long it will take."""
+        self.cost = Cost(self.cost.left, "matches", buys, may_stop)
 
     def play(self, games: int) -> None:
         """Go on until every pairing has had that many games."""
@@ -132,6 +138,7 @@ class Run:
         with self._opened() as store:
             found = {slot: store.find(plan, slot) if store else None for slot in slots}
             missing = [slot for slot in slots if found[slot] is None]
+            self.cost.left -= len(slots) - len(missing)
             if store and begin:
                 store.begin(plan, must_write=bool(missing))
             needs = {key: set[Need]() for key in self._players}
@@ -169,7 +176,9 @@ class Run:
         limits = Limits(**self.plan.limits)
         jobs, scheduler = self._options["jobs"], self._options["scheduler"]
         running = run_fixtures(fixtures, jobs=jobs, scheduler=scheduler, limits=limits)
-        bar = progress_bar(self._options["progress"], total, "matches", done=total - len(slots))
+        bar = progress_bar(
+            self._options["progress"], total, "matches", total - len(slots), self.cost
+        )
         with closing(running), bar as advance:
             for index, match in running:
                 slot = slots[index]

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import os
 import sqlite3
 import time
@@ -13,47 +14,44 @@ from typing import Any, Self
 
 from arena.errors import ArenaError
 from arena.players.home import Need
+from arena.running.luck import Luck
 from arena.running.match import Forfeit, Match
 from arena.running.plan import Entrant, Plan, Slot
 from policies.rules import Rules
 
-VERSION = 1
+VERSION = 2
 SIGNATURE = b"SQLite format 3\0"
 APPLICATION_ID = b"RPSe"
 COMMIT_SECONDS = 0.25
 LOCK_SECONDS = 60
 
 KEY = "first_fingerprint, second_fingerprint, signs, rounds, threshold, limits, seed"
-SCHEMA = f"""
-PRAGMA page_size = 16384;
-BEGIN IMMEDIATE;
-PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
-PRAGMA user_version = {VERSION};
-CREATE TABLE IF NOT EXISTS runs (
-    id INTEGER PRIMARY KEY,
-    plan TEXT NOT NULL UNIQUE,
-    started REAL NOT NULL
-);
-CREATE TABLE IF NOT EXISTS matches (
-    id INTEGER PRIMARY KEY,
-    first_fingerprint TEXT NOT NULL,
-    second_fingerprint TEXT NOT NULL,
-    signs INTEGER NOT NULL,
-    rounds INTEGER NOT NULL,
-    threshold INTEGER NOT NULL,
-    limits TEXT NOT NULL,
-    seed INTEGER NOT NULL,
-    first_name TEXT NOT NULL,
-    second_name TEXT NOT NULL,
-    forfeits TEXT NOT NULL,
-    first_moves BLOB NOT NULL,
-    second_moves BLOB NOT NULL,
-    UNIQUE ({KEY})
-);
-COMMIT;
-"""
-# Added when first needed. Releases that do not know it read the rest as ever.
-NEEDS = "CREATE TABLE IF NOT EXISTS needs (edition TEXT, need TEXT, PRIMARY KEY (edition, need))"
+TABLES = (
+    """runs (
+        id INTEGER PRIMARY KEY,
+        plan TEXT NOT NULL UNIQUE,
+        started REAL NOT NULL
+    )""",
+    f"""matches (
+        id INTEGER PRIMARY KEY,
+        first_fingerprint TEXT NOT NULL,
+        second_fingerprint TEXT NOT NULL,
+        signs INTEGER NOT NULL,
+        rounds INTEGER NOT NULL,
+        threshold INTEGER NOT NULL,
+        limits TEXT NOT NULL,
+        seed INTEGER NOT NULL,
+        first_name TEXT NOT NULL,
+        second_name TEXT NOT NULL,
+        forfeits TEXT NOT NULL,
+        first_moves BLOB NOT NULL,
+        second_moves BLOB NOT NULL,
+        UNIQUE ({KEY})
+    )""",
+    "needs (edition TEXT, need TEXT, PRIMARY KEY (edition, need))",
+)
+"""Version 1, in which `needs` may be missing. Version 2 adds the columns of `LUCK`."""
+LUCK = ("score_luck", "margin_luck")
 
 TROUBLE = {
     sqlite3.SQLITE_FULL: "is on a full disk; free some space and run the same command to go on",
@@ -87,8 +85,9 @@ class Store:
             self._db = sqlite3.connect(self.path.absolute(), timeout=LOCK_SECONDS)
             self._db.row_factory = sqlite3.Row
             # Ask SQLite, not the header: it may first undo a creation that was killed halfway.
-            if create and not self._db.execute("PRAGMA user_version").fetchone()[0]:
-                self._db.executescript(SCHEMA)
+            if create and not self._version():
+                self._db.execute("PRAGMA page_size = 16384")
+                self._upgrade()
             self._check_length()
 
     def __enter__(self) -> Self:
@@ -174,7 +173,10 @@ class Store:
     def add(self, plan: Plan, slot: Slot, match: Match) -> None:
         """Keep a match. Quick ones are saved in batches, since each save waits for the disk."""
         forfeits = json.dumps([asdict(forfeit) for forfeit in match.forfeits])
-        self._unsaved.append((*self._key(plan, slot), *match.players, forfeits, *match.moves))
+        luck = match.luck or (None, None)
+        self._unsaved.append(
+            (*self._key(plan, slot), *match.players, forfeits, *match.moves, *luck)
+        )
         if time.monotonic() - self._saved_at > COMMIT_SECONDS:
             self.save()
 
@@ -182,16 +184,32 @@ class Store:
         """Write the added matches in one transaction. Another run's copy of a match stands."""
         if self._unsaved:
             with self._explained(), self._db:
-                if self._unsaved_needs:
-                    self._db.execute(NEEDS)
-                    self._db.executemany(
-                        "INSERT OR IGNORE INTO needs VALUES (?, ?)", self._unsaved_needs
-                    )
+                self._upgrade()
                 self._db.executemany(
-                    f"INSERT OR IGNORE INTO matches VALUES (NULL{', ?' * 12})", self._unsaved
+                    "INSERT OR IGNORE INTO needs VALUES (?, ?)", self._unsaved_needs
+                )
+                self._db.executemany(
+                    f"INSERT OR IGNORE INTO matches VALUES (NULL{', ?' * 14})", self._unsaved
                 )
         self._unsaved, self._unsaved_needs = [], []
         self._saved_at = time.monotonic()
+
+    def _version(self) -> int:
+        return self._db.execute("PRAGMA user_version").fetchone()[0]
+
+    def _upgrade(self) -> None:
+        """Bring a new or older store to this version. Reading alone never does."""
+        if self._version() == VERSION:
+            return
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self._version() < VERSION:  # Another run may have come first.
+                for table in TABLES:
+                    self._db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+                for column in LUCK:
+                    self._db.execute(f"ALTER TABLE matches ADD COLUMN {column} REAL")
+                self._db.execute(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
 
     def _row(self, columns: str, plan: Plan, slot: Slot) -> sqlite3.Row:
         query = f"SELECT {columns} FROM matches WHERE ({KEY}) = (?, ?, ?, ?, ?, ?, ?)"
@@ -252,4 +270,8 @@ def _match(row: sqlite3.Row, names: tuple[str, str], rules: Rules) -> Match:
     if len(first) != len(second) or (first + second).translate(None, bytes(range(rules.signs))):
         raise ValueError(f"match {row['id']} has impossible moves")
     forfeits = tuple(Forfeit(**forfeit) for forfeit in json.loads(row["forfeits"]))
-    return Match(names, rules, row["seed"], (first, second), forfeits)
+    measured = LUCK[0] in row.keys() and row[LUCK[0]] is not None  # noqa: SIM118
+    luck = Luck(*(float(row[column]) for column in LUCK)) if measured else None
+    if luck and not math.isfinite(sum(luck)):
+        raise ValueError(f"match {row['id']} has impossible luck")
+    return Match(names, rules, row["seed"], (first, second), forfeits, luck)

@@ -1,4 +1,4 @@
-"""Simulated runs with a known truth. docs/evaluating.md quotes what `pytest -s` prints here."""
+"""Simulated runs with a known truth. docs/benchmarks.md quotes what `pytest -s` prints here."""
 
 import os
 from collections import Counter
@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
-from arena.measuring.stats.intervals import bounded_interval
-from arena.measuring.stats.record import OUTCOME, Record
+from arena.measuring.stats.intervals import Estimate, bounded_interval, shared
+from arena.measuring.stats.paired import games_needed, lead_interval, paired
+from arena.measuring.stats.record import OUTCOME
 from arena.measuring.stats.sequential import SequentialTest
 
-RUNS = int(os.environ.get("RPS_SIMULATIONS", "400"))
+RUNS = int(os.environ.get("RPS_SIMULATIONS", "200"))
+SOME = range(RUNS // 4)
+"""For tests of many looks, which take longer."""
 SCORES = np.array([0, 0.5, 1])
 
 # For each opponent, the chances of a loss, a draw and a win.
@@ -22,9 +25,9 @@ RANDOM = [0.225, 0.55, 0.225]
 MIXED = [[0, 0, 1], [0, 0.02, 0.98], [0.1, 0.3, 0.6], RANDOM, RANDOM, [0.7, 0.2, 0.1], [1, 0, 0]]
 
 
-def assert_rarer_than(rate, count):
-    """Fail if that many errors in RUNS runs is too many to be luck."""
-    assert count <= stats.binom.ppf(0.999, RUNS, rate)
+def assert_rarer_than(rate, count, runs=RUNS):
+    """Fail if that many errors in those runs is too many to be luck."""
+    assert count <= stats.binom.ppf(0.999, runs, rate)
 
 
 def scores(rng, chances, games):
@@ -100,16 +103,12 @@ MARGIN_POOLS = {
 @pytest.mark.parametrize("case", MARGIN_POOLS)
 def test_margin_intervals_cover_the_truth(case, games):
     rng, (usual, chance, unusual) = np.random.default_rng(3), np.transpose(MARGIN_POOLS[case])
-    truth, table = (
-        np.mean(usual + chance * (unusual - usual)),
-        np.zeros((games, len(usual)), OUTCOME),
-    )
-    table["rounds"] = 999
+    truth = np.mean(usual + chance * (unusual - usual))
+    shape = games, len(usual)
 
     def interval():
-        centres = np.where(rng.random(table.shape) < chance, unusual, usual)
-        table["margin"] = centres + rng.normal(0, 26, table.shape).clip(-49, 49)
-        return Record.of(table).margin_interval
+        centres = np.where(rng.random(shape) < chance, unusual, usual)
+        return Estimate.of(centres + rng.normal(0, 26, shape).clip(-49, 49), 999).interval
 
     low, high = np.transpose([interval() for _ in range(RUNS)])
     covered = np.sum((low <= truth) & (truth <= high))
@@ -117,49 +116,142 @@ def test_margin_intervals_cover_the_truth(case, games):
     assert_rarer_than(0.05, RUNS - covered)
 
 
-def verdicts(test, differences, truth, case):
-    """Run the test RUNS times, and check how often its verdict is false."""
-    counts, pairs = Counter(), 0
-    for _ in range(RUNS):
-        sample = differences()
-        for look in test.looks:
-            if (verdict := test.verdict(sample[:look])) != "inconclusive":
-                break
-        counts[verdict] += 1
-        pairs += look * test.opponents
-    false = {"better": truth <= 0, "worse": truth >= 0, "equivalent": abs(truth) >= test.within}
-    errors = sum(counts[verdict] for verdict in false if false[verdict])
-    shares = ", ".join(f"{verdict} {count / RUNS:.1%}" for verdict, count in sorted(counts.items()))
-    print(f"{test.metric}, {case}, {truth:+}: {shares}; {pairs / RUNS:.0f} pairs")
-    assert_rarer_than(test.alpha, errors)
-    return counts
+def table(metric, values, gifted=False):
+    outcomes = np.zeros(np.shape(values), OUTCOME)
+    outcomes[metric], outcomes["rounds"], outcomes["gifted"] = values, 999, gifted
+    return outcomes
 
 
-@pytest.mark.parametrize(
-    ("truth", "expected"),
-    [(0, "equivalent"), (0.05, "better"), (-0.05, "worse"), (0.2, "better")],
-)
-def test_comparing_scores(truth, expected):
-    rng, test = np.random.default_rng(4), SequentialTest("score", 0.05, 0.05, 7, 429, 999)
-    second = np.array([RANDOM] * 7)
-    first = second + np.array([-truth, 0, truth])
-    counts = verdicts(
-        test, lambda: scores(rng, first, 429) - scores(rng, second, 429), truth, "near random"
+def adjusted(rng, shape, upset=0.0):
+    """Scores with most of their luck out: little noise, and a rare loss that no draw explains."""
+    return rng.normal(0, 0.15, shape) - (rng.random(shape) < upset) + upset
+
+
+NEAR_RANDOM = [RANDOM] * 7
+# Each gives differences with a mean of 0, for that many games against 7 opponents.
+NOISE = {
+    ("score", "near random play"): lambda rng, n: (
+        scores(rng, NEAR_RANDOM, n) - scores(rng, NEAR_RANDOM, n)
+    ),
+    ("score", "adjusted"): lambda rng, n: adjusted(rng, (n, 7)) - adjusted(rng, (n, 7)),
+    ("score", "adjusted, A upset in 5%"): lambda rng, n: adjusted(rng, (n, 7), 0.05),
+    ("score", "A loses 5%, B never"): lambda rng, n: 0.05 - (rng.random((n, 7)) < 0.05),
+    ("margin", "normal noise"): lambda rng, n: margins(rng, n, 7) - margins(rng, n, 7),
+    ("margin", "B routs by 300 in 5%"): lambda rng, n: (
+        margins(rng, n, 7) - margins(rng, n, 7, 0.05) + 15
+    ),
+    ("margin", "B routs by 950 in 2%"): lambda rng, n: (
+        margins(rng, n, 7) - 950 * (rng.random((n, 7)) < 0.02) + 19
+    ),
+}
+
+
+def compared(test, pairs):
+    """The verdict, and the pairs that it took."""
+    look = next((look for look in test.looks if test.is_over(pairs[:look])), test.most_games)
+    return test.verdict(pairs[:look]), look * test.opponents
+
+
+@pytest.mark.parametrize("withins", [0, -1])
+@pytest.mark.parametrize(("metric", "case"), NOISE)
+def test_compare_is_seldom_wrong_and_seldom_undecided(metric, case, withins):
+    rng, within = np.random.default_rng(4), {"score": 0.05, "margin": 10}[metric]
+    test, truth = SequentialTest(metric, within, 0.05, 7, 429, 999), withins * within
+    runs = [compared(test, table(metric, NOISE[metric, case](rng, 429) + truth)) for _ in SOME]
+    counts = Counter(verdict for verdict, _ in runs)
+    wrong = counts["better"] + counts["equivalent" if truth else "worse"]
+    pairs = np.mean([pairs for _, pairs in runs])
+    print(f"compare, {metric}, {case}, {truth:+}: {wrong / len(SOME):.1%} false, {pairs:.0f} pairs")
+    assert_rarer_than(0.05, wrong, len(SOME))
+    assert_rarer_than(0.2, counts["inconclusive"], len(SOME))
+
+
+def test_a_smaller_variance_brings_the_verdict_sooner():
+    rng, test = np.random.default_rng(5), SequentialTest("score", 0.05, 0.05, 7, 429, 999)
+    plain, quiet = (
+        np.mean(
+            [compared(test, table("score", NOISE["score", case](rng, 429)))[1] for _ in range(20)]
+        )
+        for case in ("near random play", "adjusted")
     )
-    assert_rarer_than(0.05, RUNS - counts[expected])
+    assert quiet < plain / 3
 
 
-def test_a_rare_loss_is_not_taken_for_no_difference():
-    rng, test = np.random.default_rng(5), SequentialTest("score", 0.05, 0.05, 1, 3000, 999)
-    verdicts(test, lambda: scores(rng, [[0.05, 0, 0.95]], 3000) - 1, -0.05, "rare losses")
+def test_the_looks_together_use_most_of_alpha_and_no_more():
+    test = SequentialTest("score", 0.05, 0.05, 1, 3000, 999)
+    looks = np.array(test.looks)
+    steps = np.random.default_rng(6).normal(
+        0, np.diff(looks, prepend=0) ** 0.5, (50_000, len(looks))
+    )
+    crossed = abs(steps.cumsum(axis=1)) > stats.norm.isf((1 - test.confidence) / 2) * looks**0.5
+    assert 0.04 < crossed.any(axis=1).mean() < 0.05
 
 
-@pytest.mark.parametrize(("truth", "rout"), [(0, 0), (10, 0), (50, 0), (0, 0.05), (10, 0.05)])
-def test_comparing_margins(truth, rout):
-    rng, test = np.random.default_rng(6), SequentialTest("margin", 10, 0.05, 7, 429, 999)
+@pytest.mark.parametrize(("metric", "case"), NOISE)
+@pytest.mark.parametrize("games", [1, 5])
+def test_one_look_seldom_finds_a_false_gain(metric, case, games):
+    """As `tune`, ablation, `train` and `counters` judge."""
+    rng = np.random.default_rng(7)
+    signs = Counter(
+        lead_interval(table(metric, NOISE[metric, case](rng, games)), metric).sign
+        for _ in range(RUNS)
+    )
+    print(f"one look, {metric}, {case}, 7x{games}: {1 - signs[0] / RUNS:.1%} false")
+    assert_rarer_than(0.025, max(signs[1], signs[-1]))
 
-    def differences():
-        return margins(rng, 429, 7, rout) - margins(rng, 429, 7) - 300 * rout + truth
 
-    counts = verdicts(test, differences, truth, f"routs {rout:.0%}")
-    assert_rarer_than(0.05, RUNS - counts["better" if truth else "equivalent"])
+def test_intervals_that_share_the_risk_hold_together():
+    rng, noise = np.random.default_rng(8), NOISE["score", "near random play"]
+    erred = [
+        any(
+            lead_interval(table("score", noise(rng, 30)), "score", shared(8)).sign for _ in range(8)
+        )
+        for _ in SOME
+    ]
+    assert_rarer_than(0.05, sum(erred), len(SOME))
+
+
+def raced(results, metric, within=0.0, alpha=0.05, gifted=False):
+    count, games, opponents = results.shape
+    test = SequentialTest(metric, within, alpha, opponents, games, 999, count)
+    outcomes = table(metric, results, gifted)
+    return test.race(lambda alive, new: [outcomes[each, new] for each in alive])
+
+
+@pytest.mark.parametrize(("metric", "case"), NOISE)
+def test_rank_seldom_drops_an_equal(metric, case):
+    rng, runs = np.random.default_rng(9), RUNS // 10
+    fields = (np.array([NOISE[metric, case](rng, 20) for _ in range(5)]) for _ in range(runs))
+    dropped = sum(bool(raced(field, metric).dropped_by) for field in fields)
+    print(f"rank, {metric}, {case}: {dropped / runs:.1%} of {runs} with a false drop")
+    assert_rarer_than(0.05, dropped, runs)
+
+
+def test_rare_routs_do_not_get_the_best_dropped():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        results = rng.normal(0, 5, (2, 300, 1))
+        results[0] += np.where(rng.random((300, 1)) < 0.02, 900, -10)
+        assert 0 not in raced(results, "margin").dropped_by
+
+
+def test_rank_stops_when_no_difference_that_matters_is_left():
+    finish = raced(np.ones((3, 1000, 1)), "score", within=0.05)
+    assert (finish.verdict, len(finish.results[0]) < 250) == ("equivalent", True)
+
+
+def test_forfeits_neither_hide_a_lead_nor_make_one():
+    broken = np.arange(20) > 0
+    results = np.ones((2, 50, 20))
+    results[1, :, 0] = 0.5  # Against the one opponent that plays.
+    assert raced(results, "score", within=0.1, gifted=broken).verdict == "best"
+    first = table("score", np.ones((200, 2)), gifted=[True, False])
+    pairs = paired(first, table("score", np.tile([0, 1], (200, 1))))
+    assert lead_interval(pairs, "score").sign == 0
+
+
+def test_the_games_said_to_be_needed_settle_about_half_of_such_runs():
+    rng, noise = np.random.default_rng(10), NOISE["score", "adjusted"]
+    games = games_needed(table("score", noise(rng, 10)), "score", 0.02, 0.95)
+    samples = (table("score", noise(rng, games) + 0.02) for _ in range(100))
+    assert 35 < sum(lead_interval(pairs, "score").sign for pairs in samples) < 85

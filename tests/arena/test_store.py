@@ -191,7 +191,7 @@ def other_database(store):
 
 def newer_store(store):
     shutil.copy(VERSION_1, store)
-    sql(store, "PRAGMA user_version = 2")
+    sql(store, "PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def newer_store(store):
     [
         (lambda store: store.write_text("notes"), "not an rps store"),
         (other_database, "not an rps store"),
-        (newer_store, "version 2"),
+        (newer_store, "version 3"),
         (lambda store: store.write_bytes(VERSION_1.read_bytes()[:20_000]), "damaged"),
     ],
 )

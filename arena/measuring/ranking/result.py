@@ -1,23 +1,23 @@
 """A ranking: who is left of many candidates, and how far behind the others fell."""
 
-import os
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from arena.measuring.cost import more_games
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import reasons, who_forfeited, with_played_scores
-from arena.measuring.ranking.race import Finish, Outcome, Race
-from arena.measuring.spreadsheet import write_csv
 from arena.measuring.stats.intervals import Interval
+from arena.measuring.stats.paired import METRICS, paired
+from arena.measuring.stats.record import Outcomes
+from arena.measuring.stats.sequential import Finish, RaceVerdict, SequentialTest
+from arena.measuring.tabular import Tabular, fields
 from arena.players import Player
 from arena.running.plan import Plan
-from arena.showing.display import Section, Shown, Table, conclusion, note
+from arena.showing.display import Section, Table, conclusion, note
 from arena.showing.text import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LINES_SHOWN = 60
 
@@ -36,7 +36,7 @@ class Ranked(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Ranking(Shown):
+class Ranking(Tabular):
     """What `rank` gives.
 
     Attributes:
@@ -44,17 +44,19 @@ class Ranking(Shown):
         evaluations: Each one's matches, by name. Their own intervals do not allow for the race.
         race: The settings of the test.
         finish: How it ended.
+        adjusted: Whether the gaps are less the luck of the players' draws.
     """
 
     players: Sequence[Player]
     evaluations: dict[str, Evaluation]
-    race: Race
+    race: SequentialTest
     finish: Finish
+    adjusted: bool
 
     @property
-    def verdict(self) -> Outcome:
+    def verdict(self) -> RaceVerdict:
         """The leader is "best", or "equivalent" to the best, or the games ran out."""
-        return self.finish.outcome
+        return self.finish.verdict
 
     @property
     def leader(self) -> Player:
@@ -69,58 +71,71 @@ class Ranking(Shown):
     @cached_property
     def lines(self) -> list[Ranked]:
         """The survivors by their results, then the others, the last to be dropped first."""
-        results, first = self.finish.results, self.finish.order[0]
 
         def line(index: int) -> Ranked:
-            evaluation, own = self.evaluations[self.players[index].name], results[index]
+            evaluation, pairs = self.evaluations[self.players[index].name], self._pairs(index)
             rival = self.finish.dropped_by.get(index)
             return Ranked(
                 evaluation.player,
-                own.size,
+                pairs.size,
                 evaluation.score,
                 evaluation.mean_margin,
-                float((own - results[first][: len(own)]).mean()),
-                None if index == first else self.race.interval(own, results[first]),
+                float(pairs[self.race.metric].mean()),
+                None if index == self.finish.order[0] else self.race.interval(pairs),
                 None if rival is None else self.players[rival].name,
                 evaluation.record.forfeits,
             )
 
         return [line(index) for index in self.finish.order]
 
-    def to_frame(self) -> "pd.DataFrame":
+    @cached_property
+    def games_needed(self) -> int | None:
+        """About how many `games` would settle an inconclusive ranking, if any would."""
+        if self.verdict != "inconclusive" or self._only_forfeits:
+            return None
+        race, rivals = self.race, map(self._pairs, self.finish.order[1 : len(self.survivors)])
+        needs = [race.games_needed(p, race.within - p[race.metric].mean()) for p in rivals]
+        return max(filter(None, needs)) if all(needs) else None
+
+    def _pairs(self, index: int) -> Outcomes:
+        """A candidate's results less the leader's."""
+        return paired(self.finish.results[index], self.finish.results[self.finish.order[0]])
+
+    @property
+    def _games(self) -> int:
+        return len(self.finish.results[self.finish.order[0]])
+
+    @property
+    def _only_forfeits(self) -> bool:
+        return all(self._pairs(index)["gifted"].all() for index in self.finish.order[1:])
+
+    def _rows(self) -> list[dict[str, Any]]:
         """A line for each candidate, the leader first."""
-        import pandas as pd
+        rows = []
+        for line in self.lines:
+            *before, _, dropped_by, forfeits = fields(line).items()
+            low, high = line.gap_interval or (math.nan, math.nan)
+            rows.append(dict([*before, ("gap_low", low), ("gap_high", high), dropped_by, forfeits]))
+        return rows
 
-        frame = pd.DataFrame(self.lines, columns=list(Ranked._fields))
-        ends = [interval or (float("nan"),) * 2 for interval in frame.pop("gap_interval")]
-        frame.insert(5, "gap_low", [low for low, _ in ends])
-        frame.insert(6, "gap_high", [high for _, high in ends])
-        return frame
-
-    def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_frame()` for a spreadsheet."""
-        write_csv(self.to_frame(), path)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
+    def _figures(self) -> dict[str, Any]:
         plan = self._plan
         return {
             "verdict": self.verdict,
             "leader": self.leader.name,
-            "candidates": [
-                line._asdict() | {"gap_interval": line.gap_interval and list(line.gap_interval)}
-                for line in self.lines
-            ],
+            "candidates": self.lines,
             **{option: getattr(self.race, option) for option in ("metric", "within", "alpha")},
             "matches": sum(line.matches for line in self.lines),
-            "games": len(self.finish.results[self.finish.order[0]]),
+            "games": self._games,
+            "adjusted": self.adjusted,
+            "games_needed": self.games_needed,
             "seed": plan.seed,
             "rounds": plan.rules.rounds,
             "signs": plan.rules.signs,
         }
 
     def sections(self) -> list[Section]:
-        race, form = self.race, "+z.3f" if self.race.metric == "score" else "+z.1f"
+        race, form = self.race, METRICS[self.race.metric].form
         rows = [
             [
                 line.name,
@@ -129,9 +144,7 @@ class Ranking(Shown):
                 f"{line.score:.3f}",
                 f"{line.mean_margin:+z.1f}",
                 format(line.gap, form) if line.gap_interval else "",
-                line.gap_interval.text("+z.2f" if race.metric == "score" else "+z.0f")
-                if line.gap_interval
-                else "",
+                line.gap_interval.text(form) if line.gap_interval else "",
             ]
             for line in self.lines[:LINES_SHOWN]
         ]
@@ -140,6 +153,7 @@ class Ranking(Shown):
         forfeited = who_forfeited(matches)
         records = (self.evaluations[line.name].record for line in self.lines[:LINES_SHOWN])
         equal = race.candidates * race.most_games * race.opponents
+        luck = ", less the luck of the draws" * self.adjusted
         cut = f" The table shows the first {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
         return [
             *conclusion(*self._answer(), forfeited and f"But {forfeited}."),
@@ -148,8 +162,8 @@ class Ranking(Shown):
             note(
                 f"{counted(len(matches), 'match')} of at most {equal:,}, against "
                 f"{counted(race.opponents, 'opponent')}, seed {self._plan.seed}. A gap is in "
-                f"{race.metric}, to the leader, on the same seeds. The chance that any drop, "
-                f"interval or verdict here is false is at most {100 * race.alpha:g}%.{cut}"
+                f"{race.metric}, to the leader, on the same seeds{luck}. The chance that any "
+                f"drop, interval or verdict here is false is at most {100 * race.alpha:g}%.{cut}"
             ),
         ]
 
@@ -162,11 +176,13 @@ class Ranking(Shown):
         field, dropped = len(self.players), len(self.finish.dropped_by)
         if self.verdict == "best":
             return f"{leader} is the best of {field}.", "Every other one fell clearly behind."
+        if self._only_forfeits:
+            return "Inconclusive: the candidates need opponents that play.", ""
         drops = f"{dropped or 'None'} fell clearly behind."
         if self.verdict == "equivalent":
             bound = f"{self.race.within:g} of {self.race.metric}"
             return f"{leader} leads, and none of the {field} is better by {bound}.", drops
         return (
             f"Inconclusive: {leader} leads, but {counted(others, 'other')} may be as good.",
-            f"{drops} More games would tell the rest apart.",
+            f"{drops} {more_games(self._games, self.games_needed)}",
         )

@@ -5,7 +5,7 @@ given, not drawn, so only the spread within a column is noise.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,46 @@ class Interval(NamedTuple):
     def text(self, form: str) -> str:
         """Both ends in that number format."""
         return f"{self.low:{form}} to {self.high:{form}}"
+
+    @property
+    def sign(self) -> int:
+        """1 if it lies above zero, -1 if below, else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+
+class Estimate(NamedTuple):
+    """A mean, with its standard error and its interval. One value gives neither."""
+
+    mean: float
+    error: float | None
+    interval: Interval | None
+
+    @classmethod
+    def of(cls, sample: Sample, rounds: int | None, confidence: float = CONFIDENCE) -> Self:
+        """From margins over that many rounds, or from their paired differences.
+
+        `rounds` is None for a figure without rare extremes, such as a log loss.
+        """
+        table = sample.reshape(len(sample), -1)
+        if (error := standard_error(table)) is None:
+            interval = None
+        elif rounds is None:
+            interval = student_interval(table, confidence)
+        else:
+            interval = margin_interval(table, rounds, confidence)
+        return cls(float(table.mean()), error, interval)
+
+
+def shared(intervals: int) -> float:
+    """The confidence that each of several intervals needs, for all to hold together at 95%."""
+    return 1 - (1 - CONFIDENCE) / max(intervals, 1)
+
+
+def standard_error(sample: Sample) -> float | None:
+    """The noise in the sample's mean, as far as the sample shows it. One value gives none."""
+    if sample.size < 2:
+        return None
+    return math.sqrt(_columns(sample).var(axis=0, ddof=1).mean() / sample.size)
 
 
 def bounded_interval(
@@ -50,6 +90,12 @@ def margin_interval(sample: Sample, rounds: int, confidence: float = CONFIDENCE)
     """
     rout = max(rounds, float(abs(sample).max()), 1)
     return bounded_interval(sample, (-rout, rout), confidence)
+
+
+def half_width(spread: float, size: int, upset: int, confidence: float = CONFIDENCE) -> float:
+    """How far the interval of that many differences would reach, given their standard deviation."""
+    sample = np.tile([[-spread], [spread]], (math.ceil(size / 2), 1))
+    return margin_interval(sample, upset, confidence).high
 
 
 def _lower_end(sample: Sample, tail: float) -> float:

@@ -1,7 +1,7 @@
 """A rough model of Kaggle's leaderboard, replayed over a tournament's results."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.measuring.stats.intervals import Sample
-from arena.showing.display import Section, Shown, Table, conclusion, note
+from arena.measuring.tabular import Figures
+from arena.showing.display import Section, Table, conclusion, note
 
 START, START_SPREAD, SKILL_WIDTH, DRIFT = 600.0, 200.0, 100.0, 2.0
 """Kaggle's ratings start at 600. The rest keep TrueSkill's usual ratios to that."""
@@ -28,7 +29,7 @@ class Rung:
 
 
 @dataclass(frozen=True, repr=False)
-class Ladder(Shown):
+class Ladder(Figures):
     """Simulated seasons. `rank_range` holds the middle 90% of a player's final ranks."""
 
     rungs: Sequence[Rung]
@@ -36,14 +37,13 @@ class Ladder(Shown):
     episodes: int
     submissions: int
 
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
+    def _figures(self) -> dict[str, Any]:
         return {
             "approximation": True,
             "seasons": self.seasons,
             "episodes": self.episodes,
             "submissions": self.submissions,
-            "players": [asdict(r) | {"rank_range": list(r.rank_range)} for r in self.rungs],
+            "players": self.rungs,
         }
 
     def sections(self) -> list[Section]:

@@ -3,17 +3,23 @@
 import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Unpack
 
 from arena.errors import ArenaError
-from arena.measuring.evaluation import Evaluation, evaluate
+from arena.measuring.cost import resolution
+from arena.measuring.evaluation import Evaluation, played
 from arena.measuring.forfeits import gifts_warning, listed
-from arena.measuring.tuning.paired import DIFFERENCE_HEADER, Difference
+from arena.measuring.stats.intervals import shared
+from arena.measuring.stats.paired import METRICS, Difference
+from arena.measuring.tabular import Figures, fields
 from arena.measuring.tuning.parts import Place, children, part_names, replaced, walk
-from arena.players import load_policy
+from arena.players import load_player, load_policy
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
-from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.running.run import Run
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
+from arena.showing.progress import Cost
 from arena.showing.text import counted
 from meta.ensemble import Ensemble
 from meta.pool import Source, Variants
@@ -104,38 +110,48 @@ def _without_family(whole: Policy, family: str) -> Any:
 
 
 @dataclass(frozen=True, repr=False)
-class Ablation(Shown):
+class Ablation(Figures):
     """A policy's results, and its results without each part, as `ablate` gives them.
 
     Args:
         whole: The whole policy's results.
         without: By a part's name, the results without it.
         failed: The parts that it cannot play without, and the error of each.
+        adjusted: Whether the contributions are less the luck of the players' draws.
     """
 
     whole: Evaluation
     without: dict[str, Evaluation]
     failed: dict[str, str]
+    adjusted: bool = True
 
-    @property
+    @cached_property
     def contributions(self) -> dict[str, Difference]:
         """The whole policy's results less its results without each part, greatest first."""
-        found = {name: Difference.between(self.whole, e) for name, e in self.without.items()}
+        confidence = _confidence(len(self.without))
+        found = {
+            name: self.whole.gain_over(each, confidence, self.adjusted)
+            for name, each in self.without.items()
+        }
         return dict(sorted(found.items(), key=lambda item: (-item[1].score, -item[1].margin)))
 
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
-        parts = [{"name": name, **gap.to_dict()} for name, gap in self.contributions.items()]
-        return {"whole": self.whole.to_dict(), "contributions": parts, "failed": self.failed}
+    def _figures(self) -> dict[str, Any]:
+        parts = [{"name": name, **fields(gap)} for name, gap in self.contributions.items()]
+        return {"whole": self.whole, "contributions": parts, "failed": self.failed}
 
     def sections(self) -> list[Section]:
         whole = self.whole
-        rows = [[name, *gap.cells()] for name, gap in self.contributions.items()]
+        rows = []
+        for name, gap in self.contributions.items():
+            (score, _, interval), (margin, error, _) = map(gap.cells, METRICS)
+            rows.append([name, score, interval, margin, error])
         troubles = [f"It cannot play without {name}: {why}" for name, why in self.failed.items()]
         for name, each in {"": whole, **self.without}.items():
             if count := each.record.forfeits:
                 subject = f"Without {name} it" if name else "The whole policy"
                 troubles.append(f"{subject} forfeited {counted(count, 'match')}.")
+        luck = ", less the luck of the draws" * self.adjusted
+        reach = resolution("score", len(whole.matches), 0, _confidence(len(self.without)))
         return [
             *conclusion(
                 self._findings(),
@@ -143,39 +159,43 @@ class Ablation(Shown):
                 f"{whole.mean_margin:+z.1f}.",
                 gifts_warning(whole.matches),
             ),
-            Table(["part", *DIFFERENCE_HEADER], rows),
+            Table(["part", "score", "interval", "margin", "standard error"], rows),
             *([Paragraph(troubles)] if troubles else []),
             note(
                 f"Each row is the whole policy less the policy without that part, over "
-                f"{counted(len(whole.matches), 'pair')} of matches on the same seeds. Each 95% "
-                "interval stands alone, so one in twenty misses by luck, and the margin's more "
-                "often if there are routs too rare to have occurred. Parts that cover for each "
-                "other can each show nothing."
+                f"{counted(len(whole.matches), 'pair')} of matches on the same seeds{luck}. The "
+                f"intervals hold together at 95%. {reach} Parts that cover for each other can "
+                "each show nothing."
             ),
         ]
 
     def _findings(self) -> str:
         """The parts whose interval for the score, or else for the margin, leaves out zero."""
-        helpful: list[str] = []
-        harmful: list[str] = []
-        for name, gap in self.contributions.items():
-            for low, high in filter(None, [gap.score_interval, gap.margin_interval]):
-                if low > 0 or high < 0:
-                    (helpful if low > 0 else harmful).append(name)
-                    break
+        signs = {
+            n: gap.sign("score") or gap.sign("margin") for n, gap in self.contributions.items()
+        }
         found = [
             f"{verb} without {listed(names)}"
-            for verb, names in (("worse", helpful), ("better", harmful))
-            if names
+            for verb, sign in (("worse", 1), ("better", -1))
+            if (names := [name for name in signs if signs[name] == sign])
         ]
         if not found:
             return f"No part of {self.whole.player} makes a clear difference in this many games."
         return f"{self.whole.player} clearly does {', and '.join(found)}."
 
 
+def _confidence(parts: int) -> float:
+    return shared(parts * len(METRICS))
+
+
 @takes_run_options
 def ablate(
-    policy: Any, against: Any = "kaggle", *, games: int = 10, **options: Unpack[RunOptions]
+    policy: Any,
+    against: Any = "kaggle",
+    *,
+    games: int = 10,
+    adjusted: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Ablation:
     """Measure what each part of an ensemble adds, on the same opponents and seeds.
 
@@ -183,15 +203,26 @@ def ablate(
         policy: An ensemble, its name, or `file.py:name`.
         against: A player, a pool's name, a folder of bots, or a list of those.
         games: The matches against each opponent, with each part left out.
+        adjusted: Whether to take the luck of the players' draws out of each result.
     """
     variants = ablations(load_policy(policy))
     opponents = load_opponents(against, options["signs"])
     if not variants:
         raise ArenaError(f"{policy} has no layers or pool to remove; give an ensemble")
-    whole, without, failed = evaluate(policy, opponents, games=games, **options), {}, {}
-    for name, variant in variants.items():
+    runs = {
+        name: Run("evaluation", [load_player(each)], opponents, games, options)
+        for name, each in {"": policy, **variants}.items()
+    }
+    pairs = games * len(opponents)
+    cost = Cost(
+        len(runs) * pairs, "matches", resolution("score", pairs, 0, _confidence(len(variants)))
+    )
+    for run in runs.values():
+        run.cost = cost
+    whole, without, failed = played(runs.pop("")), {}, {}
+    for name, run in runs.items():
         try:
-            without[name] = evaluate(variant, opponents, games=games, **options)
+            without[name] = played(run)
         except ArenaError as error:
             failed[name] = str(error)
-    return Ablation(whole, without, failed)
+    return Ablation(whole, without, failed, adjusted)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.files import write_text
+from arena.measuring.cost import more_games
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import gifts_warning
-from arena.measuring.tuning.paired import DIFFERENCE_HEADER, Difference
+from arena.measuring.stats.paired import METRICS, Difference
+from arena.measuring.tabular import Figures
 from arena.measuring.tuning.parameters import Value
-from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.text import counted
 from policies.policy import Policy
 
@@ -26,7 +28,7 @@ class Finalist:
 
 
 @dataclass(frozen=True, repr=False)
-class Tuning(Shown):
+class Tuning(Figures):
     """A finished search, as `tune` gives it.
 
     Args:
@@ -38,6 +40,8 @@ class Tuning(Shown):
         finalists: The trials that played again, from best to worst in validation.
         baseline: The original's results in validation.
         held_out: Whether the search met none of the validation opponents.
+        games_needed: Without a winner, about how many `validation_games` would confirm the best
+            finalist's gain, if it is real.
     """
 
     original: Policy
@@ -48,15 +52,12 @@ class Tuning(Shown):
     finalists: tuple[Finalist, ...]
     baseline: Evaluation
     held_out: bool
+    games_needed: int | None = None
 
     @property
     def winner(self) -> Finalist | None:
         """The best finalist whose gain is beyond noise, if there is one."""
-        for finalist in self.finalists:
-            interval = getattr(finalist.validation, f"{self.metric}_interval")
-            if interval and interval.low > 0:
-                return finalist
-        return None
+        return next((f for f in self.finalists if f.validation.sign(self.metric) > 0), None)
 
     @property
     def policy(self) -> Policy:
@@ -71,8 +72,7 @@ class Tuning(Shown):
         heading = f'"""{outcome} a search of {counted(self.trials, "trial")} by `rps tune`."""'
         write_text(path, f"{heading}\n\n{policy_source(self.policy)}")
 
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
+    def _figures(self) -> dict[str, Any]:
         return {
             "improved": self.winner is not None,
             "metric": self.metric,
@@ -81,26 +81,28 @@ class Tuning(Shown):
             "trials": self.trials,
             "failed_trials": len(self.failures),
             "held_out": self.held_out,
+            "games_needed": self.games_needed,
             "finalists": [
                 {
                     "trial": finalist.trial,
                     "values": finalist.values,
                     "training_gain": finalist.training_gain,
-                    "validation_gain": finalist.validation.to_dict(),
+                    "validation_gain": finalist.validation,
                 }
                 for finalist in self.finalists
             ],
         }
 
     def sections(self) -> list[Section]:
-        form = "+z.3f" if self.metric == "score" else "+z.1f"
+        form = METRICS[self.metric].form
+        header = ["trial", "gain in search", "in validation", "standard error", "interval"]
         rows = [
-            [str(f.trial), format(f.training_gain, form), *f.validation.cells()]
+            [str(f.trial), format(f.training_gain, form), *f.validation.cells(self.metric)]
             for f in self.finalists
         ]
         sections: list[Section] = [
             *conclusion(*self._verdict(form), gifts_warning(self.baseline.matches)),
-            Table(["trial", f"{self.metric} in search", *DIFFERENCE_HEADER], rows),
+            Table(header, rows),
         ]
         if self.winner:
             rows = [
@@ -115,8 +117,9 @@ class Tuning(Shown):
         return [
             *sections,
             note(
-                f"Figures are gains over the original. The best of {counted(self.trials, 'trial')} "
-                f"played {counted(len(self.baseline.matches), 'match')} each on fresh seeds, "
+                f"Gains are in {self.metric}, over the original. "
+                f"The best of {counted(self.trials, 'trial')} played "
+                f"{counted(len(self.baseline.matches), 'match')} each on fresh seeds, "
                 f"against {whom}. Their intervals hold together at 95%."
             ),
         ]
@@ -130,7 +133,7 @@ class Tuning(Shown):
             )
         if all(finalist.training_gain <= 0 for finalist in self.finalists):
             return "The search found nothing better.", "The original stays."
-        return (
-            "The gain was noise, or too small for this many games to show.",
-            "No finalist clearly beat the original, so the original stays.",
-        )
+        reason = "No finalist clearly beat the original, so the original stays."
+        if self.games_needed:
+            reason += f" {more_games(self.baseline.games, self.games_needed, '--validation-games')}"
+        return "The gain was noise, or too small for this many games to show.", reason

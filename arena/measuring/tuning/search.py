@@ -1,26 +1,31 @@
 """The search, and the re-measuring of its finalists."""
 
+import math
 import warnings
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, Unpack
 
 from arena.errors import ArenaError, import_extra
-from arena.measuring.evaluation import Evaluation, evaluate
-from arena.measuring.stats.intervals import CONFIDENCE
-from arena.measuring.tuning.paired import Difference
+from arena.measuring.cost import resolution
+from arena.measuring.evaluation import Evaluation, played
+from arena.measuring.stats.intervals import shared
+from arena.measuring.stats.paired import games_needed, judged, metric_named, paired
 from arena.measuring.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
 from arena.measuring.tuning.result import Finalist, Tuning
-from arena.players import Player, load_policy
+from arena.players import Player, load_player, load_policy
 from arena.players.named_pools import is_test_opponent
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
+from arena.running.run import Run
+from arena.showing.progress import Cost
 from policies.policy import Policy
 
 SAMPLERS = ("tpe", "evolution", "random")
 VALIDATION_SEED = 1_000_003
 """Added to the seed, so that validation shares no match with the search."""
 POPULATION = 10
+VALIDATION_GAMES, VALIDATION_MATCHES = 5, 200
 
 Values = tuple[Value, ...]
 
@@ -37,7 +42,8 @@ def tune(
     metric: str = "score",
     games: int = 1,
     finalists: int = 3,
-    validation_games: int = 5,
+    validation_games: int | None = None,
+    adjusted: bool = True,
     report: Callable[[str], None] = lambda line: None,
     **options: Unpack[RunOptions],
 ) -> Tuning:
@@ -57,7 +63,9 @@ def tune(
         metric: "score" or "margin".
         games: A trial's matches against each opponent, on the same seeds for all.
         finalists: How many of the best trials are measured again.
-        validation_games: A finalist's matches against each opponent, on fresh seeds.
+        validation_games: A finalist's matches against each opponent, on fresh seeds; by default
+            5, or enough for 200 matches.
+        adjusted: Whether to take the luck of the players' draws out of each result.
         report: Is called with a line of text for each trial.
 
     >>> from meta import Ensemble, TopRows
@@ -65,28 +73,38 @@ def tune(
     >>> tune(Ensemble([Frequency()], TopRows()), "rock", trials=1, rounds=30).winner is None
     True
     """
-    if sampler not in SAMPLERS or metric not in ("score", "margin"):
-        raise ArenaError(f"sampler is one of {', '.join(SAMPLERS)}, and metric is score or margin")
+    metric_named(metric)
+    if sampler not in SAMPLERS:
+        raise ArenaError(f"sampler is one of {', '.join(SAMPLERS)}, not {sampler!r}")
+    training, validating = _opponents(against, validation, options["signs"])
+    if validation_games is None:
+        validation_games = max(VALIDATION_GAMES, math.ceil(VALIDATION_MATCHES / len(validating)))
     if min(trials, finalists, games, validation_games) < 1:
         raise ArenaError("trials, finalists, games and validation_games must each be at least 1")
     original = load_policy(policy)
     space = find_parameters(original, parameters)
-    training, validating = _opponents(against, validation, options["signs"])
+    searched = (trials + 1) * games * len(training)
+    pairs = validation_games * len(validating)
+    buys = resolution(metric, pairs, options["rounds"], shared(finalists))
+    cost = Cost(searched + (finalists + 1) * pairs, "matches", buys)
+
+    def evaluation(candidate: Policy, *size: Any, **details: Any) -> Evaluation:
+        run = Run("evaluation", [load_player(candidate)], *size, **details)
+        run.cost = cost
+        return played(run)
 
     def measure(candidate: Policy) -> float:
-        return _worth(evaluate(candidate, training, games=games, **options), metric)
+        return _worth(evaluation(candidate, training, games, options), metric, adjusted)
 
     def validate(candidate: Policy) -> Evaluation:
         fresh = options | {"seed": options["seed"] + VALIDATION_SEED}
-        return evaluate(candidate, validating, games=validation_games, **fresh)
+        return evaluation(candidate, validating, validation_games, fresh)
 
     with warnings.catch_warnings():
         # In a notebook Optuna asks for widgets, for a progress bar that we never show.
         warnings.filterwarnings("ignore", "IProgress not found")
         optuna = import_extra("optuna", "tune")
-    searched = (trials + 1) * games * len(training)
-    confirmed = (finalists + 1) * validation_games * len(validating)
-    report(f"up to {searched:,} matches for the search, and {confirmed:,} for the finalists")
+    report(f"up to {searched:,} matches to search, and {cost.left - searched:,} for the finalists")
     search = Search(optuna, original, space, measure, sampler, options["seed"])
     for number in range(1, trials + 1):
         report(f"trial {number} of {trials}: {search.try_next(number, metric)}")
@@ -94,14 +112,21 @@ def tune(
     report(f"re-measuring the original and {len(best)} of the trials")
     baseline, names = validate(original), [parameter.name for parameter in space]
     # Each finalist is one more chance of a lucky result, so the intervals share the risk.
-    confidence = 1 - (1 - CONFIDENCE) / len(best)
-    found = []
+    confidence = shared(len(best))
+    found, results = [], {}
     for values in best:
         number, gain = search.gains[values]
         candidate = with_values(original, zip(space, values, strict=True))
-        held = Difference.between(validate(candidate), baseline, confidence)
+        results[number] = validate(candidate)
+        held = results[number].gain_over(baseline, confidence, adjusted)
         found.append(Finalist(number, dict(zip(names, values, strict=True)), candidate, gain, held))
     found.sort(key=lambda finalist: -getattr(finalist.validation, metric))
+    tables = (
+        judged(e.matches, len(validating), adjusted) for e in (results[found[0].trial], baseline)
+    )
+    gain, needed = getattr(found[0].validation, metric), None
+    if gain > 0 and not any(finalist.validation.sign(metric) > 0 for finalist in found):
+        needed = games_needed(paired(*tables), metric, gain, confidence)
     return Tuning(
         original,
         {parameter.name: parameter.value for parameter in space},
@@ -111,6 +136,7 @@ def tune(
         tuple(found),
         baseline,
         held_out=not {p.fingerprint for p in training} & {p.fingerprint for p in validating},
+        games_needed=needed,
     )
 
 
@@ -180,13 +206,14 @@ class Search:
             raise ArenaError(f"a constructor raised {type(error).__name__}: {error}") from error
 
 
-def _worth(evaluation: Evaluation, metric: str) -> float:
+def _worth(evaluation: Evaluation, metric: str, adjusted: bool) -> float:
+    table = judged(evaluation.matches, 1, adjusted)
+    rounds, margin = evaluation.plan.rules.rounds, table["margin"].mean()
     if metric == "margin":
         # A forfeit's margin is that of the rounds before it, which must not look good.
-        lost = evaluation.record.forfeits / len(evaluation.matches)
-        return evaluation.mean_margin - 2 * lost * evaluation.plan.rules.rounds
+        return float(margin - 2 * table["forfeit"].mean() * rounds)
     # The margin breaks ties, as when every trial wins all its matches.
-    return evaluation.score + 1e-5 * evaluation.mean_margin / evaluation.plan.rules.rounds
+    return float(table["score"].mean() + 1e-5 * margin / rounds)
 
 
 def _opponents(against: Any, validation: Any, signs: int) -> tuple[list[Player], list[Player]]:

@@ -1,11 +1,9 @@
 import sqlite3
 from contextlib import closing
 
-import numpy as np
 import pytest
 
 from arena import ArenaError, evaluate, load_result, play_match
-from arena.measuring.ranking.race import Race
 from arena.measuring.ranking.rank import rank
 from arena.studying.lab.screening import screen
 from bench.ranking import FIELDS, simulate
@@ -15,31 +13,10 @@ from policies import Frequency, Rules
 QUICK = {"against": "rock", "rounds": 30, "jobs": 1}
 
 
-def race_over(results, **options):
-    count, games, opponents = results.shape
-    settings = {"metric": "score", "within": 0.0, "alpha": 0.05} | options
-    race = Race(count, opponents, games, 999, **settings)
-    return race.run(lambda alive, new: [results[each, new] for each in alive])
-
-
 def test_the_best_of_sixteen_is_found_as_often_in_half_the_matches():
     figures = simulate(FIELDS["scattered by 10"], "score", trials=40)
     assert figures["rank_finds_best"][0] >= figures["equal_shares_find_best"][0] > 0.7
     assert figures["share_of_matches"][0] < 0.5
-
-
-def test_equals_are_seldom_dropped_however_many():
-    rng = np.random.default_rng(0)
-    finishes = [race_over(rng.integers(2, size=(16, 20, 10)) * 1.0, alpha=0.2) for _ in range(40)]
-    assert sum(bool(finish.dropped_by) for finish in finishes) <= 8
-
-
-def test_rare_routs_do_not_get_the_best_dropped():
-    rng = np.random.default_rng(0)
-    for _ in range(20):
-        results = rng.normal(0, 5, (2, 300, 1))
-        results[0] += np.where(rng.random((300, 1)) < 0.02, 900, -10)
-        assert 0 not in race_over(results, metric="margin").dropped_by
 
 
 def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate():
@@ -54,10 +31,14 @@ def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate():
     assert [match.seed for match in ranking.evaluations["loser"].matches] == seeds
 
 
-def test_it_stops_when_no_difference_that_matters_is_left():
-    finish = race_over(np.ones((3, 1000, 1)), within=0.05)
-    assert finish.outcome == "equivalent"
-    assert len(finish.results[0]) < 250
+def test_an_opponents_forfeits_make_nobody_equivalent():
+    def broken(observation, configuration):
+        raise ImportError
+
+    ranking = rank(["rock", "paper"], broken, within=0.5, rounds=30, jobs=1)
+    assert (ranking.verdict, ranking.games_needed) == ("inconclusive", None)
+    assert ranking.lines[0].matches < 20
+    assert "need opponents that play" in repr(ranking)
 
 
 def test_a_store_resumes_and_opens_as_the_leaders_evaluation(tmp_path):

@@ -1,0 +1,137 @@
+"""The paired comparison: two players' results on the same opponents and seeds, match by match."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from arena.errors import ArenaError
+from arena.measuring.stats.intervals import (
+    CONFIDENCE,
+    Interval,
+    half_width,
+    margin_interval,
+    standard_error,
+)
+from arena.measuring.stats.record import Outcomes, outcomes, without_gifts, without_luck
+from arena.running.match import Match
+from arena.running.plan import MAX_MATCHES
+
+
+class Metric(NamedTuple):
+    """A measure of a match.
+
+    Attributes:
+        within: The difference that counts as none by default.
+        spread: A typical standard deviation of one pair's difference, for planning a run.
+        form: The number format of a difference.
+    """
+
+    within: float
+    spread: float
+    form: str
+
+
+METRICS = {"score": Metric(0.05, 0.4, "+z.3f"), "margin": Metric(10.0, 40.0, "+z.1f")}
+
+
+def metric_named(name: str) -> Metric:
+    """The metric, or a refusal."""
+    if name not in METRICS:
+        raise ArenaError(f"metric must be 'score' or 'margin', not {name!r}")
+    return METRICS[name]
+
+
+def judged(matches: Sequence[Match], columns: int, adjusted: bool = True) -> Outcomes:
+    """Seat 0's results as a comparison takes them, a row for each game."""
+    table = outcomes(matches).reshape(-1, columns)
+    return without_luck(table) if adjusted else table
+
+
+def paired(first: Outcomes, second: Outcomes) -> Outcomes:
+    """The first's results less the second's, over the games that both played."""
+    pairs, second = first[: len(second)].copy(), second[: len(first)]
+    pairs["score"] -= second["score"]
+    pairs["margin"] -= second["margin"]
+    pairs["gifted"] |= second["gifted"]
+    return pairs
+
+
+def upset(metric: str, rounds: int) -> int:
+    """The size of the one difference, not yet seen, that every interval allows for."""
+    return 1 if metric == "score" else rounds
+
+
+def lead_interval(pairs: Outcomes, metric: str, confidence: float = CONFIDENCE) -> Interval:
+    """Where the true mean difference lies.
+
+    An opponent's forfeit says nothing of either player, and must neither make a lead nor hide one.
+    So the interval holds both the lead over all pairs and the lead over those that were played.
+    """
+    most = upset(metric, int(pairs["rounds"].max()))
+    ends = [*margin_interval(pairs[metric], most, confidence)]
+    if pairs["gifted"].any():
+        played = without_gifts(pairs)[metric]
+        ends += margin_interval(played, most, confidence) if played.size else (-most, most)
+    return Interval(float(min(ends)), float(max(ends)))
+
+
+def games_needed(pairs: Outcomes, metric: str, room: float, confidence: float) -> int | None:
+    """About how many games would bring the interval's ends within `room` of the estimate.
+
+    None if no run is that long.
+    """
+    spread = (standard_error(pairs[metric]) or 0) * math.sqrt(pairs.size)
+    most, (games, opponents) = upset(metric, int(pairs["rounds"].max())), pairs.shape
+    while (games := math.ceil(1.15 * games)) * opponents <= MAX_MATCHES / 2:
+        if half_width(spread, games * opponents, most, confidence) < room:
+            return games
+    return None
+
+
+class Difference(NamedTuple):
+    """One player's mean score and margin less another's, with intervals and standard errors."""
+
+    score: float
+    score_interval: Interval
+    margin: float
+    margin_interval: Interval | None
+    score_error: float | None
+    margin_error: float | None
+
+    @classmethod
+    def between(
+        cls,
+        first: Sequence[Match],
+        second: Sequence[Match],
+        opponents: int = 1,
+        confidence: float = CONFIDENCE,
+        adjusted: bool = True,
+    ) -> Self:
+        """From two lists of matches on the same opponents and seeds, in the same order.
+
+        Give `opponents` if each game meets that many in turn, as in a run.
+        """
+        pairs = paired(judged(first, opponents, adjusted), judged(second, opponents, adjusted))
+        return cls(
+            float(pairs["score"].mean()),
+            lead_interval(pairs, "score", confidence),
+            float(pairs["margin"].mean()),
+            lead_interval(pairs, "margin", confidence) if pairs.size > 1 else None,
+            standard_error(pairs["score"]),
+            standard_error(pairs["margin"]),
+        )
+
+    def sign(self, metric: str) -> int:
+        """1 if the interval in that metric lies above zero, -1 if below, else 0."""
+        interval = getattr(self, f"{metric}_interval")
+        return interval.sign if interval else 0
+
+    def cells(self, metric: str) -> list[str]:
+        """A table's cells for one metric: the difference, its standard error and its interval."""
+        form = METRICS[metric].form
+        error, interval = getattr(self, f"{metric}_error"), getattr(self, f"{metric}_interval")
+        return [
+            format(getattr(self, metric), form),
+            "" if error is None else format(error, form.removeprefix("+")),
+            interval.text(form) if interval else "",
+        ]

@@ -1,0 +1,67 @@
+"""The one way in which a result becomes JSON, a DataFrame and a CSV file."""
+
+import dataclasses
+import os
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arena.measuring.spreadsheet import write_csv
+from arena.measuring.stats.intervals import Interval
+from arena.showing.display import Shown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Figures(Shown):
+    """A result that is also JSON."""
+
+    @abstractmethod
+    def _figures(self) -> Any:
+        """Anything that `as_json` turns into a dict."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        return as_json(self._figures())
+
+
+class Tabular(Figures):
+    """A result that is also a table."""
+
+    @abstractmethod
+    def _rows(self) -> Any:
+        """Anything that a DataFrame is made from: dicts or named tuples, or columns by name."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The table that `--csv` writes."""
+        import pandas as pd
+
+        return pd.DataFrame(self._rows())
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_frame()` to `path`. Text that a spreadsheet would compute gets a `'`."""
+        write_csv(self.to_frame(), path)
+
+
+def fields(value: Any) -> dict[str, Any]:
+    """A dataclass's or named tuple's fields by name."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value._asdict()
+
+
+def as_json(value: Any) -> Any:
+    """Results, dataclasses and named tuples as dicts, and intervals and sequences as lists."""
+    if isinstance(value, Figures):
+        return value.to_dict()
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {key: as_json(each) for key, each in value.items()}
+    is_record = dataclasses.is_dataclass(value) or hasattr(value, "_asdict")
+    if is_record and not isinstance(value, Interval):
+        return as_json(fields(value))
+    return list(map(as_json, value)) if isinstance(value, list | tuple) else value

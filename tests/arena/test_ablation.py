@@ -54,7 +54,7 @@ def test_a_presets_ablations_all_differ_and_play(name):
 
 def test_the_part_that_wins_gets_the_credit():
     policy = MyLayer(Ensemble([Constant(0), always_paper], TopRows(weights=(1.0,))))
-    result = ablate(policy, "rock", games=12, rounds=40, jobs=1)
+    result = ablate(policy, "rock", games=16, rounds=40, jobs=1)
     assert next(iter(result.contributions)) == "always_paper"
     assert result.contributions["always_paper"].score == 0.5
     assert result.contributions["always_paper"].score_interval.low > 0

@@ -241,10 +241,12 @@ def test_rank_stops_when_no_difference_that_matters_is_left():
 
 
 def test_forfeits_neither_hide_a_lead_nor_make_one():
-    broken = np.arange(20) > 0
-    results = np.ones((2, 50, 20))
-    results[1, :, 0] = 0.5  # Against the one opponent that plays.
-    assert raced(results, "score", within=0.1, gifted=broken).verdict == "best"
+    test, broken = SequentialTest("score", 0.1, 0.05, 20, 50, 999), np.arange(20) > 0
+    leads = table(
+        "score", np.where(broken, 0, np.random.default_rng(0).choice([-1, 1], (50, 20))), broken
+    )
+    assert test.verdict(leads) == "inconclusive"
+    assert raced(np.ones((2, 50, 20)), "score", within=0.1, gifted=broken).verdict == "inconclusive"
     first = table("score", np.ones((200, 2)), gifted=[True, False])
     pairs = paired(first, table("score", np.tile([0, 1], (200, 1))))
     assert lead_interval(pairs, "score").sign == 0

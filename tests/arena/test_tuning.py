@@ -102,7 +102,7 @@ def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatc
 
 @pytest.mark.parametrize("sampler", ["tpe", "evolution"])
 def test_a_gain_from_luck_is_called_noise(sampler):
-    tuning = tune(Lucky(), "rock", sampler=sampler, **QUICK | {"trials": 12})
+    tuning = tune(Lucky(), "rock", sampler=sampler, adjusted=False, **QUICK | {"trials": 12})
     assert max(finalist.training_gain for finalist in tuning.finalists) > 0
     assert tuning.policy.luck == 0.5
     assert "The gain was noise" in repr(tuning)

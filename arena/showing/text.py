@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MAX_NAME = 80
 NOT_TEXT = re.compile(r"\s*([=+\-@].*|[\d.,(#$€£][\d\s.,:/%e()+-]*|true|false)", re.IGNORECASE)
@@ -29,6 +29,13 @@ def counted(number: int, noun: str) -> str:
     """`1 loss`, `2 losses`, `1,000 games`."""
     ending = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def listed(names: Sequence[str], most: int = 3, word: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`, or `a, b and 5 others`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def nearest(name: str, known: Iterable[str], listing: str) -> str:

@@ -1,14 +1,14 @@
 """The pool: every candidate play of a round, as one row each."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meta.supervision import Member
+from policies.famous.sharing import SharedWork
 from policies.part import Part
 from policies.policy import PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Distribution, Rules
@@ -39,6 +39,27 @@ def shifted_rows(rows: Distribution) -> Distribution:
     return rows.take(shift_index(signs), axis=1).reshape(-1, signs)
 
 
+def _valid_rows(answer: Any, shape: tuple[int, int], ones: Distribution) -> Distribution | None:
+    """The answer as an array, if it has this shape and each line is a distribution."""
+    try:
+        rows = np.asarray(answer)
+    except (TypeError, ValueError):
+        return None
+    if rows.shape != shape or rows.dtype.kind not in "biuf":
+        return None
+    # Finding the place of an extreme is several times as fast as `min` and `max` are.
+    sums = rows.dot(ones)
+    is_valid = sums.item(sums.argmin()) > 1 - 1e-4 and sums.item(sums.argmax()) < 1 + 1e-4
+    return rows if is_valid and rows.item(rows.argmin()) > -1e-6 else None
+
+
+class AveragedMember(Member):
+    """A member that gives its chances before its own draws."""
+
+    def predict(self) -> Distribution:
+        return self.policy.chances()
+
+
 class Source(Part):
     """Gives many rows at once. Each is a distribution over our own next move.
 
@@ -63,7 +84,8 @@ class Source(Part):
 class Variants(Source):
     """Policies expanded by the transforms: {plain, counter} x {as is, strict} x shifts.
 
-    Each policy runs once from each seat that is wanted, and the rest is indexing.
+    Each policy runs once from each seat that is wanted, and the rest is indexing. The famous
+    bots of one `Variants` share much of their work, so put them together.
     Policies that cannot play with the match's number of signs are left out.
 
     Args:
@@ -72,6 +94,7 @@ class Variants(Source):
         counter: Make rows that beat each policy, were the opponent running it.
         strict: Also make each row with all its weight on its likeliest move.
         incremented: Also make each row shifted by one sign, by two, and so on.
+        averaged: Make rows of each policy's `chances`, which average over its hidden draws.
 
     >>> from meta import Ensemble, TopRows
     >>> from policies import Frequency, NGram
@@ -85,18 +108,21 @@ class Variants(Source):
         counter: bool = True,
         strict: bool = True,
         incremented: bool = True,
+        averaged: bool = False,
     ) -> None:
         self.policies = policies
         self.plain = plain
         self.counter = counter
         self.strict = strict
         self.incremented = incremented
+        self.averaged = averaged
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         usable = [p for p in map(as_policy, self.policies) if p.supports(rules.signs)]
-        self._ours = [Member(policy, rules, rng) for policy in usable if self.plain]
-        self._theirs = [Member(policy, rules, rng) for policy in usable if self.counter]
+        work, member = SharedWork(), AveragedMember if self.averaged else Member
+        self._ours = [member(policy, rules, rng, (work, 0)) for policy in usable if self.plain]
+        self._theirs = [member(policy, rules, rng, (work, 1)) for policy in usable if self.counter]
         self._members = self._ours + self._theirs
         self._ones = np.ones(rules.signs)
         labels = [RowLabel(member.label()) for member in self._ours]
@@ -127,13 +153,9 @@ class Variants(Source):
     def _predictions(self) -> Distribution:
         shape = (len(self._members), self.rules.signs)
         # Check all at once, and look for the culprit only if that fails.
-        try:
-            rows = np.array([member.prediction for member in self._members], dtype=float)
-            errors = rows.dot(self._ones) - 1
-            if rows.shape == shape and rows.min() >= 0 and errors.dot(errors) < 1e-10:
-                return rows
-        except (TypeError, ValueError):
-            pass
+        predictions = [member.prediction for member in self._members]
+        if (rows := _valid_rows(predictions, shape, self._ones)) is not None:
+            return rows.astype(float, copy=False)
         for member in self._members:
             try:
                 checked_distribution(member.prediction, self.rules, member)
@@ -162,11 +184,9 @@ class SourceMember(Member):
         if not self.labels:
             return np.empty(shape)
         answer = self.policy.predict()
-        with suppress(TypeError, ValueError):
-            rows = np.asarray(answer)
-            is_valid = rows.shape == shape and rows.dtype.kind in "biuf" and rows.min() > -1e-6
-            if is_valid and np.abs(rows.dot(self._ones) - 1).max() < 1e-4:
-                return rows
+        rows = answer if type(self.policy) is Variants else _valid_rows(answer, shape, self._ones)
+        if rows is not None:
+            return rows
         raise PolicyError(
             f"{self.label()} returned {answer!r:.60}; return a line for each of its "
             f"{shape[0]} labels, with {shape[1]} probabilities that sum to 1"

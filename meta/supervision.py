@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from policies.famous.sharing import SharedWork, SharingPolicy
 from policies.policy import PolicyError
 from policies.rules import Rules
 
@@ -50,9 +51,18 @@ def current_supervision() -> Supervision | None:
 
 
 class Member:
-    """A policy running in a pool. Once benched, its prediction is random play."""
+    """A policy running in a pool. Once benched, its prediction is random play.
 
-    def __init__(self, policy: Any, rules: Rules, rng: np.random.Generator) -> None:
+    `shared` is the work that a famous bot may share with others, and its seat there.
+    """
+
+    def __init__(
+        self,
+        policy: Any,
+        rules: Rules,
+        rng: np.random.Generator,
+        shared: tuple[SharedWork, int] | None = None,
+    ) -> None:
         self.policy = policy
         self._label = policy.label()
         self.rules = rules
@@ -63,6 +73,8 @@ class Member:
             self.supervision.members.append(self)
         try:
             self.policy = policy.clone()
+            if shared and isinstance(self.policy, SharingPolicy):
+                self.policy.share(*shared)
             self.policy.start(rules, rng)
             self.prediction: Any = self.predict()
         except (Exception, SystemExit) as error:

@@ -52,6 +52,14 @@ class Policy(Part):
         """The probability of playing each sign next."""
         raise NotImplementedError(f"{self.label()} needs a predict method")
 
+    def chances(self) -> Distribution:
+        """`predict`, averaged over any draws that the last `update` made.
+
+        It is what an onlooker who knows the policy can foresee. Overriding it is optional:
+        it changes no move, and lets a measurement take out more of the luck.
+        """
+        return self.predict()
+
     def update(self, mine: int, theirs: int) -> None:
         """Learn from the moves really played, also when a higher layer overruled this one."""
 

@@ -13,7 +13,7 @@ from arena.league.past import Past, PastPolicy
 from policies.famous.contest import Dllu1
 from policies.famous.guessers import CountProduct, GappedMatch, Matches
 from policies.famous.matching import HistoryMatcher
-from policies.famous.tables import MetaScores, ScoreTable
+from policies.famous.tables import ScoreTable
 from policies.rules import Rules
 
 
@@ -223,20 +223,6 @@ class Leveller(PastPolicy):
         self.ready = np.array(normalised([spread + (most - share) for share in shares]))
 
 
-class NoisyScores(MetaScores):
-    """Scores that each move by a random amount of up to `noise` a round, either way."""
-
-    def __init__(self, table: ScoreTable, size: int, noise: float, dice: random.Random) -> None:
-        super().__init__(table, size)
-        self._noise = noise
-        self._dice = dice
-
-    def update(self, guesses: bytes, theirs: int) -> None:
-        super().update(guesses, theirs)
-        noise, draw = self._noise, self._dice.random
-        self._scores = [score + noise * (2 * draw() - 1) for score in self._scores]
-
-
 class DefensiveMatcher(HistoryMatcher):
     """`dllu1` with `noise` on its meta scores, playing at random unless one reaches `threshold`.
 
@@ -245,11 +231,10 @@ class DefensiveMatcher(HistoryMatcher):
 
     def __init__(self, limit: int, decay: float, noise: float, threshold: float) -> None:
         original = Dllu1()
-        self._table = ScoreTable(decay, start=[5, 2, 5, 2, 4, 2])
         super().__init__(
             guessers=[Matches([limit], missing="last"), GappedMatch(limit), CountProduct()],
             tables=original.tables,
-            meta=self._table,
+            meta=ScoreTable(decay, start=[5, 2, 5, 2, 4, 2]),
             unsure_below=threshold,
             opening=original.opening,
         )
@@ -257,5 +242,11 @@ class DefensiveMatcher(HistoryMatcher):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        dice = random.Random(int(rng.integers(2**63)))
-        self._meta_scores = NoisyScores(self._table, len(self._picks), self.noise, dice)
+        self._dice = random.Random(int(rng.integers(2**63)))
+        self._line = self._board.line(self._meta)
+
+    def decide(self) -> None:
+        scores = self._board.scores[self._line]
+        scores += [self.noise * (2 * self._dice.random() - 1) for _ in range(len(scores))]
+        self._board.best[self._meta] = self._line.start + int(scores.argmax())
+        super().decide()

@@ -7,7 +7,7 @@ import numpy as np
 
 from meta.pool import shift_index
 from meta.steering.plans import counts_outlook
-from policies.famous.suffixes import SuffixMatches, smallest_lag
+from policies.famous.suffixes import SuffixMatches
 from policies.rules import Distribution
 
 CONTEXT_SYMBOLS = ("my move", "their move", "my change", "the result")
@@ -72,8 +72,8 @@ class CountTables:
         self._recent[0] = mine, theirs, (mine - last_move) % 3, (mine - theirs) % 3
         self._mine.append(mine)
         self._matches.append(3 * mine + theirs)
-        if self._matches.lags:
-            after_match = self._mine[-smallest_lag(self._matches.lags[-1])]
+        if self._matches.afters:
+            after_match = self._mine[self._matches.afters[-1]]
         self._origins = [0, mine, theirs, after_match]
         self._look_up()
 

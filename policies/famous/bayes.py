@@ -1,16 +1,19 @@
-"""The naive Bayes machine, of which two RPSContest bots are settings."""
+"""The naive Bayes machine, of which two RPSContest bots are"""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from policies.counting import stream_symbol
+from policies.famous.sharing import OTHER_SEATS_STREAM, SharedWork, SharingPolicy
 from policies.part import Part
 from policies.rules import Rules
 from policies.settings import require_setting, require_stream, require_whole
-from policies.simple import Prepared
 
-_Weights = tuple[float, float, float]
+# Where three counts are kept, one for each sign as their next move.
+_Cells = tuple[int, ...]
+_LEVEL_CELLS, _LEADER_CELLS = 51, 108
 
 
 class BayesStream(Part):
@@ -51,27 +54,28 @@ class BayesStream(Part):
 
 
 class _Recall:
-    """A stream's two levels of memory. Each recalls a joint round, or -1.
+    """A stream's two levels of memory. Each recalls a joint round plus 1, or else 0.
 
     A sequence is kept as the decimal number whose digits are its symbols plus 1, so a
     remainder is a suffix, and suffixes of different lengths never collide.
     """
 
-    def __init__(self, settings: BayesStream) -> None:
-        self._digits = [stream_symbol(settings.stream, *divmod(j, 3), 3) + 1 for j in range(9)]
-        self._longest, self._step = settings.longest, settings.step
+    def __init__(self, work: SharedWork, stream: str, longest: int, step: int, depth: int) -> None:
+        self._digits = [stream_symbol(stream, *divmod(j, 3), 3) + 1 for j in range(9)]
+        self._longest, self._step = longest, step
         self._rounds = self._suffix = 0
         self._context_sizes: list[int] = []
         self._followers: dict[int, int] = {}
         # This round's contexts, longest first, each with its latest followers or 0.
         self._open: list[tuple[int, int]] = []
-        self._kept = 10 ** max(settings.depth - 1, 0)
-        self._depth_sizes = [10**length for length in range(settings.depth, 0, -1)]
+        self._kept = 10 ** max(depth - 1, 0)
+        self._depth_sizes = [10**length for length in range(depth, 0, -1)]
         # Digits by sequence. A dict is slower: it does not stay in the processor's cache.
-        self._second = bytearray(10**settings.depth)
+        self._second = bytearray(10**depth)
 
-    def advance(self, joint: int) -> tuple[int, int]:
-        """Record a round, and return what each level recalls for the next."""
+    def advance(self, mine: int, theirs: int) -> None:
+        """Record a round, and leave what the levels recall for the next in `first` and `second`."""
+        joint = 3 * mine + theirs
         followers, second, sizes = self._followers, self._second, self._depth_sizes
         digit = joint + 1
         for context, latest in self._open:
@@ -90,69 +94,72 @@ class _Recall:
             latest = followers.get(context, 0)
             contexts.append((context, latest))
             longest = longest or latest
+        self.first, self.second = longest % 10, 0
         for size in sizes:
             if digit := second[longest % size]:
-                return longest % 10 - 1, digit - 1
-        return longest % 10 - 1, -1
+                self.second = digit
+                break
 
 
-class _LevelCounts:
-    """How their move has related to the round that one level recalled."""
+def _recalled_rounds(seat: int) -> list[tuple[int, ...]]:
+    """My move and theirs, for each joint round as seat 0 numbers them."""
+    return [divmod(joint, 3)[:: -1 if seat else 1] for joint in range(9)]
 
-    def __init__(self, conditional: bool, crossed: bool) -> None:
-        self._conditional, self._crossed = conditional, crossed
-        self._recalled = -1
-        self._from_theirs, self._from_mine = [1.0] * 3, [1.0] * 3
-        self._after_theirs, self._after_mine, self._after_both = (
-            [[1.0] * 3 for _ in range(size)] for size in (3, 3, 9)
-        )
 
-    def advance(self, move: int, recalled: int) -> _Weights:
-        """Count their move, and weigh the next one given the newly recalled round."""
-        from_theirs, from_mine = self._from_theirs, self._from_mine
-        # Negative indices wrap around, which is the subtraction mod 3.
-        if self._recalled >= 0:
-            mine, theirs = divmod(self._recalled, 3)
-            from_theirs[move - theirs] += 1.0
-            from_mine[move - mine] += 1.0
-            if self._conditional:
-                self._after_theirs[theirs][move] += 1.0
-                self._after_mine[theirs if self._crossed else mine][move] += 1.0
-                self._after_both[self._recalled][move] += 1.0
-        self._recalled = recalled
-        if recalled < 0:
-            return 1.0, 1.0, 1.0
-        mine, theirs = divmod(recalled, 3)
-        rock = from_theirs[-theirs] * from_mine[-mine]
-        paper = from_theirs[1 - theirs] * from_mine[1 - mine]
-        scissors = from_theirs[2 - theirs] * from_mine[2 - mine]
-        if self._conditional:
-            a, b, c = self._after_theirs[theirs], self._after_mine[mine], self._after_both[recalled]
-            rock *= a[0] * b[0] * c[0]
-            paper *= a[1] * b[1] * c[1]
-            scissors *= a[2] * b[2] * c[2]
-        return rock, paper, scissors
+@cache
+def _level_cells(first: int, seat: int, conditional: bool, crossed: bool) -> list[list[_Cells]]:
+    """For each thing that a level may recall, the counts that relate their next move to it."""
+    table: list[list[_Cells]] = [[]]
+    for mine, theirs in _recalled_rounds(seat):
+        # The first two go by their move's offset from a recalled one.
+        origins = [(0, theirs), (1, mine)]
+        if conditional:
+            origins += [(2 + theirs, 0), (5 + (theirs if crossed else mine), 0)]
+            origins += [(8 + 3 * mine + theirs, 0)]
+        table.append([tuple(first + 3 * n + (x - o) % 3 for x in range(3)) for n, o in origins])
+    return table
+
+
+@cache
+def _leader_cells(first: int, seat: int) -> list[list[list[_Cells]]]:
+    """For each row of the counts of leaders and each recalled round, two cells for each move."""
+    return [
+        [[]]
+        + [
+            [
+                tuple(row + (x - theirs) % 3 for x in range(3)),
+                tuple(row + 3 + (x - mine) % 3 for x in range(3)),
+            ]
+            for mine, theirs in _recalled_rounds(seat)
+        ]
+        for row in range(first, first + _LEADER_CELLS, 6)
+    ]
 
 
 class _LeaderCounts:
-    """Which slot takes the lead after which. Slots hold `t, t+1, t+2, m, m+1, m+2`."""
+    """Which slot takes the lead after which. Slots hold `t, t+1, t+2, m, m+1, m+2`.
 
-    def __init__(self) -> None:
-        self.longest_streak = 0
-        self._recalled = -1
+    The counts begin at `first`, with a row for each result and previous leader.
+    """
+
+    def __init__(self, counts: list[float], first: int, seat: int) -> None:
+        self.longest_streak = self._recalled = 0
+        self._counts, self._first, self._cells = counts, first, _leader_cells(first, seat)
+        self._hits = [
+            [((move - theirs) % 3, (move - mine) % 3 + 3) for move in range(3)]
+            for mine, theirs in _recalled_rounds(seat)
+        ]
         self._streaks = [0] * 6
         self._leaders: Sequence[int] = ()
-        self._by_result = [[[1.0] * 6 for _ in range(6)] for _ in range(3)]
-        self._pairs = self._by_result[0]
+        self._rows = 0
 
-    def advance(self, move: int, result: int, recalled: int, lead: int | None) -> _Weights:
-        """As for a level. `lead` is the streak that makes a leader, if not the longest."""
+    def advance(self, move: int, result: int, recalled: int, lead: int | None) -> list[_Cells]:
+        """The counts that weigh their next move. `lead` makes a leader, if not the longest."""
         leaders: Sequence[int] = ()
-        if self._recalled >= 0:
-            mine, theirs = divmod(self._recalled, 3)
-            a, b = (move - theirs) % 3, (move - mine) % 3 + 3
+        if self._recalled:
+            a, b = self._hits[self._recalled - 1][move]
             first, second = self._streaks[a] + 1, self._streaks[b] + 1
-            streaks = self._streaks = [0] * 6
+            streaks = self._streaks = [0, 0, 0, 0, 0, 0]
             streaks[a], streaks[b] = first, second
             self.longest_streak = first if first > second else second
             if lead is None:
@@ -161,23 +168,16 @@ class _LeaderCounts:
                 leaders = [slot for slot in range(6) if streaks[slot] == lead]
             for previous in self._leaders:
                 for leader in leaders:
-                    self._pairs[previous][leader] += 1.0
-        self._leaders, self._recalled, self._pairs = leaders, recalled, self._by_result[result]
-        rock = paper = scissors = 1.0
-        if recalled >= 0:
-            mine, theirs = divmod(recalled, 3)
-            for leader in leaders:
-                counts = self._pairs[leader]
-                rock *= counts[-theirs % 3] * counts[-mine % 3 + 3]
-                paper *= counts[(1 - theirs) % 3] * counts[(1 - mine) % 3 + 3]
-                scissors *= counts[(2 - theirs) % 3] * counts[(2 - mine) % 3 + 3]
-        return rock, paper, scissors
+                    self._counts[self._first + 6 * (self._rows + previous) + leader] += 1.0
+        self._leaders, self._recalled, self._rows = leaders, recalled, 6 * result
+        cells: list[_Cells] = []
+        for leader in leaders:
+            cells += self._cells[6 * result + leader][recalled]
+        return cells
 
 
-class NaiveBayes(Prepared):
+class NaiveBayes(SharingPolicy):
     """Multiplies their move frequencies by each stream's evidence, and plays the best reply."""
-
-    three_signs_only = True
 
     def __init__(self, streams: Sequence[BayesStream]) -> None:
         # The bound keeps the product of all the counts within the range of a float.
@@ -191,33 +191,43 @@ class NaiveBayes(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._counts = [1.0] * 3
-        self._evidence = [
-            (
-                stream,
-                _Recall(stream),
-                _LevelCounts(stream.conditional, crossed=False),
-                _LevelCounts(stream.conditional, stream.crossed),
-                _LeaderCounts(),
+        size = 2 * _LEVEL_CELLS + _LEADER_CELLS
+        self._counts = [1.0] * (3 + size * len(self.streams))
+        self._counted: list[_Cells] = [(0, 1, 2)]
+        self._evidence = []
+        for number, each in enumerate(self.streams):
+            stream = OTHER_SEATS_STREAM[each.stream] if self.seat else each.stream
+            first = 3 + size * number
+            second = first + _LEVEL_CELLS
+            self._evidence.append(
+                (
+                    each,
+                    self.work.machine(_Recall, stream, each.longest, each.step, each.depth),
+                    _level_cells(first, self.seat, each.conditional, False),
+                    _level_cells(second, self.seat, each.conditional, False),
+                    _level_cells(second, self.seat, each.conditional, each.crossed),
+                    _LeaderCounts(self._counts, second + _LEVEL_CELLS, self.seat),
+                )
             )
-            for stream in self.streams
-        ]
         self._first_leaders = self._evidence[0][-1]
 
-    def update(self, mine: int, theirs: int) -> None:
-        self._counts[theirs] += 1.0
-        rock, paper, scissors = self._counts
-        joint, result = 3 * mine + theirs, (mine - theirs) % 3
-        for stream, recall, first_level, second_level, leaders in self._evidence:
-            first, second = recall.advance(joint)
-            a = first_level.advance(theirs, first)
-            b = second_level.advance(theirs, second)
-            c = (1.0, 1.0, 1.0)
+    def decide(self) -> None:
+        counts, theirs = self._counts, self.history.theirs[-1]
+        result = (self.history.mine[-1] - theirs) % 3
+        for cells in self._counted:
+            counts[cells[theirs]] += 1.0
+        self._counted = counted = [(0, 1, 2)]
+        weighed = counted.copy()
+        for stream, recall, first, second, second_counted, leaders in self._evidence:
+            counted += first[recall.first] + second_counted[recall.second]
+            weighed += first[recall.first] + second[recall.second]
             if stream.leaders:
                 lead = self._first_leaders.longest_streak if stream.borrows_streak else None
-                c = leaders.advance(theirs, result, first, lead)
-            rock *= a[0] * b[0] * c[0]
-            paper *= a[1] * b[1] * c[1]
-            scissors *= a[2] * b[2] * c[2]
+                weighed += leaders.advance(theirs, result, recall.first, lead)
+        rock = paper = scissors = 1.0
+        for a, b, c in weighed:
+            rock *= counts[a]
+            paper *= counts[b]
+            scissors *= counts[c]
         payoffs = [scissors - paper, rock - scissors, paper - rock]
         self.ready = self.rules.pure[payoffs.index(max(payoffs))]

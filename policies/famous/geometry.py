@@ -4,10 +4,9 @@ import cmath
 
 import numpy as np
 
-from policies.famous.suffixes import SuffixMatches, smallest_lag
+from policies.famous.sharing import SharingPolicy
 from policies.rules import Rules
 from policies.settings import require_setting, require_whole
-from policies.simple import Prepared
 
 _MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]
 _NINTH_TURN = cmath.exp(2j * cmath.pi / 9)
@@ -24,7 +23,7 @@ def _point_chances(point: complex) -> list[float]:
     return [(chance - lowest) / (1 - 3 * lowest) for chance in (rock, paper, scissors)]
 
 
-class Geometry(Prepared):
+class Geometry(SharingPolicy):
     """superant's geometry bot.
 
     It finds the longest earlier stretch of rounds that equals the latest ones, and learns the
@@ -36,8 +35,6 @@ class Geometry(Prepared):
         limit: The most rounds that such a stretch may span.
     """
 
-    three_signs_only = True
-
     def __init__(self, rate: float = 0.01, limit: int = 21) -> None:
         require_setting(0 <= rate <= 1, self, "give a rate from 0 to 1")
         self.rate = rate
@@ -45,24 +42,21 @@ class Geometry(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._matches = SuffixMatches(self.limit)
-        self._theirs: list[int] = []
+        self.work.match_up_to(self.limit, ("joint",))
         self._rotation = self._feature = 0j
 
-    def update(self, mine: int, theirs: int) -> None:
-        self.ready = np.array(_point_chances(self._advance(mine, theirs)))
+    def decide(self) -> None:
+        self.ready = np.array(_point_chances(self._advance(self.history.theirs)))
 
-    def _advance(self, mine: int, theirs: int) -> complex:
-        """Learn from a round, and return the next move as a point."""
-        seen = _MOVE_POINTS[(theirs + 1) % 3] * self._feature.conjugate()
+    def _advance(self, theirs: list[int]) -> complex:
+        """Learn from the last of these moves, and return the next move as a point."""
+        seen = _MOVE_POINTS[(theirs[-1] + 1) % 3] * self._feature.conjugate()
         self._rotation += self.rate * (seen - self._rotation)
-        self._theirs.append(theirs)
-        self._matches.append(3 * mine + theirs)
-        lags = self._matches.lags
+        afters = self.history.matches["joint"].afters[: self.limit]
         # The original overlooks an occurrence that ends at round 0.
-        if not lags or (lag := smallest_lag(lags[-1])) == len(self._theirs) - 1:
+        if not afters or afters[-1] == 1:
             return 0j
-        self._feature = _MOVE_POINTS[self._theirs[-lag]]
+        self._feature = _MOVE_POINTS[theirs[afters[-1]]]
         return self._feature * self._rotation
 
 
@@ -74,8 +68,8 @@ class AntiGeometry(Geometry):
         limit: The most rounds that a history match of that bot may span.
     """
 
-    def update(self, mine: int, theirs: int) -> None:
-        chances = _point_chances(self._advance(theirs, mine) * _NINTH_TURN)
+    def decide(self) -> None:
+        chances = _point_chances(self._advance(self.history.mine) * _NINTH_TURN)
         highest = max(chances)
         if highest > 0.334:
             self.ready = self.rules.replies[chances.index(highest)]

@@ -5,107 +5,108 @@ import itertools
 import numpy as np
 
 from policies.famous.horizons import PAYOFF_AGAINST, HorizonScores
-from policies.rules import Rules
-from policies.simple import Prepared
+from policies.famous.sharing import SharedWork, SharingPolicy
+from policies.rules import Distribution, Rules
 
 _GREENBERG_HORIZONS = (10, 20, 30, 40, 49, None)
-_KEEP = 3
+_GREENBERG_PLACES = np.array([27, 9, 3, 1])
 
 
 def _follower_tables() -> tuple[np.ndarray, np.ndarray]:
     """Two tables over the lists of up to three latest followers, the empty list first.
 
-    One gives the list after a new follower. The other gives the candidates that beat its
-    latest, beat its commonest and lose only to its rarest; or `_KEEP` if it is too short.
+    One gives the list after a new follower. The other gives three moves as a number in base 3:
+    those that beat its latest, beat its commonest and lose only to its rarest. It is indexed by
+    the old number too, because a list that is too short leaves a move as it was.
     """
     lists = [moves for length in range(4) for moves in itertools.product(range(3), repeat=length)]
-    successors = [[lists.index((*moves, move)[-3:]) for move in range(3)] for moves in lists]
-    candidates = [
-        [
-            (moves[-1] + 1) % 3 if moves else _KEEP,
-            (max((2, 1, 0), key=moves.count) + 1) % 3 if len(moves) == 3 else _KEEP,
-            (min((2, 1, 0), key=moves.count) + 2) % 3 if len(moves) == 3 else _KEEP,
-        ]
-        for moves in lists
-    ]
-    return np.array(successors), np.array(candidates)
-
-
-_FOLLOWER_SUCCESSORS, _RECENT_CANDIDATES = _follower_tables()
+    successors = [[lists.index((*moves, move)[-3:]) for move in (2, 1, 0)] for moves in lists]
+    recent = np.tile(np.indices((3, 3, 3)).reshape(3, 27).T, (len(lists), 1, 1))
+    for number, moves in enumerate(lists[1:], 1):
+        recent[number, :, 0] = (moves[-1] + 1) % 3
+        if len(moves) == 3:
+            recent[number, :, 1] = (max((2, 1, 0), key=moves.count) + 1) % 3
+            recent[number, :, 2] = (min((2, 1, 0), key=moves.count) + 2) % 3
+    return np.array(successors), recent @ (9, 3, 1)
 
 
 def _context_candidates() -> np.ndarray:
-    """A context's six candidates, from the three above and its commonest, rarest and error.
-
-    The last three count down from scissors, because the highest sign wins a tie.
-    """
+    """A context's six candidates, from the three above and its commonest, rarest and error."""
     latest, recent, recent_rare, commonest, rarest, error = np.indices((3,) * 6)
     six = [latest, recent, -commonest, recent + 2 - error, recent_rare, 1 - rarest]
-    return (np.stack(six, -1) % 3).astype(np.uint8)
+    return (np.stack(six, -1) % 3).astype(np.uint8).reshape(-1, 6)
 
 
+_FOLLOWER_SUCCESSORS, _RECENT_CANDIDATES = _follower_tables()
 _CONTEXT_CANDIDATES = _context_candidates()
 
 
 class _GreenbergContexts:
-    """The 24 contexts, each with its six `candidates`, updated as arrays.
+    """Each seat's 24 contexts, updated as arrays. `candidates` has six moves for each.
 
-    Every context has a twin whose stream is its own last error, so 48 counters advance
-    together. Each owns a block of rows in one table, a row for each value of its last few
-    symbols. Before the first round, every stream reads as zeros.
+    Each context owns a block of rows in one table, a row for each value of its last few symbols.
+    It also has a twin, with a row for each value of its last error. Moves count down from
+    scissors there, because the highest sign wins a tie. At first, every stream reads as zeros.
     """
 
-    def __init__(self) -> None:
-        contexts = list(itertools.product(range(3), range(2), range(1, 5)))
+    def __init__(self, work: SharedWork) -> None:
+        self._histories = work.histories
+        contexts = list(itertools.product(range(2), range(3), range(2), range(1, 5)))
+        seat, stream, whose, length = np.array(contexts).T
         self._count = count = len(contexts)
-        bases = [9 if stream == 2 else 3 for stream, _, _ in contexts]
-        sizes = [base**length for base, (_, _, length) in zip(bases, contexts, strict=True)]
-        self._bases = np.array(bases + [3] * count)
-        self._sizes = np.array(sizes + [3] * count)
+        self._bases = np.where(stream == 2, 9, 3)
+        self._sizes = self._bases**length
         self._blocks = self._sizes.cumsum() - self._sizes
-        # By joint round: each context's new symbol, and the move that it records.
-        self._inputs = [
-            np.array([[(m, t, 3 * m + t)[s], (m, t)[whose]] for s, whose, _ in contexts]).T.copy()
-            for m, t in itertools.product(range(3), repeat=2)
-        ]
-        self._errors = [(theirs - np.arange(3)) % 3 for theirs in range(3)]
-        self._input = np.zeros((2, 2 * count), np.intp)
-        self._suffixes = np.zeros(2 * count, np.intp)
+        self._twins = self._sizes.sum() + 3 * np.arange(count) + 2
+        # By joint round: each context's new symbol, the move that it records, and its errors.
+        self._inputs = []
+        for moves in itertools.product(range(3), repeat=2):
+            mine, theirs = np.take(moves, seat), np.take(moves, 1 - seat)
+            symbols = np.choose(stream, (mine, theirs, 3 * mine + theirs))
+            errors = 2 - (theirs[:, None] + np.arange(3)) % 3
+            self._inputs.append((symbols, 2 - np.choose(whose, (mine, theirs)), errors))
+        self._threes = 3 * np.arange(count)
         # The first round follows nothing, so it is recorded in a spare row.
-        self._rows = np.full(2 * count, self._sizes.sum())
-        self._counts = np.zeros((self._sizes.sum() + 1, 3), np.intp)
-        self._lists = np.zeros(self._sizes.sum() + 1, np.intp)
-        self._recent = np.zeros((count, 3), np.intp)
-        self.candidates = np.tile(_CONTEXT_CANDIDATES[0, 0, 0, 0, 0, 0], (count, 1))
+        spare = self._twins[-1] + 1
+        self._rows = np.full(2 * count, spare)
+        self._counts = np.zeros((spare + 1, 3), np.int32)
+        self._lists = np.zeros(spare + 1, np.intp)
+        self._suffixes, self._listed, self._recent, self._commonest = np.zeros((4, count), np.intp)
+        self._offer(_CONTEXT_CANDIDATES.take(self._recent, 0).tobytes())
 
     def advance(self, mine: int, theirs: int) -> None:
         """Record a round."""
-        count, rows = self._count, self._rows
-        symbols, followers = self._input[0], self._input[1]
-        self._input[:, :count] = self._inputs[3 * mine + theirs]
-        self._input[:, count:] = self._errors[theirs][self.candidates[:, 2]]
-        self._counts.ravel()[rows * 3 + 2 - followers] += 1
-        self._lists[rows] = _FOLLOWER_SUCCESSORS[self._lists[rows], followers]
+        count, (symbols, followers, errors) = self._count, self._inputs[3 * mine + theirs]
+        errors = errors.take(self._threes + self._commonest)
+        cells = self._rows * 3 + np.concatenate((followers, errors))
+        self._counts.put(cells, self._counts.take(cells) + 1)
+        self._lists[self._rows[:count]] = _FOLLOWER_SUCCESSORS[self._listed, followers]
         self._suffixes = (self._suffixes * self._bases + symbols) % self._sizes
-        self._rows = rows = self._suffixes + self._blocks
+        rows = self._suffixes + self._blocks
+        self._rows = np.concatenate((rows, self._twins - errors))
+        self._listed = self._lists.take(rows)
+        self._recent = _RECENT_CANDIDATES[self._listed, self._recent]
+        counts = self._counts.take(self._rows, 0)
+        commonest = counts.argmax(1)
+        self._commonest = commonest[:count]
+        digits = self._recent, self._commonest, counts[:count].argmin(1), commonest[count:]
+        self._offer(_CONTEXT_CANDIDATES.take(_GREENBERG_PLACES.dot(digits), 0).tobytes())
 
-        recent = _RECENT_CANDIDATES.take(self._lists[rows[:count]], 0)
-        np.copyto(self._recent, recent, where=recent != _KEEP)
-        counts = self._counts.take(rows, 0)
-        commonest, rarest = counts.argmax(1), counts[:count].argmin(1)
-        overall = commonest[:count], rarest, commonest[count:]
-        self.candidates = _CONTEXT_CANDIDATES[(*self._recent.T, *overall)]
+    def _offer(self, moves: bytes) -> None:
+        theirs, mine = (_frequency_candidates(each.their_counts) for each in self._histories)
+        half = len(moves) // 2
+        self.candidates = moves[:half] + mine + theirs, moves[half:] + theirs + mine
 
 
-def _frequency_candidates(counts: list[int]) -> list[int]:
+def _frequency_candidates(counts: list[int]) -> bytes:
     """Moves that beat the commonest sign and its best reply, or lose only to their opposites."""
     rock, paper, scissors = counts
-    worths = (scissors, paper, rock), (paper - rock, rock - scissors, scissors - paper)
-    beating = [-worth.index(max(worth)) % 3 for worth in worths]
-    return beating + [(1 - worth.index(min(worth))) % 3 for worth in worths]
+    often, worth = (scissors, paper, rock), (paper - rock, rock - scissors, scissors - paper)
+    beating = -often.index(max(often)) % 3, -worth.index(max(worth)) % 3
+    return bytes((*beating, (1 - often.index(min(often))) % 3, (1 - worth.index(min(worth))) % 3))
 
 
-class Greenberg(Prepared):
+class Greenberg(SharingPolicy):
     """Andrzej Nagorko's Greenberg.
 
     It extends Iocaine Powder with the commonest and the rarest followers of short contexts,
@@ -116,38 +117,35 @@ class Greenberg(Prepared):
         guessing: Whether to keep its one random candidate. A counter is better without it.
     """
 
-    three_signs_only = True
-
     def __init__(self, guessing: bool = True) -> None:
         self.guessing = guessing
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._contexts = _GreenbergContexts()
-        self._my_counts, self._their_counts = [0, 0, 0], [0, 0, 0]
-        self._scores = HorizonScores(24 * 6 + 2 * 4, _GREENBERG_HORIZONS)
+        self._contexts = self.work.machine(_GreenbergContexts)
+        self._scores = self.work.machine(HorizonScores, 24 * 6 + 2 * 4, _GREENBERG_HORIZONS)
+        self._slot = self._scores.add_slot(self.seat)
         self._earned = [0] * len(_GREENBERG_HORIZONS)
         self._luck = 0
         self._choose()
 
-    def update(self, mine: int, theirs: int) -> None:
-        self._my_counts[mine] += 1
-        self._their_counts[theirs] += 1
-        self._contexts.advance(mine, theirs)
-        self._scores.update(theirs)
-        payoff = PAYOFF_AGAINST[theirs]
+    def decide(self) -> None:
+        payoff = PAYOFF_AGAINST[self.history.theirs[-1]]
         self._earned = [t + payoff[m] for t, m in zip(self._earned, self._choices, strict=True)]
         self._luck += payoff[self._guess]
         self._choose()
 
+    def chances(self) -> Distribution:
+        return self.rules.equilibrium if self._guesses[self._horizon] else self.ready
+
     def _choose(self) -> None:
-        overall = _frequency_candidates(self._my_counts) + _frequency_candidates(self._their_counts)
-        moves, scores = self._scores.best(self._contexts.candidates.tobytes() + bytes(overall))
+        moves = self._scores.choose(self._slot, self._contexts.candidates[self.seat])
         self._guess = int(3 * self.rng.random())
+        self._guesses = [False] * len(moves)
         if self.guessing:
             # Every horizon holds the guess to its score over the whole match.
-            pairs = zip(moves, scores, strict=True)
-            moves = [move if score > self._luck else self._guess for move, score in pairs]
+            self._guesses = [score <= self._luck for score in self._scores.highest(self._slot)]
+            moves = [self._guess if g else m for m, g in zip(moves, self._guesses, strict=True)]
         self._choices = moves
-        last_best = max(reversed(range(len(moves))), key=self._earned.__getitem__)
-        self.ready = self.rules.pure[moves[last_best]]
+        self._horizon = -1 - self._earned[::-1].index(max(self._earned))
+        self.ready = self.rules.pure[moves[self._horizon]]

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory, smallest_lag
+from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory
 from policies.part import Part
 from policies.settings import require_setting, require_stream, require_whole
 
 _LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
+# By joint round: the guesses that it gives, which are their move and mine plus 1.
+_ROUND_GUESSES = [bytes([joint % 3, (joint // 3 + 1) % 3]) for joint in range(9)]
 
 
 class Guesser(Part):
@@ -17,9 +19,13 @@ class Guesser(Part):
     width = 2
     reach = 1
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
         """The guesses after at least one round. `old` holds those of the round before."""
         raise NotImplementedError
+
+    def drawn_from(self, history: StreamHistory, place: int) -> Sequence[int]:
+        """The equally likely moves that one of its guesses was drawn from, if it knows them."""
+        return ()
 
 
 class Matches(Guesser):
@@ -49,20 +55,17 @@ class Matches(Guesser):
         self.width = 2 * len(self.searches)
         self.reach = max(limits)
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
-        mine, theirs, matches = history.mine, history.theirs, history.matches
-        guesses: list[int] = []
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
+        joint, matches, guesses = history.joint, history.matches, b""
         for limit, stream in self.searches:
-            lags = matches[stream].lags
-            if lags:
-                after = -smallest_lag(lags[limit - 1] if limit < len(lags) else lags[-1])
-                guesses += theirs[after], (mine[after] + 1) % 3
+            if afters := matches[stream].afters:
+                guesses += _ROUND_GUESSES[joint[afters[limit - 1 if limit < len(afters) else -1]]]
             elif self.missing == "last":
-                guesses += theirs[-1], (mine[-1] + 1) % 3
+                guesses += _ROUND_GUESSES[joint[-1]]
             elif self.missing == "keep":
                 guesses += old[len(guesses) : len(guesses) + 2]
             else:
-                guesses += divmod(int(9 * rng.random()), 3)
+                guesses += bytes(divmod(int(9 * rng.random()), 3))
         return guesses
 
 
@@ -74,22 +77,20 @@ class DoubleMatches(Matches):
     ) -> None:
         super().__init__(limits, streams)
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
         mine, theirs = history.mine, history.theirs
         guesses: list[int] = []
         for limit, stream in self.searches:
-            lags = history.matches[stream].lags
+            ends = history.matches[stream].ends[:limit]
             latest = previous = 0
-            if lags:
-                length = min(limit, len(lags))
-                found = lags[length - 1]
-                latest = -smallest_lag(found)
-                previous = -smallest_lag(found & (found - 1)) or length - 1
+            if ends:
+                latest = ends[-1].bit_length()
+                previous = (ends[-1] ^ 1 << latest - 1).bit_length() or len(ends) - 1
             guesses += (
                 _LOSER_OF[theirs[latest]][theirs[previous]],
                 (_LOSER_OF[mine[latest]][mine[previous]] + 1) % 3,
             )
-        return guesses
+        return bytes(guesses)
 
 
 class GappedMatch(Guesser):
@@ -106,29 +107,29 @@ class GappedMatch(Guesser):
         self.length_from = None if length_from is None else require_stream(length_from)
         self.reverse = reverse
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
         length = self.reach
         if self.length_from:
-            length = min(length, len(history.matches[self.length_from].lags))
+            length = min(length, len(history.matches[self.length_from].afters))
         if length:
             # Leaving out the last round gives the match of one round ago, at the same lag.
-            lags = history.matches["joint"].previous_lags[: length - 1]
-            after = -smallest_lag(lags[-1]) if lags else -1
+            afters = history.matches["joint"].previous_afters[: length - 1]
+            after = afters[-1] + 1 if afters else -1
         else:
             after = -min(2, len(history.mine))
-        direct, mirrored = history.theirs[after], (history.mine[after] + 1) % 3
-        return [mirrored, direct] if self.reverse else [direct, mirrored]
+        guesses = _ROUND_GUESSES[history.joint[after]]
+        return guesses[::-1] if self.reverse else guesses
 
 
 class CountProduct(Guesser):
     """Twice, the `x` with the most (rounds of my `x` against my last move) * (their `x`s + 1)."""
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
         last = history.mine[-1]
         rock, paper, scissors = history.joint_counts[last::3]
         counts = history.their_counts
         products = [rock * (counts[0] + 1), paper * (counts[1] + 1), scissors * (counts[2] + 1)]
-        return [products.index(max(products))] * 2
+        return bytes([products.index(max(products))] * 2)
 
 
 class WindowVotes(Guesser):
@@ -151,28 +152,31 @@ class WindowVotes(Guesser):
     def _ballot(voter: int, other: int) -> tuple[int, int]:
         return ((voter, 1), (voter, 3), ((other + 1) % 3, 1))[(voter - other) % 3]
 
-    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> list[int]:
-        joint = history.joint
-        rounds = len(joint)
-        sought = self._sought[joint[-1]]
-        votes = [0, 0, 0]
-        guesses = []
+    def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
+        return bytes(
+            [
+                leaders[int(len(leaders) * rng.random())] if len(leaders) > 1 else leaders[0]
+                for leaders in self._leaders(history.joint)
+            ]
+        )
+
+    def drawn_from(self, history: StreamHistory, place: int) -> Sequence[int]:
+        return self._leaders(history.joint)[place]
+
+    def _leaders(self, joint: bytearray) -> list[tuple[int, ...]]:
+        """For each window, the signs that led at some point of its count, as in the originals."""
+        sought, votes = self._sought[joint[-1]], [0, 0, 0]
+        leaders: list[tuple[int, ...]] = []
         found = joint.rfind(sought, 1, -1)
         for window in self.windows:
-            while found > 0 and found > rounds - window:
+            edge = len(joint) - window
+            while found > edge and found > 0:
                 sign, weight = self._ballots[joint[found + 1]]
                 votes[sign] += weight
                 found = joint.rfind(sought, 1, found)
             rock, paper, scissors = votes
-            # The originals draw among all the signs that led at some point of their count.
             if rock > paper:
-                leaders: tuple[int, ...] = (1, 0, 2) if scissors > rock else (1, 0)
-            elif scissors > paper:
-                leaders = (1, 2)
-            elif paper:
-                guesses.append(1)
-                continue
+                leaders.append((1, 0, 2) if scissors > rock else (1, 0))
             else:
-                leaders = (1, 0, 2)
-            guesses.append(leaders[int(len(leaders) * rng.random())])
-        return guesses
+                leaders.append((1, 2) if scissors > paper else (1,) if paper else (1, 0, 2))
+        return leaders

@@ -5,21 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from policies.famous.guessers import Guesser
-from policies.famous.suffixes import StreamHistory
-from policies.famous.tables import (
-    MetaScores,
-    RecentResults,
-    RecentScores,
-    ScoreTable,
-    TableScores,
-    with_shifts,
-)
+from policies.famous.sharing import SharingPolicy
+from policies.famous.tables import GUESS_SPAN, RecentResults, ScoreBoard, ScoreTable
 from policies.rules import Distribution, Rules, read_only
 from policies.settings import require_setting
-from policies.simple import Prepared
 
 
-class HistoryMatcher(Prepared):
+class HistoryMatcher(SharingPolicy):
     """Guesses their next move in many ways, and answers the guess with the best record.
 
     Args:
@@ -34,8 +26,6 @@ class HistoryMatcher(Prepared):
         opening: `(low, high)`. It plays at random whenever a random integer in that range,
             ends included, exceeds the number of rounds so far.
     """
-
-    three_signs_only = True
 
     def __init__(
         self,
@@ -60,11 +50,7 @@ class HistoryMatcher(Prepared):
             self,
             "give each table as a ScoreTable, and meta as a ScoreTable or RecentResults",
         )
-        require_setting(
-            isinstance(meta, RecentResults) or not (meta.own or meta.reset == "other miss"),
-            self,
-            "give a meta table that is not `own` and has no 'other miss' reset",
-        )
+        require_setting(not meta.own, self, "give a meta table that is not `own`")
         require_setting({*shifts, *meta_shifts} <= {1, 2}, self, "give shifts of 1 or 2")
         require_setting(
             when_unsure in ("random", "frequency"), self, "set when_unsure to random or frequency"
@@ -83,44 +69,58 @@ class HistoryMatcher(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._history = StreamHistory(max(guesser.reach for guesser in self.guessers))
+        self.work.match_up_to(max(guesser.reach for guesser in self.guessers))
+        self._board = board = self.work.machine(ScoreBoard)
         guess, pick = rng.integers(3, size=2).tolist()
-        width = sum(guesser.width for guesser in self.guessers) * (1 + len(self.shifts))
-        self._guesses = self._picks = bytes([guess]) * width
-        self._table_scores = TableScores(self.tables, width) if self.tables else None
-        if self.tables:
-            self._picks = bytes([pick]) * len(self.tables) * (1 + len(self.meta_shifts))
-        self._meta_scores = (
-            MetaScores(self.meta, len(self._picks))
-            if isinstance(self.meta, ScoreTable)
-            else RecentScores(self.meta, len(self._picks))
-        )
+        width = sum(guesser.width for guesser in self.guessers)
+        self._slot, self._first = len(board.guesses), GUESS_SPAN * sum(map(len, board.guesses))
+        board.guesses.append(bytes([guess]) * width)
+        sources = [
+            self._first + GUESS_SPAN * place + shift
+            for shift in (0, *self.shifts)
+            for place in range(width)
+        ]
+        tables = [board.add_table(table, self.seat, sources, self._first) for table in self.tables]
+        if tables:
+            shifts = (0, *self.meta_shifts)
+            opening = self._first + (pick - guess) % 3
+            self._meta = board.add_table(self.meta, self.seat, tables * len(shifts), opening)
+            board.follow(self._meta, tables, shifts)
+        else:
+            self._meta = board.add_table(self.meta, self.seat, sources, self._first)
         tie = self.tie_chance
         self._answers = read_only((1 - tie) * rules.replies + tie * rules.pure)
+        self._answer_to = list(self._answers) * GUESS_SPAN
 
-    def update(self, mine: int, theirs: int) -> None:
-        self._history.append(mine, theirs)
-        self._meta_scores.update(self._picks, theirs)
-        old = self._guesses
-        guesses: list[int] = []
+    def decide(self) -> None:
+        board, history, guesses = self._board, self.history, b""
         for guesser in self.guessers:
-            guesses += guesser.guess(self._history, old[len(guesses) :], self.rng)
-        self._guesses = self._picks = with_shifts(bytes(guesses), self.shifts)
-        if self._table_scores:
-            self._table_scores.update(old, mine, theirs)
-            self._picks = with_shifts(self._table_scores.picks(self._guesses), self.meta_shifts)
-        self.ready = self._last_step(*self._meta_scores.best(self._picks))
+            guesses += guesser.guess(history, board.guesses[self._slot][len(guesses) :], self.rng)
+        board.guesses[self._slot] = guesses
+        cell = self._board.best[self._meta]
+        place, shift = divmod(board.sources.item(cell) - self._first, GUESS_SPAN)
+        self.ready = self._last_step(self._answer_to[guesses[place] + shift], cell)
 
-    def _last_step(self, guess: int, score: float) -> Distribution:
-        rounds = len(self._history.mine)
-        if self.unsure_below is None or score >= self.unsure_below:
-            answer = self._answers[guess]
-        elif self.when_unsure == "frequency":
-            answer = np.dot([count / rounds for count in self._history.their_counts], self._answers)
-        else:
-            return self.rules.equilibrium
+    def chances(self) -> Distribution:
+        if not self.rounds:
+            return self.ready
+        cell = self._board.best[self._meta]
+        place, shift = divmod(self._board.sources.item(cell) - self._first, GUESS_SPAN)
+        for guesser in self.guessers:
+            if 0 <= place < guesser.width and (drawn := guesser.drawn_from(self.history, place)):
+                answers = [self._answer_to[guess + shift] for guess in drawn]
+                return self._last_step(sum(answers[1:], answers[0]) / len(answers), cell)
+            place -= guesser.width
+        return self.ready
+
+    def _last_step(self, answer: Distribution, cell: int) -> Distribution:
+        if self.unsure_below is not None and self._board.scores.item(cell) < self.unsure_below:
+            if self.when_unsure == "random":
+                return self.rules.equilibrium
+            shares = [count / self.rounds for count in self.history.their_counts]
+            answer = np.dot(shares, self._answers)
         low, high = self.opening
-        if rounds >= high:
+        if self.rounds >= high:
             return answer
-        chance = min(1, (high - rounds) / (high - low + 1))
+        chance = min(1, (high - self.rounds) / (high - low + 1))
         return chance * self.rules.equilibrium + (1 - chance) * answer

@@ -1,21 +1,17 @@
 """The history-matching machine's score tables, which pick among guesses."""
 
 from collections.abc import Sequence
+from itertools import cycle, product
 
 import numpy as np
 
+from policies.famous.sharing import SharedWork
 from policies.part import Part
 from policies.settings import require_setting
 
-_PLUS_SHIFT = [bytes((move + shift) % 3 for move in range(256)) for shift in range(3)]
-
-
-def with_shifts(moves: bytes, shifts: Sequence[int]) -> bytes:
-    """The moves, followed by all of them plus each shift in turn."""
-    joined = moves
-    for shift in shifts:
-        joined += moves.translate(_PLUS_SHIFT[shift])
-    return joined
+# Each guess is laid out with its shifts, far enough for a shift of a shift.
+GUESS_SPAN = 5
+_GUESS_SHIFTS = (np.arange(3)[:, None] + np.arange(GUESS_SPAN)) % 3
 
 
 class ScoreTable(Part):
@@ -54,71 +50,13 @@ class ScoreTable(Part):
         resets = outcome == 2 if self.reset == "anti" else outcome > 0 and self.reset is not None
         return (0, 0) if resets and not spared else (self.decay, self.gains[outcome])
 
-
-def _outcomes_in(tables: Sequence[ScoreTable]) -> np.ndarray:
-    """Hit (0), tie (1) or anti (2), by joint round, table and guess."""
-    mine, theirs = np.divmod(np.arange(9), 3)
-    moves = np.array([mine if table.own else theirs for table in tables]).T
-    return (moves[:, :, None] - np.arange(3)) % 3
-
-
-def _table_effects(tables: Sequence[ScoreTable], spared: bool) -> list[np.ndarray]:
-    """For each joint round: the factors, then the gains, each by table and guess."""
-    effects = np.array([[table.effect(k, spared) for k in range(3)] for table in tables], float)
-    chosen = effects[np.arange(len(tables))[:, None], _outcomes_in(tables)]
-    return list(chosen.transpose(0, 3, 1, 2).copy())
-
-
-class TableScores:
-    """The running scores of `size` guesses in several tables, updated as one array."""
-
-    def __init__(self, tables: Sequence[ScoreTable], size: int) -> None:
-        self.scores = np.array([np.resize(table.start, size) for table in tables], dtype=float)
-        self._own = [int(table.own) for table in tables]
-        self._effects = _table_effects(tables, spared=False)
-        self._odd_misses = None
-        alternating = np.array([[table.reset == "other miss"] for table in tables])
-        if alternating.any():
-            self._odd_misses = np.zeros(self.scores.shape, bool)
-            self._spared = _table_effects(tables, spared=True)
-            self._flips = list((_outcomes_in(tables) > 0) & alternating)
-
-    def update(self, guesses: bytes, mine: int, theirs: int) -> None:
-        """Score the guesses that were made for this round."""
-        joint = 3 * mine + theirs
-        moves = np.frombuffer(guesses, np.uint8)
-        effects = self._effects[joint].take(moves, 2)
-        if self._odd_misses is not None:
-            np.copyto(effects, self._spared[joint].take(moves, 2), where=self._odd_misses)
-            self._odd_misses ^= self._flips[joint].take(moves, 1)
-        self.scores *= effects[0]
-        self.scores += effects[1]
-
-    def picks(self, guesses: bytes) -> bytes:
-        """Each table's pick. The first best guess wins a tie."""
-        best = self.scores.argmax(1).tolist()
-        return bytes([(guesses[best[table]] + own) % 3 for table, own in enumerate(self._own)])
-
-
-class MetaScores:
-    """The running scores of a few picks in one table. For so few, lists beat arrays."""
-
-    def __init__(self, table: ScoreTable, size: int) -> None:
-        self._scores = np.resize(table.start, size).tolist()
-        effects = [[table.effect((move - g) % 3, False) for g in range(3)] for move in range(3)]
-        self._factors = [[factor for factor, _ in by_guess] for by_guess in effects]
-        self._gains = [[gain for _, gain in by_guess] for by_guess in effects]
-
-    def update(self, guesses: bytes, theirs: int) -> None:
-        """Score the guesses that were made for this round."""
-        scores, factors, gains = self._scores, self._factors[theirs], self._gains[theirs]
-        for index, guess in enumerate(guesses):
-            scores[index] = scores[index] * factors[guess] + gains[guess]
-
-    def best(self, guesses: bytes) -> tuple[int, float]:
-        """The first best guess, and its score."""
-        score = max(self._scores)
-        return guesses[self._scores.index(score)], score
+    def transitions(self) -> list[list[tuple[float, float, int]]]:
+        """The factor, the gain and the next state, for each state of a guess and each outcome."""
+        states = range(2 if self.reset == "other miss" else 1)
+        return [
+            [(*self.effect(k, state > 0), (state + (k > 0)) % len(states)) for k in range(3)]
+            for state in states
+        ]
 
 
 class RecentResults(Part):
@@ -127,33 +65,99 @@ class RecentResults(Part):
     They weigh 1, 4, 9 and so on, from the oldest.
     """
 
+    start = 0
+    own = False
+
     def __init__(self, length: int = 5) -> None:
         require_setting(length in range(1, 11), self, "give a length from 1 to 10")
         self.length = length
 
+    def transitions(self) -> list[list[tuple[float, float, int]]]:
+        """As for a `ScoreTable`. A state is a list of results, the oldest first."""
+        records = [r for n in range(self.length + 1) for r in product((1, -1), repeat=n)]
+        effects = {
+            record: (0.0, sum(age * age * result for age, result in enumerate(record, 1)), state)
+            for state, record in enumerate(records)
+        }
+        return [[effects[(*r, result)[-self.length :]] for result in (1, -1, -1)] for r in records]
 
-class RecentScores:
-    """The running scores of `size` guesses in a `RecentResults` table."""
 
-    def __init__(self, table: RecentResults, size: int) -> None:
-        # A record is a 1 followed by a bit for each result, the oldest first.
-        full = 1 << table.length
-        self._records = np.ones(size, np.intp)
-        self._aged = np.array([2 * r if r < full else 2 * r % full + full for r in range(2 * full)])
-        self._worth = np.array([self._score(record) for record in range(2 * full)])
-        self._hits = list(np.eye(3, dtype=np.intp))
+class ScoreBoard:
+    """The running scores of all the tables of all the bots that share their work.
 
-    @staticmethod
-    def _score(record: int) -> int:
-        return sum(age * age * (2 * int(hit) - 1) for age, hit in enumerate(f"{record:b}"[1:], 1))
+    Each bot leaves its guesses in its slot of `guesses`. A table is a line of cells, each of
+    which scores one `source`: `GUESS_SPAN * guess + shift`, with the guesses numbered across the
+    slots. A cell of a meta table takes its source from the best cell of another table.
+    After a round, `best[table]` is that table's first best cell.
+    """
 
-    def update(self, guesses: bytes, theirs: int) -> None:
+    def __init__(self, work: SharedWork) -> None:
+        self.guesses: list[bytes] = []
+        self._lines: list[range] = []
+        self._cells: list[tuple[int, int, int, float]] = []
+        self._links: list[tuple[int, int, int]] = []
+        self._effects = np.zeros((9, 3, 0))
+        self._work = work
+
+    def add_table(
+        self,
+        table: ScoreTable | RecentResults,
+        seat: int,
+        sources: Sequence[int],
+        opening: int,
+    ) -> int:
+        """Add a table, and return its number. In the first round, every cell scores `opening`."""
+        first, state = len(self._cells), self._effects.shape[2]
+        self._lines.append(range(first, first + len(sources)))
+        # An own table holds its guesses plus 1, which is what it picks.
+        for source, start in zip(sources, cycle(np.ravel(table.start).tolist())):
+            guess, shift = divmod(source, GUESS_SPAN)
+            held = GUESS_SPAN * guess + (shift + table.own) % 3
+            self._cells.append((held, opening + table.own, state, start))
+        moves = np.divmod(np.arange(9), 3)[int(seat == table.own)]
+        outcomes = (moves[:, None] + table.own - np.arange(3)) % 3
+        effects = np.array(table.transitions(), float)[:, outcomes].transpose(1, 3, 0, 2)
+        effects[:, 2] = state + 3 * effects[:, 2]
+        self._effects = np.concatenate([self._effects, effects.reshape(9, 3, -1)], axis=2)
+        return len(self._lines) - 1
+
+    def follow(self, meta: int, tables: Sequence[int], shifts: Sequence[int]) -> None:
+        """Have a table score the picks of these others, plus each shift in turn."""
+        picks = product(shifts, tables)
+        self._links += [(cell, t, s) for cell, (s, t) in zip(self._lines[meta], picks, strict=True)]
+
+    def line(self, table: int) -> slice:
+        """Where a table's cells are in `scores` and `sources`."""
+        return slice(self._lines[table].start, self._lines[table].stop)
+
+    def advance(self, mine: int, theirs: int) -> None:
         """Score the guesses that were made for this round."""
-        self._records = self._aged.take(self._records)
-        self._records += self._hits[theirs].take(np.frombuffer(guesses, np.uint8))
+        scored = self._lay_out() if self._work.rounds == 1 else self.sources
+        factors, gains, states = self._by_round[3 * mine + theirs]
+        shifted = _GUESS_SHIFTS.take(np.frombuffer(b"".join(self.guesses), np.uint8), 0)
+        places = shifted.take(scored)
+        places += self._states
+        self.scores *= factors.take(places)
+        self.scores += gains.take(places)
+        if self._has_states:
+            self._states = states.take(places)
+        best = self.scores.take(self._grid).argmax(1)
+        best += self._firsts
+        self.sources[self._linked] = self.sources.take(best.take(self._followed)) + self._shifts
+        self.best: list[int] = best.tolist()
 
-    def best(self, guesses: bytes) -> tuple[int, float]:
-        """The first best guess, and its score."""
-        scores = self._worth.take(self._records)
-        best = int(scores.argmax())
-        return guesses[best], scores.item(best)
+    def _lay_out(self) -> np.ndarray:
+        sources, opening, states, starts = map(np.array, zip(*self._cells, strict=True))
+        self.sources: np.ndarray = sources
+        self.scores: np.ndarray = starts.astype(float)
+        self._states = states
+        self._has_states = self._effects.shape[2] > 3 * len(self._lines)
+        self._by_round = [(f, g, s.astype(np.intp)) for f, g, s in self._effects]
+        self._linked, self._followed, self._shifts = (
+            np.array(self._links, np.intp).reshape(-1, 3).T.copy()
+        )
+        # A short line is filled up by repeating itself, which cannot change its first best.
+        widest = max(map(len, self._lines))
+        self._grid = np.array([np.resize(line, widest) for line in self._lines])
+        self._firsts = self._grid[:, 0].copy()
+        return opening

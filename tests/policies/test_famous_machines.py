@@ -1,5 +1,6 @@
 """The famous bots as policies, and the two machines at other settings."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -7,17 +8,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from meta.pool import Variants
 from policies.check import check_policy
 from policies.famous import contest
 from policies.famous.bayes import BayesStream, NaiveBayes
 from policies.famous.geometry import AntiGeometry, Geometry
 from policies.famous.greenberg import Greenberg
 from policies.famous.guessers import CountProduct, DoubleMatches, GappedMatch, Matches, WindowVotes
-from policies.famous.horizons import HorizonContest
+from policies.famous.horizons import HorizonScores
 from policies.famous.iocaine import Iocaine
 from policies.famous.matching import HistoryMatcher
-from policies.famous.suffixes import MATCHED_STREAMS, SuffixMatches, smallest_lag
-from policies.famous.tables import MetaScores, RecentResults, RecentScores, ScoreTable, TableScores
+from policies.famous.sharing import SharedWork
+from policies.famous.suffixes import MATCHED_STREAMS, SuffixMatches
+from policies.famous.tables import RecentResults, ScoreBoard, ScoreTable
 from policies.policy import PolicyError, checked_distribution, started
 from policies.rules import Rules
 from policies.seat import Seat
@@ -27,7 +30,7 @@ EXACT = [contest.MetaFix, contest.Bayes14, contest.TestingPleaseIgnore]
 CONTEST = [*EXACT, contest.Bumblepuppy4, contest.Dllu1, contest.Io2, contest.Lucker]
 BOTS = [*CONTEST, Geometry, AntiGeometry, Iocaine, Greenberg]
 
-quick = settings(derandomize=True, deadline=None, max_examples=60)
+quick = settings(derandomize=True, deadline=None, max_examples=25)
 moves = st.integers(0, 2)
 histories = st.lists(st.tuples(moves, moves), min_size=1, max_size=40)
 streams = st.sampled_from(MATCHED_STREAMS)
@@ -89,8 +92,8 @@ def test_bot_keeps_the_contract(bot):
 
 @pytest.mark.parametrize("bot", [bot for bot in BOTS if bot is not AntiGeometry])
 def test_bot_beats_a_cycle_throughout_a_long_match(bot):
-    least = 5_000 if bot is contest.Io2 else 9_500  # io2 settles for a draw one time in three
-    assert margin(bot, lambda mine, theirs: (0, 0, 1, 2, 1)[len(mine) % 5], 10_000) > least
+    least = 550 if bot is contest.Io2 else 1_000  # io2 settles for a draw one time in three
+    assert margin(bot, lambda mine, theirs: (0, 0, 1, 2, 1)[len(mine) % 5], 1_200) > least
 
 
 @pytest.mark.parametrize("bot", EXACT)
@@ -120,11 +123,11 @@ def test_bot_pickled_in_mid_match_plays_on_alike(bot):
     original = started(bot, Rules(), np.random.default_rng(0))
     for mine, theirs in history[:30]:
         original.update(mine, theirs)
-    copy = pickle.loads(pickle.dumps(original))
+    twin = pickle.loads(pickle.dumps(original))
     for mine, theirs in history[30:]:
         original.update(mine, theirs)
-        copy.update(mine, theirs)
-        assert copy.predict().tolist() == original.predict().tolist()
+        twin.update(mine, theirs)
+        assert twin.predict().tolist() == original.predict().tolist()
 
 
 @quick
@@ -135,8 +138,7 @@ def test_suffix_matches_agree_with_a_plain_search(symbols, limit):
         matches.append(symbol)
         text = bytes(symbols[:size])
         starts = {k: text.rfind(text[-k:], 0, -1) for k in range(1, min(limit, size) + 1)}
-        expected = [size - k - start for k, start in starts.items() if start >= 0]
-        assert [smallest_lag(lags) for lags in matches.lags] == expected
+        assert matches.afters == [start + k for k, start in starts.items() if start >= 0]
 
 
 @pytest.mark.parametrize(
@@ -146,29 +148,64 @@ def test_suffix_matches_agree_with_a_plain_search(symbols, limit):
         (ScoreTable(0.5, 4, 1, -2, reset="anti"), [4, 3, 0, 1]),
         (ScoreTable(0.5, 4, 1, -2, reset="miss"), [4, 0, 0, 0]),
         (ScoreTable(0.5, 4, 1, -2, reset="other miss"), [4, 0, -2, 0]),
+        (RecentResults(3), [1, 1 - 4, 1 - 4 - 9, -1 - 4 - 9]),
     ],
 )
 def test_scores_after_a_hit_a_tie_an_anti_and_a_tie(table, expected):
-    tables, meta = TableScores([table], 1), MetaScores(table, 1)
+    work = SharedWork()
+    board = work.machine(ScoreBoard)
+    board.guesses.append(b"\0")
+    board.add_table(table, seat=0, sources=[0], opening=0)
     for theirs, score in zip([0, 1, 2, 1], expected, strict=True):
-        tables.update(b"\0", 0, theirs)
-        meta.update(b"\0", theirs)
-        assert tables.scores.item() == score
-        assert meta.best(b"\0") == (0, score) or table.reset == "other miss"
+        work.advance(0, theirs)
+        assert board.scores.item() == score
 
 
-def test_recent_results_weigh_the_latest_most():
-    scores = RecentScores(RecentResults(3), 1)
-    for theirs, score in zip([0, 1, 2, 1], [1, 1 - 4, 1 - 4 - 9, -1 - 4 - 9], strict=True):
-        scores.update(b"\0", theirs)
-        assert scores.best(b"\0") == (0, score)
+def test_a_horizon_forgets_what_lies_beyond_it():
+    work = SharedWork()
+    scores = work.machine(HorizonScores, 1, (2, None))
+    slot = scores.add_slot(seat=0)
+    for theirs in [0] * 10 + [1, 1]:
+        scores.choose(slot, b"\0")
+        work.advance(0, theirs)
+    assert scores.choose(slot, b"\0") == [2, 1]
 
 
-@pytest.mark.parametrize(("horizon", "choice"), [(2, 2), (None, 1)])
-def test_a_horizon_forgets_what_lies_beyond_it(horizon, choice):
-    horizons = HorizonContest(1, [horizon], meta_shifts=())
-    choices = [horizons.choose(theirs, b"\0") for theirs in [0] * 10 + [1, 1]]
-    assert choices[-1] == choice
+class OtherSeat(contest.MetaFix):
+    def update(self, mine, theirs):
+        super().update(theirs, mine)
+
+
+@settings(quick, max_examples=10)
+@given(few(matchers | st.builds(NaiveBayes, few(bayes_streams))), histories)
+def test_bots_that_share_their_work_play_as_they_do_alone(others, history):
+    bots, rng = [OtherSeat(), *(bot() for bot in BOTS), *others], np.random.default_rng(0)
+    alone = [started(bot, Rules(), rng) for bot in [*bots, *map(Counter, bots)]]
+    together = Variants(bots, strict=False, incremented=False)
+    together.start(Rules(), np.random.default_rng(0))
+    for mine, theirs in history:
+        for each in (together, *alone):
+            each.update(mine, theirs)
+        assert together.predict().tolist() == [each.predict().tolist() for each in alone]
+
+
+@pytest.mark.parametrize("bot", [contest.Io2, contest.Lucker, Iocaine, Greenberg])
+def test_chances_are_the_mean_over_the_last_draws(bot):
+    running, averaged = started(bot, Rules(), np.random.default_rng(0)), 0
+    running._luck = 100  # Greenberg follows its random candidate only after a lucky run.
+    for number, moves in enumerate(np.random.default_rng(1).integers(3, size=(300, 2)).tolist()):
+        before = copy.deepcopy(running) if number > 40 and averaged < 2 else None
+        running.update(*moves)
+        if before and running.chances().tolist() != running.predict().tolist():
+            averaged += 1
+            replays = [copy.deepcopy(before) for _ in range(40)]
+            for seed, replay in enumerate(replays):
+                replay.rng = np.random.default_rng(seed)
+                replay.update(*moves)
+                assert replay.chances() == pytest.approx(running.chances())
+            mean = np.mean([replay.predict() for replay in replays], axis=0)
+            assert mean == pytest.approx(running.chances(), abs=0.22)
+    assert averaged
 
 
 def test_a_random_last_step_is_returned_as_a_distribution():

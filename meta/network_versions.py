@@ -7,7 +7,7 @@ their own and add an entry here. Play and training then follow the version of th
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from meta.network import network_logits, network_row_shares, network_shapes
+from meta.network import network_logits, network_shapes
 from meta.track_records import TrackRecords
 
 
@@ -17,7 +17,6 @@ class NetworkVersion(NamedTuple):
     features: Callable[..., Any]  # Takes the rows' labels, and then works as `TrackRecords`.
     shapes: Mapping[str, tuple[int, ...]]
     logits: Callable[..., Any]
-    row_shares: Callable[..., Any]
     stored_names: Mapping[str, str]  # Of the arrays that a file names otherwise than the code.
 
 
@@ -26,7 +25,6 @@ NETWORK_VERSIONS = {
         TrackRecords,
         network_shapes(),
         network_logits,
-        network_row_shares,
         stored_names={
             "input": "read",
             "input_bias": "read_bias",

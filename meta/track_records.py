@@ -1,6 +1,6 @@
 """What version 1 of the network reads: each row's record against both players.
 
-Stored weights depend on every feature. Others are a new version: see `network_versions.py`.
+Stored weights depend on every feature. Others need a new version of their format.
 """
 
 import math

@@ -1,12 +1,15 @@
 """The trained selector."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from meta.forecaster import Forecaster, softmax_rows
+from meta.forecaster import Forecaster
+from meta.network import RunningNetwork
 from meta.pool import RowLabel
 from meta.shipped_weights import SHIPPED_WEIGHTS
+from meta.track_records import TrackRecords
 from meta.weights import weights_from_text
 from policies.rules import Distribution, Rules
 
@@ -39,15 +42,15 @@ class TrainedSelector(Forecaster):
 
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
-        self._weights = weights_from_text(SHIPPED_WEIGHTS if self.weights is None else self.weights)
-        self._network = self._weights.network
-        self._records = self._network.features(labels)
+        weights = weights_from_text(SHIPPED_WEIGHTS if self.weights is None else self.weights)
+        self._network, self._records = RunningNetwork(weights, len(labels)), TrackRecords(labels)
 
     def forecast(self, rows: Distribution) -> Distribution:
-        self._votes = rows.dot(self.rules.payoff).astype(np.float32)
-        records = self._records.read(self._votes)
-        logits = self._network.logits(self._weights, records, self._votes, self._records.last_moves)
-        return softmax_rows(logits.astype(float))
+        self._votes = votes = rows.dot(self.rules.payoff).astype(np.float32)
+        records = self._records.read(votes)
+        logits = self._network.logits(records, votes, self._records.last_moves).tolist()
+        odds = [math.exp(logit - max(logits)) for logit in logits]
+        return np.array([each / sum(odds) for each in odds])
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._records.update(self._votes, mine, theirs)
@@ -57,7 +60,7 @@ class TrainedSelector(Forecaster):
 
     def row_scores(self) -> Distribution:
         """Each row's share of the network's attention in the last forecast."""
-        return self._network.row_shares(self._weights, self._records.read(self._votes))
+        return self._network.row_shares()
 
     def explain(self) -> dict[str, str]:
         self.leader = int(self.row_scores().argmax())

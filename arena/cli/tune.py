@@ -88,7 +88,7 @@ def command(policy: str | None, listing: bool, output: Path, as_json: bool, **op
 
     spec = DEFAULT if policy is None else policy
     if listing:
-        found = find_parameters(load_policy(spec), options["parameters"])
+        found = find_parameters(load_policy(spec), options["parameters"], options["signs"])
         fields = ("name", "value", "low", "high")
         rows = [{field: getattr(parameter, field) for field in fields} for parameter in found]
         if as_json:

@@ -25,7 +25,6 @@ from arena.showing.text import counted
 
 MOST_PAIRS = 3000
 GAPS_SHOWN = 8
-FEW_FORFEITS = 0.1
 TEST_OPTIONS = ("metric", "within", "alpha")
 
 
@@ -88,10 +87,7 @@ class Comparison(Result):
     @cached_property
     def games_needed(self) -> int | None:
         """About how many `games` would settle an inconclusive test, if any would."""
-        if self.verdict != "inconclusive" or self._pairs["gifted"].mean() > FEW_FORFEITS:
-            return None
-        size = abs(self.difference)
-        return self._test.games_needed(self._pairs, max(size, self._test.within - size))
+        return self._test.games_needed(self._pairs) if self.verdict == "inconclusive" else None
 
     def as_stopped(self) -> "Comparison":
         """Without any games after the first verdict, which a store may hold from other runs."""
@@ -202,7 +198,7 @@ class Comparison(Result):
                 f"But {theirs}; without those {first} scores {a} and {second} {b}, and the "
                 f"difference in {self._measure} is {fair:{self._form}}."
             )
-        if self.games_needed or (self.verdict == "inconclusive" and not theirs):
+        if self.verdict == "inconclusive" and (self.games_needed or not theirs):
             reason += f" {more_games(self.games, self.games_needed)}"
         elif self.verdict == "inconclusive":
             title = f"Inconclusive: {first} and {second} need opponents that play."

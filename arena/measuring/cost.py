@@ -14,19 +14,14 @@ def precision(matches: int) -> str:
 def resolution(metric: str, pairs: int, rounds: int, confidence: float) -> str:
     """The smallest difference that so many pairs of matches can show, between typical players."""
     reach = half_width(METRICS[metric].spread, pairs, upset(metric, rounds), confidence)
-    return f"It can show a difference in {metric} of about {_rounded(reach):g} or more."
+    return f"It can show a difference in {metric} of about {float(f'{reach:.2g}'):g} or more."
 
 
 def more_games(played: int, needed: int | None, option: str = "--games") -> str:
     """What it would take to settle a question that `played` games left open."""
     if needed is None:
         return "No run is long enough to settle it."
-    more = int(_rounded(max(needed - played, 1)))
     return (
-        f"About {counted(more, 'more game')} against each opponent would settle it "
-        f"({option} {played + more})."
+        f"About {counted(needed - played, 'more game')} against each opponent would settle it "
+        f"({option} {needed})."
     )
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.2g}")

@@ -72,6 +72,11 @@ class Plan:
         """What results should say about how some players' files were read, by their names."""
         return self.options.get("notes", {})
 
+    @property
+    def score_only(self) -> bool:
+        """Whether a match stops as soon as its winner is certain."""
+        return self.options.get("score_only", False)
+
     @cached_property
     def pairings(self) -> list[tuple[Entrant, Entrant]]:
         """The two seats of each match of one game."""

@@ -168,9 +168,16 @@ class Run:
     ) -> Generator[tuple[Slot, Match], None, None]:
         if not slots:
             return
-        rules, players = self.plan.rules, self._players
+        rules, players, score_only = self.plan.rules, self._players, self.plan.score_only
         fixtures = (
-            Fixture(players[first], players[second], rules, seed, (needs[first], needs[second]))
+            Fixture(
+                players[first],
+                players[second],
+                rules,
+                seed,
+                (needs[first], needs[second]),
+                score_only,
+            )
             for (_, first), (_, second), seed in slots
         )
         limits = Limits(**self.plan.limits)

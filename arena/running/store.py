@@ -213,14 +213,18 @@ class Store:
 
     def _row(self, columns: str, plan: Plan, slot: Slot) -> sqlite3.Row:
         query = f"SELECT {columns} FROM matches WHERE ({KEY}) = (?, ?, ?, ?, ?, ?, ?)"
-        return self._db.execute(query, self._key(plan, slot)).fetchone()
+        row = self._db.execute(query, self._key(plan, slot)).fetchone()
+        if row is None and plan.score_only:  # A whole match will do too.
+            return self._row(columns, replace(plan, options={}), slot)
+        return row
 
     def _filed(self, entrant: Entrant) -> Entrant:
         return Entrant(entrant.name, self.editions.get(entrant.fingerprint, entrant.fingerprint))
 
     def _key(self, plan: Plan, slot: Slot) -> tuple[Any, ...]:
         """All that decides a match. Limits do: a shorter clock can turn a win to a forfeit."""
-        rules, limits = plan.rules, json.dumps(plan.limits, sort_keys=True)
+        stops = {"score_only": True} if plan.score_only else {}
+        rules, limits = plan.rules, json.dumps(plan.limits | stops, sort_keys=True)
         seats = self._filed(slot.first).fingerprint, self._filed(slot.second).fingerprint
         return (*seats, rules.signs, rules.rounds, rules.threshold, limits, slot.seed)
 

@@ -30,12 +30,23 @@ def test_a_player_is_equivalent_to_itself_match_for_match():
 def test_too_few_games_are_inconclusive():
     result = compare("paper", "scissors", "rock", games=2, **QUICK)
     assert result.verdict == "inconclusive"
+    assert f"would settle it (--games {result.games_needed})" in result.conclusion
+    assert (
+        compare("paper", "scissors", "rock", games=result.games_needed, **QUICK).verdict == "better"
+    )
     assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
 
 
-def test_its_matches_are_those_of_evaluate():
-    result = compare("random", "frequency", "kaggle", games=2, **QUICK)
-    assert result.evaluations[1].matches == evaluate("frequency", games=2, **QUICK).matches
+def test_it_decides_with_the_luck_out_and_counts_matches_as_played():
+    settings = {"against": ["rock", "copy"], "games": 4, "metric": "margin"} | QUICK
+    result, plain = (compare("random", "paper", adjusted=on, **settings) for on in (True, False))
+    evaluation = evaluate("random", ["rock", "copy"], games=4, **QUICK)
+    assert result.evaluations[0].matches == evaluation.matches
+    assert result.to_dict()["players"] == plain.to_dict()["players"]
+    assert evaluation.record.adjusted_margin == pytest.approx(0)
+    assert result.difference == pytest.approx(-result.evaluations[1].record.adjusted_margin)
+    assert result.difference != plain.difference == result.plain_difference
+    assert ("adjusted margin" in repr(result), "adjusted" in repr(plain)) == (True, False)
 
 
 @pytest.mark.parametrize("options", [{"metric": "elo"}, {"within": 5}, {"alpha": 0.95}])

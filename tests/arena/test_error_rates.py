@@ -254,6 +254,10 @@ def test_forfeits_neither_hide_a_lead_nor_make_one():
 
 def test_the_games_said_to_be_needed_settle_about_half_of_such_runs():
     rng, noise = np.random.default_rng(10), NOISE["score", "adjusted"]
-    games = games_needed(table("score", noise(rng, 10)), "score", 0.02, 0.95)
+    seen = noise(rng, 10)
+    games = games_needed(
+        table("score", seen - seen.mean() + 0.02),
+        lambda more, _: lead_interval(more, "score").low > 0,
+    )
     samples = (table("score", noise(rng, games) + 0.02) for _ in range(100))
     assert 35 < sum(lead_interval(pairs, "score").sign for pairs in samples) < 85

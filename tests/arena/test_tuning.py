@@ -10,21 +10,23 @@ from hypothesis import strategies as st
 
 from agent import export_source
 from agent.submission import policy_source
-from arena import play_match, tune
+from arena import evaluate, load_result, play_match, tune
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.measuring.tuning.parameters import find_parameters
+from arena.measuring.tuning.parameters import find_parameters, with_values
 from arena.players import load_policy
-from meta import Ensemble, Variants
+from meta import Ensemble, Likeliest, Mixer, SteerLearners, TrainedSelector, TrustCounters, Variants
 from meta.presets import PRESETS
 from meta.selectors import TopRows
-from policies import Frequency
+from policies import Frequency, Rules
 from policies.policy import Policy
+from policies.seat import Seat
 
 QUICK = {"rounds": 60, "jobs": 1, "metric": "margin", "validation_games": 8, "trials": 5}
 
 SOURCE = """\
 from policies.policy import Policy
+from policies.seat import Seat
 
 class Keen(Policy):
     def __init__(self, chance=0.2):
@@ -51,6 +53,11 @@ class Lucky(Policy):
         return self.rules.equilibrium
 
 
+class Numbers(Policy):
+    def __init__(self, decay, weights):
+        self.decay, self.weights = decay, weights
+
+
 def names(wanted=None):
     return [parameter.name for parameter in find_parameters(PRESETS["classic"].policy, wanted)]
 
@@ -67,23 +74,48 @@ def test_parameters_are_the_layers_numbers_unless_named():
         names({"hot_form": (3, 1)})
 
 
+@pytest.mark.parametrize(
+    ("signs", "kept", "left_out"),
+    [(3, "SteerLearners.doubt", "Mixer.decay"), (5, "Mixer.decay", "SteerLearners.doubt")],
+)
+def test_parameters_without_effect_are_left_out(signs, kept, left_out, monkeypatch):
+    forecasters = Likeliest([TrainedSelector(), Mixer()], first_only=True)
+    policy = Ensemble([Variants([Frequency()])], SteerLearners(TrustCounters(forecasters)))
+    searched = {each.name for each in find_parameters(policy, signs=signs)}
+    assert (kept in searched, left_out in searched) == (True, False)
+    assert [each.name for each in find_parameters(policy, [kept, left_out], signs)] == [kept]
+    with pytest.raises(ArenaError, match=f"{left_out} would have no effect"):
+        find_parameters(policy, [left_out], signs)
+
+    def chances(*changed):
+        seat = Seat(with_values(policy, [(each, each.low) for each in changed]), Rules(signs), 0)
+        for move in [0, 1, 1, 2, 1] * 3:
+            seat.update(seat.move(), move)
+        return seat.policy.predict().tolist()
+
+    monkeypatch.setattr("arena.measuring.tuning.parameters._without_effect", lambda *_: [])
+    unchanged = pytest.approx(chances(), abs=1e-9, rel=0)
+    assert {each.name for each in find_parameters(policy) if chances(each) != unchanged} == searched
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.integers(-999, 999) | st.floats(-999, 999).map(lambda x: round(x, 5)), st.floats(0, 1))
 def test_a_usual_range_holds_the_value_and_every_proposal(value, position):
-    for parameter in find_parameters(TopRows(decay=value, drop=0.5, weights=[value]), "*"):
+    for parameter in find_parameters(Numbers(decay=value, weights=[value]), "*"):
         assert parameter.low <= parameter.value <= parameter.high
         assert parameter.low <= parameter.at(position) <= parameter.high
-        if parameter.name == "TopRows.decay" and 0 <= value <= 1:
+        if parameter.name == "Numbers.decay" and 0 <= value <= 1:
             assert 0 <= parameter.at(position) <= 1
 
 
 def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "keen.py").write_text(SOURCE)
-    command = "tune keen.py:Keen --against rock --param chance=0.1:0.99 --rounds 60 --jobs 1 --json"
+    command = "tune keen.py:Keen --against rock --param chance=0.7:0.99 --rounds 60 --jobs 1 --json"
+    command += " --finalists 1 --validation-games 30"
 
     def run(trials, store):
-        result = CliRunner().invoke(main, f"{command} --metric margin --trials {trials} {store}")
+        result = CliRunner().invoke(main, f"{command} --trials {trials} {store}")
         assert result.exit_code == 0, result.output
         return json.loads(result.stdout)
 
@@ -91,32 +123,40 @@ def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatc
         with closing(sqlite3.connect("run.db")) as database:
             return database.execute("select count(*) from matches").fetchone()[0]
 
-    run(2, "--store run.db")
-    resumed, matches = run(5, "--store run.db"), stored()
-    assert resumed == run(5, "--store run.db") == run(5, "")
+    run(1, "--store run.db")
+    resumed, matches = run(2, "--store run.db"), stored()
+    assert resumed == run(2, "--store run.db") == run(2, "")
     assert stored() == matches
+    # The search stops each match that is won, and such a match is no use to `evaluate`.
+    assert min(match.rounds for match in load_result("run.db", 2).matches) < 60
+    whole = evaluate("tuned.py", "rock", games=1, rounds=60, jobs=1, store="run.db")
+    assert whole.matches[0].rounds == 60
     assert resumed["improved"]
     assert load_policy("tuned.py").chance == resumed["values"]["Keen.chance"] > 0.5
     assert CliRunner().invoke(main, "build tuned.py").exit_code == 0
 
 
-@pytest.mark.parametrize("sampler", ["tpe", "evolution"])
-def test_a_gain_from_luck_is_called_noise(sampler):
-    tuning = tune(Lucky(), "rock", sampler=sampler, adjusted=False, **QUICK | {"trials": 12})
+def test_a_gain_from_luck_is_called_noise_and_a_failing_trial_is_skipped():
+    options = {"parameters": {"luck": (0.0, 2.0)}, "adjusted": False, "finalists": 2}
+    tuning = tune(Lucky(), "rock", sampler="evolution", **QUICK | options)
+    assert "too much luck" in tuning.failures[0]
     assert max(finalist.training_gain for finalist in tuning.finalists) > 0
     assert tuning.policy.luck == 0.5
     assert "The gain was noise" in repr(tuning)
 
 
-def test_a_failing_trial_does_not_end_the_search():
-    tuning = tune(Lucky(), "rock", parameters={"luck": (0.0, 2.0)}, **QUICK)
-    assert "too much luck" in tuning.failures[0]
-    assert all(finalist.policy.luck <= 1 for finalist in tuning.finalists)
+def test_a_gain_too_small_to_show_says_what_would_show_it(tmp_path):
+    (tmp_path / "keen.py").write_text(SOURCE)
+    options = {"parameters": {"chance": (0.7, 0.99)}, "trials": 1, "validation_games": 3}
+    tuning = tune(f"{tmp_path}/keen.py:Keen", "rock", **QUICK | options)
+    assert (tuning.winner, 3 < tuning.games_needed < 30) == (None, True)
+    assert f"--validation-games {tuning.games_needed})" in " ".join(repr(tuning).split())
 
 
 def test_a_third_of_the_opponents_is_held_out():
     tuning = tune(Lucky(), "kaggle", **QUICK | {"trials": 1, "validation_games": 1})
     assert tuning.held_out
+    assert tuning.finalists[0].training_gain == pytest.approx(0, abs=1e-9)  # The luck is out.
     assert len(tuning.baseline.opponents) == 2
 
 

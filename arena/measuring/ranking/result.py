@@ -93,9 +93,12 @@ class Ranking(Tabular):
         """About how many `games` would settle an inconclusive ranking, if any would."""
         if self.verdict != "inconclusive" or self._only_forfeits:
             return None
-        race, rivals = self.race, map(self._pairs, self.finish.order[1 : len(self.survivors)])
-        needs = [race.games_needed(p, race.within - p[race.metric].mean()) for p in rivals]
-        return max(filter(None, needs)) if all(needs) else None
+        most = 0
+        for rival in self.finish.order[1 : len(self.survivors)]:
+            if (games := self.race.games_needed(self._pairs(rival), in_race=True)) is None:
+                return None
+            most = max(most, games)
+        return most
 
     def _pairs(self, index: int) -> Outcomes:
         """A candidate's results less the leader's."""

@@ -1,17 +1,13 @@
 """The paired comparison: two players' results on the same opponents and seeds, match by match."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from arena.errors import ArenaError
-from arena.measuring.stats.intervals import (
-    CONFIDENCE,
-    Interval,
-    half_width,
-    margin_interval,
-    standard_error,
-)
+from arena.measuring.stats.intervals import CONFIDENCE, Interval, margin_interval, standard_error
 from arena.measuring.stats.record import Outcomes, outcomes, without_gifts, without_luck
 from arena.running.match import Match
 from arena.running.plan import MAX_MATCHES
@@ -75,15 +71,21 @@ def lead_interval(pairs: Outcomes, metric: str, confidence: float = CONFIDENCE) 
     return Interval(float(min(ends)), float(max(ends)))
 
 
-def games_needed(pairs: Outcomes, metric: str, room: float, confidence: float) -> int | None:
-    """About how many games would bring the interval's ends within `room` of the estimate.
+def games_needed(pairs: Outcomes, settles: Callable[[Outcomes, int], bool]) -> int | None:
+    """About how many games would do, if they went as these did. None if no run is that long.
 
-    None if no run is that long.
+    `settles` is given the pairs of such a run, and its number of games.
     """
-    spread = (standard_error(pairs[metric]) or 0) * math.sqrt(pairs.size)
-    most, (games, opponents) = upset(metric, int(pairs["rounds"].max())), pairs.shape
+    games, opponents = pairs.shape
+    seen = pairs if games > 1 else pairs.reshape(-1, 1)
+    # A short sample lies nearer to its own mean than to the truth.
+    widening = math.sqrt(len(seen) / max(len(seen) - 1, 1))
     while (games := math.ceil(1.15 * games)) * opponents <= MAX_MATCHES / 2:
-        if half_width(spread, games * opponents, most, confidence) < room:
+        longer = np.resize(seen, (games * opponents // seen.shape[1], seen.shape[1]))
+        for metric in METRICS:
+            noise = longer[metric] - longer[metric].mean(axis=0)
+            longer[metric] = seen[metric].mean(axis=0) + widening * noise
+        if settles(longer, games):
             return games
     return None
 

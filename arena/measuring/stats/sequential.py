@@ -87,12 +87,7 @@ class SequentialTest:
 
     def verdict(self, pairs: Outcomes) -> Verdict:
         """What those differences show. It stays "inconclusive" between looks."""
-        if len(pairs) not in self.looks:
-            return "inconclusive"
-        low, high = interval = self.interval(pairs)
-        if interval.sign:
-            return "better" if low > 0 else "worse"
-        return "equivalent" if -self.within < low and high < self.within else "inconclusive"
+        return self._read(self.interval(pairs)) if len(pairs) in self.looks else "inconclusive"
 
     def is_over(self, pairs: Outcomes) -> bool:
         """Whether there is a verdict, or opponents' forfeits leave none to wait for."""
@@ -124,9 +119,19 @@ class SequentialTest:
                 break
         return Finish(verdict, alive + out, dropped_by, list(results.values()))
 
-    def games_needed(self, pairs: Outcomes, room: float) -> int | None:
-        """About how many games would bring the interval's ends within `room` of the estimate."""
-        # A longer run has more looks, and so a higher confidence.
-        games = games_needed(pairs, self.metric, room, self.confidence)
-        longer = games and replace(self, most_games=games)
-        return games_needed(pairs, self.metric, room, longer.confidence) if longer else None
+    def games_needed(self, pairs: Outcomes, *, in_race: bool = False) -> int | None:
+        """About how many games would give a verdict, or in a race dispose of that rival."""
+
+        def settles(longer: Outcomes, games: int) -> bool:
+            interval = replace(self, most_games=games).interval(longer)
+            return (
+                interval.high < self.within if in_race else self._read(interval) != "inconclusive"
+            )
+
+        return games_needed(pairs, settles)
+
+    def _read(self, interval: Interval) -> Verdict:
+        if interval.sign:
+            return "better" if interval.sign > 0 else "worse"
+        is_small = -self.within < interval.low and interval.high < self.within
+        return "equivalent" if is_small else "inconclusive"

@@ -1,17 +1,22 @@
 """A policy's tunable numbers, and the range to search for each."""
 
+import logging
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.measuring.forfeits import listed
 from arena.measuring.tuning.parts import Place, part_names, replaced, walk
 from arena.showing.text import nearest
 from meta.ensemble import Ensemble
+from meta.evidence import Likeliest, TrustCounters
+from meta.selector import Selector
+from meta.steering.layer import SteerLearners
 from policies.policy import Policy
 
 Value = bool | int | float
@@ -56,7 +61,7 @@ class Parameter:
         return min(np.linspace(0, 1, 201).tolist(), key=lambda at: abs(self.at(at) - self.value))
 
 
-def find_parameters(policy: Policy, wanted: Wanted = None) -> list[Parameter]:
+def find_parameters(policy: Policy, wanted: Wanted = None, signs: int = 3) -> list[Parameter]:
     """The parameters that `tune` would search, each with a range around its present value.
 
     Args:
@@ -64,17 +69,32 @@ def find_parameters(policy: Policy, wanted: Wanted = None) -> list[Parameter]:
         wanted: A list of names, or a map from each to `(low, high)` or `None`. A name may leave
             out its class or its numbers in brackets, to mean all that match, and `*` means all.
             By default they are the layers' own numbers: no pool members, switches or lists.
+        signs: The rules to play by. Parameters that have no effect under them are left out.
     """
     known = _all_parameters(policy)
-    if wanted:
-        wanted = [wanted] if isinstance(wanted, str) else wanted
-        ranges = wanted if isinstance(wanted, Mapping) else dict.fromkeys(wanted)
-        chosen = [
-            _with_range(parameter, ends) if ends else parameter
-            for name, ends in ranges.items()
-            for parameter in _matching(name, known)
-        ]
-        return list({parameter.name: parameter for parameter in chosen}.values())
+    chosen = _named(wanted, known) if wanted else _layers_numbers(policy, known)
+    idle = list(_without_effect(policy, signs))
+    left_out = [each.name for each in chosen if _is_within(each.place, idle)]
+    reason = left_out and f"{listed(left_out)} would have no effect here, with {signs} signs"
+    if len(left_out) == len(chosen):
+        raise ArenaError(f"{reason}; name other parameters")
+    if wanted and left_out:
+        logging.getLogger(__name__).warning("Left out: %s", reason)
+    return [each for each in chosen if each.name not in left_out]
+
+
+def _named(wanted: Any, known: list[Parameter]) -> list[Parameter]:
+    wanted = [wanted] if isinstance(wanted, str) else wanted
+    ranges = wanted if isinstance(wanted, Mapping) else dict.fromkeys(wanted)
+    chosen = {
+        parameter.name: _with_range(parameter, ends) if ends else parameter
+        for name, ends in ranges.items()
+        for parameter in _matching(name, known)
+    }
+    return list(chosen.values())
+
+
+def _layers_numbers(policy: Policy, known: list[Parameter]) -> list[Parameter]:
     pools = [(*place, "pool") for place, value in walk(policy) if isinstance(value, Ensemble)]
     amounts = [
         parameter
@@ -83,12 +103,34 @@ def find_parameters(policy: Policy, wanted: Wanted = None) -> list[Parameter]:
         and isinstance(parameter.place[-1], str)
         and parameter.place[-1] not in NOT_AMOUNTS
     ]
-    layers = [p for p in amounts if not any(p.place[: len(pool)] == pool for pool in pools)]
     if not amounts:
         raise ArenaError(
             f"{policy.label()} has no numbers to tune; make them arguments of its constructor"
         )
-    return layers or amounts
+    return [each for each in amounts if not _is_within(each.place, pools)] or amounts
+
+
+def _without_effect(policy: Policy, signs: int) -> Iterator[Place]:
+    """Parts that never run, and settings that a layer above makes idle."""
+    for place, part in walk(policy):
+        if place and isinstance(part, Policy | Selector) and not part.supports(signs):
+            yield place
+        # A layer that takes a forecast makes its own reply to it.
+        if isinstance(part, TrustCounters) or (isinstance(part, SteerLearners) and signs == 3):
+            yield *place, "forecaster", "sharpness"
+        elif isinstance(part, SteerLearners):  # It steers with three signs only.
+            yield from ((*place, name) for name in part.arguments() if name != "forecaster")
+        if isinstance(part, Likeliest):
+            running = [i for i, each in enumerate(part.forecasters) if each.supports(signs)]
+            running = running[:1] if part.first_only else running
+            for index in range(len(part.forecasters)):
+                yield *place, "forecasters", index, *["sharpness"] * (index in running)
+            if len(running) == 1:
+                yield from ((*place, name) for name in ("favour", "switch"))
+
+
+def _is_within(place: Place, outer: list[Place]) -> bool:
+    return any(place[: len(each)] == each for each in outer)
 
 
 def with_values(policy: Policy, settings: Iterable[tuple[Parameter, Value]]) -> Policy:

@@ -10,7 +10,7 @@ from arena.errors import ArenaError, import_extra
 from arena.measuring.cost import resolution
 from arena.measuring.evaluation import Evaluation, played
 from arena.measuring.stats.intervals import shared
-from arena.measuring.stats.paired import games_needed, judged, metric_named, paired
+from arena.measuring.stats.paired import games_needed, judged, lead_interval, metric_named, paired
 from arena.measuring.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
 from arena.measuring.tuning.result import Finalist, Tuning
 from arena.players import Player, load_player, load_policy
@@ -82,7 +82,7 @@ def tune(
     if min(trials, finalists, games, validation_games) < 1:
         raise ArenaError("trials, finalists, games and validation_games must each be at least 1")
     original = load_policy(policy)
-    space = find_parameters(original, parameters)
+    space = find_parameters(original, parameters, options["signs"])
     searched = (trials + 1) * games * len(training)
     pairs = validation_games * len(validating)
     buys = resolution(metric, pairs, options["rounds"], shared(finalists))
@@ -94,7 +94,8 @@ def tune(
         return played(run)
 
     def measure(candidate: Policy) -> float:
-        return _worth(evaluation(candidate, training, games, options), metric, adjusted)
+        trial = evaluation(candidate, training, games, options, score_only=metric == "score")
+        return _worth(trial, metric, adjusted)
 
     def validate(candidate: Policy) -> Evaluation:
         fresh = options | {"seed": options["seed"] + VALIDATION_SEED}
@@ -126,7 +127,9 @@ def tune(
     )
     gain, needed = getattr(found[0].validation, metric), None
     if gain > 0 and not any(finalist.validation.sign(metric) > 0 for finalist in found):
-        needed = games_needed(paired(*tables), metric, gain, confidence)
+        needed = games_needed(
+            paired(*tables), lambda more, _: lead_interval(more, metric, confidence).low > 0
+        )
     return Tuning(
         original,
         {parameter.name: parameter.value for parameter in space},

@@ -1,0 +1,97 @@
+"""What a verdict costs, beside an earlier release: python -m bench.verdict [CHECKOUT] [--scale S]
+
+The matches that a verdict needs go with the variance of one pair's difference. So that variance,
+times the CPU time of one pair, is the price of a verdict.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.figure import SEED, Figure
+from bench.publish import markdown_table
+
+RELEASE = "b6a4fa3"
+OPPONENTS_A_FIELD = 50
+GAMES = 2
+RESAMPLES = 2000
+
+# Each tree plays this with its own code. They are the matches of `compare`, in one process so
+# that no worker's time escapes the count, and each gives the result that `compare` judges by.
+PAIRS = """
+import json, sys, time
+from arena import play_match
+from arena.players.pools import load_opponents
+from meta import TopRows, champion
+
+count, games, seed = map(int, sys.argv[1:])
+variants = champion(), champion(selectors=[TopRows(decay=0.9)])
+play_match(variants[0], "rock", rounds=5)
+for field in ("league-validation", "learners-validation"):
+    for opponent in load_opponents(field)[:count]:
+        began, differences = time.process_time(), []
+        for seed in range(seed + 1, seed + 1 + games):
+            matches = (play_match(variant, opponent, seed=seed) for variant in variants)
+            a, b = (getattr(match, "adjusted_score", match.score) for match in matches)
+            differences.append(a - b)
+        print(json.dumps([(time.process_time() - began) / games, *differences]))
+"""
+
+
+def verdict(scale: float, release: Path | None = None) -> list[Figure]:
+    """Two variants of the champion on the validation fields, here and in the earlier release.
+
+    `release` is a checkout of it. By default it is taken from the project's git history.
+    """
+    count = max(round(OPPONENTS_A_FIELD * scale), 2)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
+        if release is None:
+            archive = subprocess.check_output(["git", "archive", RELEASE])
+            subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+        # Side by side, both meet the same load.
+        trees = Path(__file__).parents[1], Path(release or folder).resolve()
+        ours, theirs = threads.map(partial(_measured, count=count), trees)
+    draws = np.random.default_rng(SEED).integers(len(ours), size=(RESAMPLES, len(ours)))
+    shares = ours.mean(axis=0) / theirs.mean(axis=0)
+    resampled = ours[draws].mean(axis=1) / theirs[draws].mean(axis=1).clip(min=1e-9)
+
+    def figure(measure: str, columns: list[int], at_most: float | None = None) -> Figure:
+        low, high = np.quantile(resampled[:, columns].prod(axis=1), [0.025, 0.975]).tolist()
+        share, matches = float(shares[columns].prod()), 2 * GAMES * len(ours)
+        name = f"{measure}, as a share of {RELEASE}'s"
+        return Figure(name, share, ".3f", (low, high), matches, at_most=at_most)
+
+    return [
+        figure("variance of one pair's difference in score", [0]),
+        figure("CPU time of one pair", [1]),
+        figure("their product", [0, 1], at_most=0.2),
+    ]
+
+
+def _measured(tree: Path, count: int) -> NDArray[np.float64]:
+    """For each opponent, the variance of a pair's difference and a pair's CPU time."""
+    settings = {"PYTHONPATH": str(tree), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-c", PAIRS, *map(str, (count, GAMES, SEED))]
+    lines = subprocess.check_output(command, cwd=tree, env=os.environ | settings, text=True)
+    table = np.array([json.loads(line) for line in lines.splitlines()])
+    return np.column_stack([table[:, 1:].var(axis=1, ddof=1), table[:, 0]])
+
+
+@click.command(help=__doc__)
+@click.argument("checkout", required=False, type=click.Path(exists=True, path_type=Path))
+@click.option("--scale", default=1.0, help="Meet this share of the opponents.")
+def main(checkout: Path | None, scale: float) -> None:
+    click.echo(markdown_table(verdict(scale, checkout)))
+
+
+if __name__ == "__main__":
+    main()

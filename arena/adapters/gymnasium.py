@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.adapters.opponent import SteppedOpponent
 from arena.errors import ArenaError, import_extra
 from arena.players import Player, PlayerSpec
+from arena.players.player import Chair, Foul
 from arena.players.pools import load_opponents
 from arena.running.limits import make_rules
 from arena.running.match import Forfeit, Match
-from arena.running.referee import check_playable, describe, policy_failure, seat_seed
+from arena.running.referee import check_playable, seat_seed
+from arena.running.seats import seated
+from arena.running.turns import Seated
 from arena.showing.text import nearest
 from policies.settings import require_whole
 
@@ -22,6 +24,8 @@ else:
     gymnasium = import_extra("gymnasium", "gymnasium")
 
 Observation = NDArray[np.int64]
+SIGN_COLOURS = (90, 90, 90), (86, 180, 233), (213, 94, 0), (0, 158, 115), (240, 228, 66)
+SQUARE = 32
 
 
 class RockPaperScissorsEnv(gymnasium.Env):
@@ -37,7 +41,7 @@ class RockPaperScissorsEnv(gymnasium.Env):
         rounds: Rounds in a match.
         signs: 3, 4 or 5.
         recall: How many rounds an observation holds.
-        render_mode: Only `None`: there is nothing to draw. `match` has the moves.
+        render_mode: `"rgb_array"` lets `render` draw the observation, a coloured square a move.
 
     Example:
         >>> env = RockPaperScissorsEnv("rock", recall=2)
@@ -47,6 +51,8 @@ class RockPaperScissorsEnv(gymnasium.Env):
         ([1, 0, 3, 3], 1.0)
     """
 
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
+
     def __init__(
         self,
         against: PlayerSpec | Iterable[PlayerSpec] = "kaggle",
@@ -54,10 +60,11 @@ class RockPaperScissorsEnv(gymnasium.Env):
         rounds: int = 999,
         signs: int = 3,
         recall: int = 10,
-        render_mode: None = None,
+        render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None:
-            raise ArenaError("this environment draws nothing; leave render_mode out")
+        if render_mode not in (None, "rgb_array"):
+            raise ArenaError(f"render_mode must be 'rgb_array' or None, not {render_mode!r:.60}")
+        self.render_mode = render_mode
         self.rules = make_rules(signs, require_whole("rounds", rounds))
         self.opponents = {player.name: player for player in load_opponents(against, signs)}
         if not self.opponents:
@@ -67,7 +74,8 @@ class RockPaperScissorsEnv(gymnasium.Env):
         self.action_space = gymnasium.spaces.Discrete(signs)
         self._blank = np.full(2 * require_whole("recall", recall), signs, np.int64)
         self.observation_space = gymnasium.spaces.MultiDiscrete(self._blank + 1)
-        self._seat: SteppedOpponent | None = None
+        self._recent = self._blank
+        self._seat: Seated | None = None
         self._opponent: Player | None = None
 
     def reset(
@@ -82,7 +90,7 @@ class RockPaperScissorsEnv(gymnasium.Env):
             raise ArenaError(f"no opponent here is named {name!r}; {hint}")
         self.close()
         self._opponent, self._seed = self.opponents[name], int(self.np_random.integers(2**48))
-        self._seat = SteppedOpponent(self._opponent, self.rules, seat_seed(self._seed, 1))
+        self._seat = seated(self._opponent, Chair(self.rules, seat_seed(self._seed, 1)))
         self._mine, self._theirs, self._margin = bytearray(), bytearray(), 0
         self._forfeits: tuple[Forfeit, ...] = ()
         self._recent = self._blank
@@ -95,7 +103,7 @@ class RockPaperScissorsEnv(gymnasium.Env):
         if not self.action_space.contains(action):
             last = self.rules.signs - 1
             raise ArenaError(f"an action is a whole number from 0 to {last}, not {action!r:.60}")
-        mine, theirs = int(action), self._their_move(self._seat, self._opponent)
+        mine, theirs = int(action), self._their_move(self._seat)
         reward = 0.0
         if theirs is not None:
             reward = float(self.rules.payoff[mine, theirs])
@@ -119,23 +127,28 @@ class RockPaperScissorsEnv(gymnasium.Env):
         moves = bytes(self._mine), bytes(self._theirs)
         return Match(("you", self._opponent.name), self.rules, self._seed, moves, self._forfeits)
 
+    def render(self) -> Any:
+        """The observation as an image: your moves above theirs, the newest on the left."""
+        if self.render_mode is None:
+            return None
+        colours = np.array([*SIGN_COLOURS[: self.rules.signs], (255, 255, 255)], np.uint8)
+        return colours[self._recent.reshape(-1, 2).T].repeat(SQUARE, 0).repeat(SQUARE, 1)
+
     def close(self) -> None:
         """Let the opponent go."""
         seat, self._seat = self._seat, None
         if seat:
             seat.close()
 
-    def _their_move(self, seat: SteppedOpponent, opponent: Player) -> int | None:
-        step = len(self._mine)
-        last = (self._theirs[-1], self._mine[-1]) if step else (0, 0)
+    def _their_move(self, seat: Seated) -> int | None:
         try:
-            return seat.move(step, *last, -self._margin)
-        except (Exception, SystemExit) as error:
-            if not opponent.forfeits:
-                self.close()
-                raise policy_failure(opponent.name, step, describe(error)) from error
-            self._forfeits = (Forfeit(1, step, describe(error)),)
+            return seat.move(self._mine[-1] if self._mine else None)
+        except Foul as foul:
+            self._forfeits = (Forfeit(1, len(self._mine), str(foul)),)
             return None
+        except ArenaError:
+            self.close()
+            raise
 
     def _info(self, opponent: Player) -> dict[str, Any]:
         return {"opponent": opponent.name, "round": len(self._mine), "margin": self._margin}

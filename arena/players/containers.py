@@ -9,6 +9,8 @@ import shlex
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena.errors import ArenaError
@@ -19,6 +21,8 @@ MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
 MAX_PATH = 255
 MAX_NOTEBOOK_ITEMS = 5_000_000
+NEVER_DATA = (".html", ".ipynb", ".log", ".md", ".out", ".png", ".py", ".svg", "-journal")
+STORE_ID = b"RPSe"
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.{1,1000})(?:\n|$)")
 
 Files = dict[str, bytes]
@@ -57,6 +61,15 @@ def walk(folder: Path) -> Iterator[Path]:
         )
         paths = (Path(parent, name) for name in sorted(names) if not is_clutter(name))
         yield from filter(Path.is_file, paths)
+
+
+def data_files(folder: Path) -> Iterator[Path]:
+    """The first files under a folder that could be a bot's data. A store or a log is not."""
+    for path in islice(walk(folder), MAX_FILES):
+        if not path.name.lower().endswith(NEVER_DATA):
+            with suppress(OSError), path.open("rb") as file:
+                if file.read(72)[68:] != STORE_ID:
+                    yield path
 
 
 def read_folder(folder: Path) -> Files:

@@ -4,45 +4,35 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cached_property
 from importlib.util import source_from_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.players.containers import MAX_BYTES, write_files
+from arena.players.containers import MAX_BYTES, data_files, write_files
 from arena.players.home import Home, Need
 from policies.userland.origins import is_library_file
 
+PREFIX = "rps-bot-"
 SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
-def folder_prefix(process: int) -> str:
-    """How a process's temporary folders are named, so that they can be removed after its crash."""
-    return f"rps-bot-{process}-"
-
-
-def is_temporary(path: str) -> bool:
-    """Whether a path lies in such a folder of this process. A followed bot has one too."""
-    return f"{os.sep}{folder_prefix(os.getpid())}" in path
-
-
-def temporary_folder(cleanup: ExitStack) -> str:
-    """A new folder, which `cleanup` removes."""
+def temporary_folder() -> str:
+    """A new folder, for whoever asks to remove."""
     try:
-        folder = tempfile.mkdtemp(prefix=folder_prefix(os.getpid()))
+        return os.path.realpath(tempfile.mkdtemp(prefix=PREFIX))
     except OSError as error:
         raise _no_room(error) from error
-    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-    return os.path.realpath(folder)
 
 
 class PrivateFolder:
-    """Mirrors the disk under a temporary folder, so that `..` leads nowhere real either."""
+    """Mirrors the disk under the folder `top`, so that `..` leads nowhere real either."""
 
-    def __init__(self, home: Home, cleanup: ExitStack, note: Callable[[Need], None]) -> None:
-        self._home, self._cleanup, self._note = home, cleanup, note
-        self._top = ""
+    def __init__(self, home: Home, top: str, note: Callable[[Need], None]) -> None:
+        self._home, self.top, self._note = home, top, note
+        self._root = os.path.join(top, "disk", "")
+        self._temporary = top, os.path.join(tempfile.gettempdir(), PREFIX)
         self._fetched: set[str] = set()
         self._settled: set[str] = set()
         """The files that it carries, has written, or is known to need."""
@@ -50,7 +40,6 @@ class PrivateFolder:
     @cached_property
     def path(self) -> str:
         """The copy of the player's first folder."""
-        self._top = temporary_folder(self._cleanup) + os.sep
         path = self.mirror(self._home.folders[0])
         try:
             os.makedirs(path, exist_ok=True)
@@ -60,13 +49,17 @@ class PrivateFolder:
         self._settled |= {os.path.normpath(os.path.join(path, name)) for name in self._home.files}
         return path
 
+    def is_temporary(self, path: str) -> bool:
+        """Whether a path lies in a folder that ends with the match. A followed bot has one too."""
+        return path.startswith(self._temporary)
+
     def holds(self, path: str) -> bool:
         """Whether an absolute path lies in the mirror."""
-        return bool(self._top) and path.startswith(self._top)
+        return path.startswith(self._root)
 
     def mirror(self, path: str) -> str:
         """The copy of an absolute path."""
-        return path if self.holds(path) else str(Path(self._top, *Path(path).parts[1:]))
+        return path if self.holds(path) else str(Path(self._root, *Path(path).parts[1:]))
 
     def read(self, path: str) -> None:
         """The player is about to read a file."""
@@ -77,6 +70,16 @@ class PrivateFolder:
             self._fetch(path)
             self._settled.add(path)
             self._need("file", path)
+
+    def read_all_data(self) -> None:
+        """The player has loaded compiled code, which may read any file in its folder unseen."""
+        room, own = MAX_BYTES, Path(self._home.own_folder)
+        for file in data_files(own):
+            copy = os.path.join(self.path, file.relative_to(own))
+            if copy not in self._settled:
+                self._note(Need("file", os.path.relpath(file, self._home.folders[0])))
+                self._fetch(copy, room)
+                room -= os.path.getsize(copy) if os.path.isfile(copy) else 0
 
     def look(self, path: str) -> None:
         """The player is about to ask whether a file is there."""
@@ -102,9 +105,9 @@ class PrivateFolder:
     def _need(self, kind: str, path: str) -> None:
         if self.holds(path):
             path = os.path.relpath(path, self.path)
-        elif path.startswith(SYSTEM_FOLDERS) or is_temporary(path) or is_library_file(path):
+        elif path.startswith(SYSTEM_FOLDERS) or self.is_temporary(path) or is_library_file(path):
             return
-        elif self._top.startswith(os.path.join(path, "")):
+        elif self._root.startswith(os.path.join(path, "")):
             return  # A folder around the mirror, met while a path is resolved.
         self._note(Need(kind, path, self._home.state(kind, path)))  # type: ignore[arg-type]
 
@@ -129,6 +132,6 @@ class PrivateFolder:
 
 def _no_room(error: OSError) -> ArenaError:
     return ArenaError(
-        f"cannot write a bot's files to the temporary folder ({error.strerror}); "
+        f"cannot write to the temporary folder ({error.strerror}); "
         "free some space, or set TMPDIR"
     )

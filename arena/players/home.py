@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Literal, NamedTuple
 
@@ -24,11 +24,11 @@ class Need(NamedTuple):
     """Something outside its own code that a player was seen to use.
 
     Whoever plays the match gives the `state` of a file's content, a path's presence or a folder's
-    listing. The run gives that of a module or a variable. Nobody can give that of a process or a
-    connection, which is `unknown`.
+    listing. The run gives that of a module, a library or a variable. Nobody can give that of a
+    process or a connection, which is `unknown`.
     """
 
-    kind: Literal["file", "path", "listing", "module", "variable", "unknown"]
+    kind: Literal["file", "path", "listing", "module", "library", "variable", "unknown"]
     name: str
     state: str | None = None
 
@@ -39,6 +39,7 @@ class Home:
 
     Attributes:
         folders: A relative path is read from the first of these that has it.
+        own_folder: The folder of its file, if it came from one.
         path: Where its own modules are looked for. "." is its working folder.
         environment: The variables that its file set while it loaded.
         warning_filters: The filters that it added then.
@@ -52,6 +53,7 @@ class Home:
     """
 
     folders: tuple[str, ...]
+    own_folder: str = ""
     path: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     warning_filters: tuple[Any, ...] = ()
@@ -79,10 +81,12 @@ class Home:
             return ABSENT
         if kind == "variable":
             return _hashed(sorted(os.environ) if name == ALL_VARIABLES else os.environ.get(name))
+        if kind == "library":
+            return _hashed(_versions().get(name))
         return self._module_state(name) if kind == "module" else None
 
     def _module_state(self, name: str) -> str:
-        """Which file has that name. A user's is also a need of its own; a library's is not."""
+        """Which file has that name. Stores of version 1 ask this of libraries too."""
         package = name.partition(".")[0]
         if package in OUR_PACKAGES:
             return our_code(name).hex()
@@ -114,6 +118,16 @@ def find_module(name: str, folders: list[str], skip: Any = None) -> ModuleSpec |
             ):
                 return spec
     return None
+
+
+@cache
+def _versions() -> dict[str, list[str]]:
+    """The installed versions behind each name that can be imported."""
+    from importlib.metadata import packages_distributions, version
+
+    versions = cache(version)
+    found = packages_distributions().items()
+    return {package: sorted(map(versions, filter(None, names))) for package, names in found}
 
 
 def _hashed(value: Any) -> str:

@@ -2,15 +2,12 @@
 
 import os
 from collections.abc import Callable
-from types import ModuleType
+from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from arena.players.bundle import Bundle
 from arena.players.home import Home
 from arena.players.modules import compiled
-from arena.players.old_names import old_names_restored
 from arena.players.player import Chair, Foul, Mover, ObjectPlayer, Player, checked
 from policies.policy import Policy
 
@@ -71,15 +68,6 @@ def _unusual_move(action: Any, signs: int) -> int:
     return int(action)
 
 
-def _release(namespace: dict[str, Any]) -> None:
-    """A namespace and its functions form a cycle, which would hold their memory for long.
-
-    Its modules stay, since finalizers that run later may need them.
-    """
-    for name in [name for name, value in namespace.items() if type(value) is not ModuleType]:
-        namespace.pop(name, None)
-
-
 class KaggleFunction(ObjectPlayer):
     """A function `agent(observation, configuration)`. Each seat plays a copy, globals and all."""
 
@@ -91,13 +79,8 @@ class KaggleFunction(ObjectPlayer):
     def identity(self) -> Any:
         return self.agent
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A library that the worker lacks is then an error, and not the bot's forfeit.
-        vars(self).update(state, agent=state["snapshot"].thaw())
-
     def sit(self, chair: Chair) -> Mover:
-        np.seterr(**self.home.numpy_errors)
-        return kaggle_mover(self.snapshot.thaw_in_seat(), chair)
+        return kaggle_mover(self.copy_in_seat(), chair)
 
 
 class KaggleFile(Player):
@@ -109,6 +92,7 @@ class KaggleFile(Player):
         self.entry = entry
         self.home = Home(
             bundle.folders,
+            own_folder=bundle.folders[0],
             path=(os.curdir,),
             files=bundle.files | {bundle.main: bundle.source.encode()},
             outside=bundle.outside,
@@ -119,11 +103,13 @@ class KaggleFile(Player):
         bundle = self.bundle
         return bundle.source, sorted(bundle.files.items()), bundle.package, self.entry
 
+    def prepare(self) -> None:
+        with suppress(Exception):  # The seat will meet it again, and forfeit.
+            compiled(self.bundle.source, self.bundle.main)
+
     def sit(self, chair: Chair) -> Mover:
         bundle = self.bundle
-        chair.cleanup.enter_context(old_names_restored(bundle.imports))
         namespace: dict[str, Any] = {"__package__": bundle.package} if bundle.package else {}
-        chair.cleanup.callback(_release, namespace)
         exec(compiled(bundle.source, bundle.main), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         if not callables:

@@ -13,7 +13,7 @@ from arena.players.home import Home
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.named_pools import POOLS
 from arena.players.names import SEEDED_PREFIXES, named_policies, policy_name, seeded_policy
-from arena.players.player import ObjectPlayer, Player, PolicyPlayer
+from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import has_kaggle_names
@@ -133,7 +133,7 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
     player: Player
     if bundle.script:
         player = PolicyPlayer(name, bundle.script.replace(name=name), forfeits=True)
-        player.home = Home(bundle.folders, path=(os.curdir,), is_script=True)
+        player.home = Home(bundle.folders, bundle.folders[0], path=(os.curdir,), is_script=True)
     elif is_lone_file and bundle.policy:
         return _from_file(path, bundle.policy, name)
     else:
@@ -146,7 +146,7 @@ def _from_file(path: Path, entry: str | None, name: str) -> Player:
     with loaded_from_file(path, entry) as value:
         # Building and copying a policy runs the user's code too.
         player = _from_object(value, name)
-        player.is_copied = not (isinstance(player, ObjectPlayer) and player.snapshot.fault)
+        player.home  # noqa: B018
     return player
 
 

@@ -1,14 +1,16 @@
-"""A seat's own copy of every module that is not installed."""
+"""Finding a player's own modules, and keeping the caller's out of its sight."""
 
+import importlib
 import linecache
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import lru_cache
-from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader, all_suffixes
+from importlib.machinery import ModuleSpec, SourceFileLoader, all_suffixes
 from importlib.util import decode_source
-from types import CodeType, ModuleType
+from types import CodeType
 
 from arena.players.folder import PrivateFolder
 from arena.players.home import Home, find_module
@@ -17,6 +19,32 @@ from policies.userland.origins import OUR_PACKAGES, is_installed, is_library_fil
 
 _shared = {"__main__", "__mp_main__", "sitecustomize", "usercustomize"}
 """The names in `sys.modules` that are known to be nobody's own."""
+
+
+def users_modules() -> list[str]:
+    """The names of the user's modules that this process has imported."""
+    found = []
+    for name in sys.modules.keys() - _shared:
+        # Libraries register modules that have no file, such as `cython_runtime`.
+        names = getattr(sys.modules[name], "__dict__", {})
+        if {"__file__", "__path__"} & names.keys() and is_users_module(name):
+            found.append(name)
+        else:
+            _shared.add(name)
+    return found
+
+
+def hide(names: list[str], undo: ExitStack) -> None:
+    """Take those modules out of `sys.modules`, until `undo` is closed."""
+    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    undo.callback(sys.modules.update, hidden)
+
+
+def import_libraries(names: list[str]) -> None:
+    """Import those that can be, and empty the list."""
+    while names:
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            importlib.import_module(names.pop())
 
 
 @lru_cache(maxsize=256)
@@ -43,37 +71,18 @@ class _Loader(SourceFileLoader):
 
 
 class OwnModules:
-    """Finds a seat's modules, wherever they are, and shows them only during its turns."""
+    """Finds a player's modules, wherever they are."""
 
-    def __init__(self, home: Home, folder: PrivateFolder, hide_callers: bool) -> None:
+    def __init__(self, home: Home, folder: PrivateFolder) -> None:
         self._home, self._folder = home, folder
         self._base = {entry: os.path.abspath(entry) for entry in sys.path}
         self._carried = {n.partition("/")[0].removesuffix(".py") for n in home.converted or ()}
         self._shadows = self._carried & set(OUR_PACKAGES)
-        self.names: set[str] = set()
-        """The names under which this seat sees other modules than we do."""
-        self._hidden: dict[str, ModuleType] = {}
-        if self._shadows:
-            self.names |= {n for n in sys.modules if n.partition(".")[0] in self._shadows}
-        if hide_callers:
-            for name in sys.modules.keys() - _shared:
-                # Libraries register modules that have no file, such as `cython_runtime`.
-                has_file = {"__file__", "__path__"} & getattr(
-                    sys.modules[name], "__dict__", {}
-                ).keys()
-                (self.names if has_file and is_users_module(name) else _shared).add(name)
 
-    def claim_latest(self, count: int) -> None:
-        """Claim the modules that the player has put in `sys.modules` by hand."""
-        latest = set(list(sys.modules)[-count:]) - _shared
-        latest = {name for name in latest if sys.modules[name] and "cython" not in name}
-        self.names.update(filter(is_users_module, latest))
-
-    def swap(self) -> None:
-        """Exchange the seat's modules and the process's, at either end of a turn."""
-        outgoing = {name: sys.modules.pop(name) for name in self.names if name in sys.modules}
-        sys.modules.update(self._hidden)
-        self._hidden = outgoing
+    def shadowed(self) -> list[str]:
+        """Our own modules for whose names the player carries others."""
+        loaded = sys.modules if self._shadows else ()
+        return [name for name in loaded if name.partition(".")[0] in self._shadows]
 
     def search_path(self, name: str) -> list[str]:
         """Where to look for a top-level module. A library or our own wins over a sibling."""
@@ -86,7 +95,7 @@ class OwnModules:
         return [self._base.get(entry) or os.fspath(entry) for entry in entries]
 
     def find(self, name: str, folders: list[str], skip: object) -> ModuleSpec | None:
-        """Find a module in absolute folders, and claim it unless it is installed."""
+        """Find a module in absolute folders."""
         stem = name.rpartition(".")[2]
         for folder in folders:
             if name in self._carried and self._folder.holds(folder):
@@ -96,7 +105,7 @@ class OwnModules:
                 for ending in ("", f"{os.sep}__init__.py", ".py", all_suffixes()[2]):
                     self._folder.look(os.path.join(folder, stem + ending))
         spec = find_module(name, folders, skip)
-        # Python would remember a relative entry, such as "lib", as one seat's folder.
+        # Python would remember a relative entry, such as "lib", as one player's folder.
         for entry in list(sys.path_importer_cache):
             if not os.path.isabs(entry) or self._folder.holds(entry):
                 del sys.path_importer_cache[entry]
@@ -104,13 +113,10 @@ class OwnModules:
             self._folder.read(origin)
             if isinstance(spec.loader, SourceFileLoader):
                 spec.loader = _Loader(name, origin, self._code)
-            if not isinstance(spec.loader, ExtensionFileLoader):  # Those load only once.
-                self.names.add(name)
         elif spec and not spec.origin and spec.submodule_search_locations is not None:
             places = spec.submodule_search_locations._path  # type: ignore[attr-defined]
             if not all(map(is_library_file, places)):
                 spec.submodule_search_locations = list(places)
-                self.names.add(name)
         return spec
 
     def _code(self, path: str) -> CodeType:

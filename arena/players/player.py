@@ -4,12 +4,9 @@ import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
-
-import numpy as np
 
 from arena.errors import ArenaError
 from arena.players.home import Home, named_files, outside_files
@@ -18,7 +15,11 @@ from arena.showing.text import printable
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
+from policies.userland.origins import OUR_PACKAGES
 from policies.userland.snapshot import Snapshot, fingerprint
+
+HOSTED = "policies.hosted.follower"
+"""The module of the class from which all other people's bots derive, as policies."""
 
 Mover = Callable[[int, int, int, int, float], int]
 """Gives a legal move from the step, both last moves, its own margin and its overage left."""
@@ -32,14 +33,14 @@ class Foul(Exception):
 class Chair:
     """One seat's terms in one match, and what its player states.
 
-    `cleanup` is closed when the match ends. `chances` are those that each move was drawn from,
-    if the player states them. It is `resting` once it will play at random to a certain win.
+    With `score_only`, it leaves once it is certain to win. `chances` are those that each move was
+    drawn from, if it states them. It is `resting` once it will play at random to a certain win.
     """
 
     rules: Rules
     seed: int
-    limits: Limits
-    cleanup: ExitStack
+    limits: Limits = field(default_factory=Limits)
+    score_only: bool = False
     chances: list[list[float]] = field(default_factory=list)
     resting: bool = False
 
@@ -58,8 +59,8 @@ class Player(ABC):
     policy: Policy | None = None
     forfeits = True
     notes: tuple[str, ...] = ()
-    is_copied = True
-    """Whether each seat plays a copy of its code, and not the caller's own objects."""
+    is_ours = False
+    """Whether it is made of our own code alone, which can be trusted with the process."""
 
     def __init__(self, name: str) -> None:
         self.name = printable(name)
@@ -73,6 +74,11 @@ class Player(ABC):
     def fingerprint(self) -> str:
         """A hash of its code and arguments. It ignores the name, and is the same in any process."""
         return fingerprint(self.identity())
+
+    @property
+    def plays_here(self) -> bool:
+        """Whether it plays in the referee's process, and not in one of its own."""
+        return self.is_ours
 
     def renamed(self, name: str) -> Self:
         """The same player under another name."""
@@ -123,6 +129,7 @@ class ObjectPlayer(Player):
         folders = tuple(dict.fromkeys([os.getcwd(), *(f for h in homes for f in h.folders)]))
         return Home(
             folders,
+            own_folder=homes[0].own_folder if homes else "",
             path=tuple(dict.fromkeys(entry for home in homes for entry in home.path)),
             environment={key: value for h in homes for key, value in h.environment.items()},
             warning_filters=tuple(each for home in homes for each in home.warning_filters),
@@ -130,6 +137,15 @@ class ObjectPlayer(Player):
             named=named_files(self.snapshot.words, folders),
             outside=outside_files(self.snapshot.words),
         )
+
+    def copy_in_seat(self) -> Any:
+        """A copy of its `identity` that shares nothing with any other."""
+        try:
+            return self.snapshot.thaw_in_seat()
+        except ImportError as error:
+            raise ArenaError(
+                f"a worker cannot load {self.name} ({error}); install that there"
+            ) from error
 
     @cached_property
     def fingerprint(self) -> str:
@@ -143,20 +159,37 @@ class ObjectPlayer(Player):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        known = {"fingerprint": self.fingerprint, "home": self.home, "is_copied": True}
-        return vars(self) | known | {"policy": None, "agent": None}
+        """Only a seat thaws the user's code, so that none of it runs in a worker."""
+        known = {"fingerprint": self.fingerprint, "home": self.home, "is_callers": False}
+        return {k: v for k, v in (vars(self) | known).items() if k not in ("policy", "agent")}
 
 
 class PolicyPlayer(ObjectPlayer):
-    """A policy. In the caller's own process, the caller's own object plays."""
+    """A policy."""
 
-    policy: Policy
-    is_copied = False
+    is_callers = True
+    """Whether `policy` is the caller's own object, and has not travelled."""
 
     def __init__(self, name: str, policy: Policy, *, forfeits: bool = False) -> None:
         super().__init__(name)
         self.policy = policy
         self.forfeits = forfeits
+
+    @cached_property
+    def policy(self) -> Policy:  # type: ignore[override]
+        return self.snapshot.thaw()
+
+    @cached_property
+    def is_ours(self) -> bool:  # type: ignore[override]
+        snapshot = self.snapshot
+        packages = {module.partition(".")[0] for module in snapshot.installed}
+        is_mixed = snapshot.modules or snapshot.fault or HOSTED in snapshot.installed
+        return not is_mixed and packages <= {*OUR_PACKAGES, "builtins", "copyreg", "numpy"}
+
+    @property
+    def plays_here(self) -> bool:
+        is_being_written = self.is_callers and self.snapshot.modules and not self.home.own_folder
+        return self.is_ours or bool(is_being_written)
 
     def identity(self) -> Any:
         return self.policy.clone()
@@ -164,10 +197,13 @@ class PolicyPlayer(ObjectPlayer):
     def supports(self, signs: int) -> bool:
         return self.policy.supports(signs)
 
+    def prepare(self) -> None:
+        if not self.snapshot.modules:
+            self.policy  # noqa: B018
+
     def sit(self, chair: Chair) -> Mover:
-        np.seterr(**self.home.numpy_errors)
-        policy = self.snapshot.thaw_in_seat() if self.is_copied else self.policy
-        seat = Seat(policy, chair.rules, chair.seed)
+        is_as_it_is = self.plays_here or self.snapshot.fault or not self.snapshot.modules
+        seat = Seat(self.policy if is_as_it_is else self.copy_in_seat(), chair.rules, chair.seed)
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
@@ -178,6 +214,3 @@ class PolicyPlayer(ObjectPlayer):
             return drawn
 
         return move
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, policy=state["snapshot"].thaw())

@@ -11,7 +11,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,9 +22,9 @@ from arena.players.bundle import place_of
 from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.modules import compiled
-from arena.players.restoring import process_restored
 from arena.players.source import read_source
-from arena.players.workspace import Workspace, turn
+from arena.players.watching import is_called_from, watcher
+from arena.players.workspace import Workspace, visiting
 from arena.showing.text import nearest, printable
 from policies.policy import Policy
 from policies.userland.origins import OUR_PACKAGES, is_installed, is_users_module
@@ -39,26 +38,7 @@ class _LoadingSpace(Workspace):
 
         Not so `logging`, which asks when it is about to open a relative path.
         """
-        callers = islice(traceback.walk_stack(sys._getframe()), 6)
-        is_log = any(frame.f_globals.get("__name__") == "logging" for frame, _ in callers)
-        return super().getcwd() if is_log else self.home.folders[0]
-
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        with process_restored():
-            self.enter()
-            try:
-                yield
-            finally:
-                self.leave()
-
-    def late_import(self, name: str, *arguments: Any, **options: Any) -> Any:
-        """Finds the file's siblings also when its policy is called outside any match."""
-        package = name.partition(".")[0]
-        with ExitStack() as stack:
-            if turn[0] is None and not is_installed(package) and package not in OUR_PACKAGES:
-                stack.enter_context(self.entered())
-            return builtins.__import__(name, *arguments, **options)
+        return super().getcwd() if is_called_from("logging") else self.home.folders[0]
 
 
 def load_from_file(path: Path, name: str | None) -> Any:
@@ -73,22 +53,29 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
     file, code = path.resolve(), read_source(read_file(path), str(path))
     source, (root, package) = code.text, place_of(path, code.tree)
     own = str(file.parent), str(root)
-    home = Home((os.getcwd(), *own), path=(*own, os.getcwd()))
+    home = Home((os.getcwd(), *own), own[0], path=(*own, os.getcwd()))
     module = ModuleType(f"policy_file_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
     # The export and tracebacks then see the text that ran, whatever the file's encoding.
     linecache.cache[str(file)] = len(source), None, source.splitlines(True), str(file)
-    known, names = set(sys.path), vars(module)
-    with ExitStack() as cleanup, redirect_stdout(sys.stderr):
-        space = _LoadingSpace(home, cleanup, lambda need: None)
-        own_builtins = vars(builtins) | {"__import__": space.late_import}
-        names.update(__file__=str(file), __package__=package, __builtins__=own_builtins)
-        sys.modules[module.__name__] = module
-        with space.entered():
+    known, names, modules = set(sys.path), vars(module), {module.__name__: module}
+
+    def late_import(name: str, *arguments: Any, **options: Any) -> Any:
+        """Finds the file's siblings also when its policy is called outside any match."""
+        package = name.partition(".")[0]
+        with ExitStack() as stack:
+            if watcher[0] is None and not is_installed(package) and package not in OUR_PACKAGES:
+                stack.enter_context(visiting(names["__home__"], modules=modules))
+            return builtins.__import__(name, *arguments, **options)
+
+    own_builtins = vars(builtins) | {"__import__": late_import}
+    names.update(__file__=str(file), __package__=package, __builtins__=own_builtins, __home__=home)
+    try:
+        with redirect_stdout(sys.stderr), visiting(home, None, modules, _LoadingSpace) as space:
             filters, errors = list(warnings.filters), np.geterr()
             _run(source, names, path)
             # What it has set up for itself is set up again in each of its seats.
             added = [os.path.abspath(entry) for entry in sys.path if entry not in known]
-            variables = {key: os.environ[key] for key in space.environment if key in os.environ}
+            variables = {key: os.environ[key] for key in sorted(space.variables) if key in os.environ}
             new_filters = (each for each in warnings.filters if each not in filters)
             names["__home__"] = replace(
                 home,
@@ -100,6 +87,8 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
                 numpy_errors=dict(sorted(np.geterr().items() - errors.items())),
             )
             yield _member(module, path, name)
+    finally:
+        sys.modules[module.__name__] = module
 
 
 def _run(source: str, names: dict[str, Any], path: Path) -> None:

@@ -2,8 +2,6 @@
 
 import ctypes
 import sys
-from collections.abc import Callable
-from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -26,35 +24,8 @@ def roshambo_names() -> list[str]:
     return [PREFIX + name for name in sorted(_pyspiel().roshambo_bot_names())]
 
 
-@cache
-def _c_library() -> ctypes.CDLL:
-    library = ctypes.CDLL(None)
-    library.initstate.argtypes = ctypes.c_uint, ctypes.c_void_p, ctypes.c_size_t
-    library.setstate.argtypes = (ctypes.c_void_p,)
-    library.initstate.restype = library.setstate.restype = ctypes.c_void_p
-    return library
-
-
-def _with_own_c_generator(seed: int) -> Callable[..., Any]:
-    """A caller that lends C's `random()`, from which the bots draw, to one seat."""
-    library = _c_library()
-    state = ctypes.create_string_buffer(128)
-    # The seeds 0 and 1 are the same to glibc.
-    library.setstate(library.initstate(seed % (2**31 - 2) + 1, state, len(state)))
-
-    def call(function: Callable[..., Any], *arguments: Any) -> Any:
-        # C must not be left pointing at a buffer that may be freed.
-        previous = library.setstate(state)
-        try:
-            return function(*arguments)
-        finally:
-            library.setstate(previous)
-
-    return call
-
-
 class RoShamBoBot(Player):
-    """One of the 43 bots, made anew for each match because `restart` leaves state behind."""
+    """One of the 43 bots."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -70,18 +41,19 @@ class RoShamBoBot(Player):
         _pyspiel()
 
     def sit(self, chair: Chair) -> Mover:
-        call = _with_own_c_generator(chair.seed)
+        # They draw from C's `random()`, to which the seeds 0 and 1 are the same.
+        ctypes.CDLL(None).srandom(chair.seed % (2**31 - 2) + 1)
         throws = max(FEWEST_THROWS, chair.rules.rounds)
         game = _pyspiel().load_game(
             f"repeated_game(stage_game=matrix_rps(),num_repetitions={throws})"
         )
         # The game is symmetric, so each bot sees a game of its own from seat 0.
         state = game.new_initial_state()
-        bot = call(_pyspiel().make_roshambo_bot, 0, self._bot, throws)
+        bot = _pyspiel().make_roshambo_bot(0, self._bot, throws)
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
                 state.apply_actions([mine, theirs])
-            return call(bot.step, state)
+            return bot.step(state)
 
         return move

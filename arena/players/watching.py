@@ -9,17 +9,17 @@ import os
 import random
 import sys
 import threading
+import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache, wraps
 from importlib.machinery import ModuleSpec
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from arena.players.folder import temporary_folder
-from arena.players.workspace import plain_chdir, turn
 from policies.userland.origins import is_users
 
 EVENTS = {
@@ -33,56 +33,54 @@ EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.system", "os.posix_spawn"), "on_outside"),
     "socket.connect": "on_outside",
 }
-PLAIN_RANDOM = {name: getattr(random, name) for name in random.__all__}
 
-_plain_getcwd = os.getcwd
-_one_at_a_time = threading.RLock()
+plain_chdir, plain_getcwd = os.chdir, os.getcwd
+watcher: list[Any] = [None]
+"""The workspace that is told."""
 _unwatched: set[int | None] = set()
 """The threads that are not running a player's code."""
 
 
-@contextmanager
-def watching() -> Iterator[None]:
-    """Within this, workspaces can be entered, and no relative path leads to a user's folder."""
+def watch(workspace: Any, undo: ExitStack) -> None:
+    """Tell the workspace what this thread, and any that it starts, does until `undo` is closed."""
+
+    def replace(owner: Any, name: str, value: Any) -> None:
+        undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
     _listen()
-    with _one_at_a_time, ExitStack() as undo:
+    others = {each.ident for each in threading.enumerate()} - {threading.get_ident()}
+    undo.callback(_unwatched.difference_update, others - _unwatched)
+    _unwatched.update(others)
+    sys.meta_path.insert(0, _Finder)
+    undo.callback(sys.meta_path.remove, _Finder)
+    replace(builtins, "__import__", _hooked_import(builtins.__import__))
+    for name in ("stat", "lstat", "access"):
+        replace(os, name, _hooked(getattr(os, name), "on_look"))
+    for owner in (os, sys.modules[os.name]):  # importlib asks the second.
+        replace(owner, "getcwd", _hooked(owner.getcwd, "getcwd", instead=True))
+    replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
+    replace(atexit, "register", _hooked_register(atexit.register))
+    for name in ("__getitem__", "__iter__"):
+        replace(type(os.environ), name, _hooked(getattr(type(os.environ), name), "on_variable"))
+    undo.callback(watcher.__setitem__, 0, watcher[0])
+    watcher[0] = workspace
 
-        def replace(owner: Any, name: str, value: Any) -> None:
-            undo.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, value)
 
-        others = {each.ident for each in threading.enumerate()} - {threading.get_ident()}
-        undo.callback(_unwatched.difference_update, others - _unwatched)
-        _unwatched.update(others)
-        undo.callback(turn.__setitem__, 0, turn[0])
-        turn[0] = None
-        nowhere = temporary_folder(undo)
-        undo.callback(plain_chdir, _plain_getcwd())
-        plain_chdir(nowhere)
-        sys.meta_path.insert(0, _Finder)
-        undo.callback(sys.meta_path.remove, _Finder)
-        replace(builtins, "__import__", _hooked_import(builtins.__import__))
-        replace(os, "stat", _hooked(os.stat, "on_look"))
-        replace(os, "lstat", _hooked(os.lstat, "on_look"))
-        replace(os, "access", _hooked(os.access, "on_look"))
-        for owner in (os, sys.modules[os.name]):  # importlib asks the second.
-            replace(owner, "getcwd", _hooked(owner.getcwd, "getcwd", instead=True))
-        replace(atexit, "register", _hooked_register(atexit.register))
-        replace(os, "chdir", _hooked(os.chdir, "chdir", instead=True))
-        variables = type(os.environ)
-        replace(variables, "__getitem__", _hooked(variables.__getitem__, "on_variable"))
-        replace(variables, "__iter__", _hooked(variables.__iter__, "on_variable"))
-        yield
+def is_called_from(*modules: str) -> bool:
+    """Whether what the workspace is being told was done by one of these modules."""
+    callers = islice(traceback.walk_stack(sys._getframe()), 7)
+    return any(frame.f_globals.get("__name__") in modules for frame, _ in callers)
 
 
 def _is_watched() -> bool:
-    return turn[0] is not None and threading.get_ident() not in _unwatched
+    return watcher[0] is not None and threading.get_ident() not in _unwatched
 
 
 def _tell(method: str, *arguments: Any) -> Any:
     _unwatched.add(threading.get_ident())
     try:
-        return getattr(turn[0], method)(*arguments)
+        return getattr(watcher[0], method)(*arguments)
     finally:
         _unwatched.discard(threading.get_ident())
 
@@ -131,11 +129,8 @@ def _hooked_import(plain: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         if level or not _is_watched() or not _tell("on_import", name, fromlist or (), _Finder):
             return plain(name, globals, locals, fromlist, level)
-        # Only a worker's first match loads a library, so that must leave no mark on the seat,
-        # nor the seat on it.
+        # Only a worker's first match loads a library, so that must leave no mark on the seat.
         with ExitStack() as undo:
-            undo.callback(vars(random).update, {key: vars(random)[key] for key in PLAIN_RANDOM})
-            vars(random).update(PLAIN_RANDOM)
             undo.callback(random.setstate, random.getstate())
             undo.callback(np.random.set_state, np.random.get_state(legacy=False))
             undo.enter_context(warnings.catch_warnings(action="ignore"))

@@ -1,88 +1,70 @@
-"""A seat's own files, modules and environment, and the record of what it uses of them."""
+"""A player's own files, modules and settings, and the record of what it uses of them."""
 
+import logging
 import os
+import shutil
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
-from importlib.machinery import ModuleSpec
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.machinery import ExtensionFileLoader, ModuleSpec
+from types import ModuleType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from arena.players.folder import PrivateFolder, is_temporary
-from arena.players.home import ALL_VARIABLES, Home, Need
-from arena.players.modules import OwnModules
-from arena.players.old_names import old_names_restored
-from policies.userland.origins import OUR_PACKAGES, is_installed
+import numpy as np
 
-plain_chdir = os.chdir
-turn: list["Workspace | None"] = [None]
-"""The workspace whose player is running, which `watching` tells what the player does."""
+from arena.players.folder import PrivateFolder, temporary_folder
+from arena.players.generators import Generators
+from arena.players.home import ALL_VARIABLES, Home, Need
+from arena.players.modules import OwnModules, hide, users_modules
+from arena.players.old_names import old_names_restored
+from arena.players.watching import is_called_from, plain_chdir, plain_getcwd, watch
+from policies.userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
+
+READ_THROUGH_PYTHON = {"joblib", "kaggle_environments", "numpy", "pandas", "scipy", "sklearn"}
+"""Libraries that are known to open no file unseen."""
+READ_THROUGH_C = {"ctypes", "dbm", "shelve"}
+"""The parts of the standard library that can."""
+_one_visit_at_a_time = threading.RLock()
 
 
 class Workspace:
-    """One seat's view of the machine, in force between `enter` and `leave`, inside `watching`.
+    """One player's view of the machine.
 
     Args:
         home: The player's surroundings.
-        cleanup: Removes the seat's folder when it is closed.
+        folder: An empty folder, for its copies of files.
         note: Is told each thing that the player needs, once.
-        fresh: Whether to hide the user's modules that this process has already imported.
     """
 
-    def __init__(
-        self, home: Home, cleanup: ExitStack, note: Callable[[Need], None], fresh: bool = True
-    ) -> None:
-        self.home, self._cleanup, self._report = home, cleanup, note
+    def __init__(self, home: Home, folder: str, note: Callable[[Need], None]) -> None:
+        self.home, self._report = home, note
         self._noted: set[Need] = set()
-        self._folder = PrivateFolder(home, cleanup, self._note)
-        self.modules = OwnModules(home, self._folder, fresh)
-        self.path = list(sys.path)
-        self.environment: dict[str, str | None] = dict(home.environment)
-        """The variables that it has set. During its turns, the values that they had before."""
+        self._folder = PrivateFolder(home, folder, self._note)
+        self._modules = OwnModules(home, self._folder)
+        self.variables = set(home.environment)
+        """Those that it has set itself."""
         self._cwd = ""
-        cleanup.callback(setattr, self, "_cwd", "")
         self._imported: set[str] = set()
-        self.before_import: Callable[[str], None] = lambda package: None
-        self._unopened = set(home.outside)
-        cleanup.callback(self._need_unopened)
+
+    def enter(self, undo: ExitStack) -> None:
+        """Make the process the player's. `undo` removes the hooks, and `visiting` the rest."""
+        home, self._undo = self.home, undo
+        os.environ.update(home.environment)
+        warnings.filters[:0] = home.warning_filters  # type: ignore[index]
+        vars(warnings)["_filters_mutated"]()
+        if home.numpy_errors:
+            np.seterr(**home.numpy_errors)
+        hide(self._modules.shadowed(), undo)
+        plain_chdir(self._folder.top)
         # Compiled libraries open files unseen, so what the code names is there from the start.
         if len(home.files) > 1 or home.named:
-            self._cwd = self._folder.path
-        for name in home.named:
-            self._folder.read(os.path.normpath(os.path.join(self._cwd, name)))
-
-    def _need_unopened(self) -> None:
-        for path in sorted(self._unopened):
-            self._folder.read(path)
-
-    def enter(self) -> None:
-        """Begin a turn. Only what the player has used is exchanged, which keeps moves quick."""
-        if self._cwd:
-            plain_chdir(self._cwd)
-        if self.modules.names:
-            self.modules.swap()
-        if self.environment:
-            self._swap_environment()
-        self.path, sys.path = sys.path, self.path
-        self._module_count = len(sys.modules)
-        turn[0] = self
-
-    def leave(self) -> None:
-        """End a turn."""
-        turn[0] = None
-        self.path, sys.path = sys.path, self.path
-        if len(sys.modules) > self._module_count:
-            self.modules.claim_latest(len(sys.modules) - self._module_count)
-        if self.modules.names:
-            self.modules.swap()
-        if self.environment:
-            self._swap_environment()
-
-    def _swap_environment(self) -> None:
-        for name, value in self.environment.items():
-            self.environment[name] = os.environ.pop(name, None)
-            if value is not None:
-                os.environ[name] = value
+            self._absolute(".")
+        for name in (*home.named, *home.outside):
+            self._folder.read(self._absolute(name))
+        watch(self, undo)
 
     def _note(self, need: Need) -> None:
         if need not in self._noted:
@@ -103,7 +85,7 @@ class Workspace:
         return os.path.normpath(path)
 
     def on_open(self, path: Any, mode: Any = None, flags: int = 0) -> None:
-        self._unopened.discard(path := self._absolute(path))
+        path = self._absolute(path)
         if flags & (os.O_TRUNC | os.O_EXCL):
             self._folder.write(path)
         elif self._folder.holds(path) or not flags & os.O_WRONLY:
@@ -125,14 +107,15 @@ class Workspace:
         self.on_create(target)
 
     def on_list(self, path: Any) -> None:
-        self._folder.list(self._absolute(path))
+        # Python's own search of `sys.path` for packages does not depend on other files there.
+        if not is_called_from("importlib.metadata", "importlib_metadata"):
+            self._folder.list(self._absolute(path))
 
     def on_set(self, name: Any, *_: Any) -> None:
-        name = os.fsdecode(name)
-        self.environment.setdefault(name, os.environ.get(name))
+        self.variables.add(os.fsdecode(name))
 
     def on_variable(self, _: Any, name: str = ALL_VARIABLES) -> None:
-        if name not in self.environment:
+        if name not in self.variables:
             self._note(Need("variable", name))
 
     def on_outside(self, *_: Any) -> None:
@@ -144,7 +127,7 @@ class Workspace:
         if path == Workspace.getcwd(self):
             return
         copy = self._absolute(path)
-        if self._folder.holds(copy) or not is_temporary(copy):
+        if self._folder.holds(copy) or not self._folder.is_temporary(copy):
             self._folder.read(copy := self._folder.mirror(copy))
         elif self.home.is_script:
             return  # The empty folder that it would have inside an ensemble.
@@ -154,29 +137,82 @@ class Workspace:
     def find_spec(self, name: str, path: Any, asker: object) -> ModuleSpec | None:
         """Find a module for the player."""
         self._expect(name, ())
-        entries = self.modules.search_path(name) if path is None else path
+        entries = self._modules.search_path(name) if path is None else path
         folders = [e if os.path.isabs(e) else os.path.join(self.getcwd(), e) for e in entries]
-        return self.modules.find(name, list(map(os.path.normpath, folders)), asker)
+        spec = self._modules.find(name, list(map(os.path.normpath, folders)), asker)
+        if spec and isinstance(spec.loader, ExtensionFileLoader):
+            if not is_library_file(str(spec.origin)):
+                self._expect_unseen_reads()
+        return spec
 
     def on_import(self, name: str, taken: tuple[str, ...], finder: object) -> bool:
         """Note an import statement, and say whether it will load part of a library."""
         self._expect(name, taken)
         package = name.partition(".")[0]
         members = getattr(sys.modules.get(name), "__dict__", None)
-        if (members and all(each in members for each in taken)) or not is_installed(package):
+        is_loaded = members and all(each in members for each in taken)
+        if is_loaded or not is_installed(package):
             return False
-        if package not in sys.modules:
-            self.find_spec(package, None, finder)
-        return package not in self.modules.names
+        if package in sys.modules:
+            return not is_users_module(package)
+        # A folder that the player has put first on its path can hold a namesake.
+        spec = self.find_spec(package, None, finder)
+        return not (spec and spec.has_location) or is_library_file(str(spec.origin))
 
     def _expect(self, name: str, taken: tuple[str, ...]) -> None:
-        self.before_import(package := name.partition(".")[0])
+        package = name.partition(".")[0]
         if package in OUR_PACKAGES:
             for module in (name, *(f"{name}.{each}" for each in taken)):
                 self._note(Need("module", module))
         elif package not in self._imported:
             self._imported.add(package)
+            is_library = package not in sys.stdlib_module_names and is_installed(package)
             if package not in sys.stdlib_module_names:
-                self._note(Need("module", package))
+                self._note(Need("library" if is_library else "module", package))
+            if package in READ_THROUGH_C or (is_library and package not in READ_THROUGH_PYTHON):
+                self._expect_unseen_reads()
             if self.home.converted is not None:
-                self._cleanup.enter_context(old_names_restored([name]))
+                self._undo.enter_context(old_names_restored([name]))
+
+    def _expect_unseen_reads(self) -> None:
+        if self.home.own_folder:
+            self._absolute(".")
+            self._folder.read_all_data()
+
+
+@contextmanager
+def visiting(
+    home: Home,
+    seed: int | None = None,
+    modules: dict[str, ModuleType] | None = None,
+    kind: type[Workspace] = Workspace,
+) -> Iterator[Workspace]:
+    """Run a user's own code in this process for a while, as it would run in a seat.
+
+    `modules` keeps the user's modules that it imports, from one visit to the next.
+    """
+    modules = {} if modules is None else modules
+    with _one_visit_at_a_time, ExitStack() as undo:
+        undo.callback(shutil.rmtree, folder := temporary_folder(), ignore_errors=True)
+        undo.callback(plain_chdir, plain_getcwd())
+        undo.callback(setattr, sys, "path", sys.path)
+        sys.path = list(sys.path)
+        undo.callback(_set_variables, dict(os.environ))
+        undo.enter_context(warnings.catch_warnings())
+        undo.enter_context(np.errstate(**np.geterr()))
+        root = logging.root
+        undo.callback(root.setLevel, root.level)
+        undo.callback(setattr, root, "handlers", list(root.handlers))
+        (generators := Generators(seed)).swap()
+        undo.callback(generators.swap)
+        hide(users_modules(), undo)
+        sys.modules.update(modules)
+        undo.callback(lambda: modules.update({n: sys.modules.pop(n) for n in users_modules()}))
+        (workspace := kind(home, folder, lambda need: None)).enter(undo)
+        yield workspace
+
+
+def _set_variables(variables: dict[str, str]) -> None:
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables)

@@ -1,18 +1,17 @@
-"""Plays batches on a Dask cluster, each of whose threads supervises a worker process."""
+"""Runs batches on a Dask cluster, each of whose threads supervises a worker process."""
 
-import pickle
 import uuid
 from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 from arena.errors import ArenaError, import_extra
-from arena.running.executor import Crew
-from arena.running.supervisor import Played
-from arena.running.worker import Batch, Breakdown
+from arena.running.crew import Crew
+from arena.running.worker import Breakdown
 from arena.showing.text import printable
 from policies.userland.origins import our_code
 
+REFEREE = "arena.running.runner"
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 120
 NEXT_WORKER_SECONDS = 30
@@ -23,13 +22,13 @@ _crews: dict[str, Crew] = {}
 """On a cluster's machine, the workers of each run."""
 
 
-def _play(run: str, code: bytes, batch: bytes) -> list[Played | Breakdown]:
+def _run(run: str, code: bytes, batch: bytes) -> list[Any]:
     # Other code would give other results under the same fingerprints.
-    if code != our_code(__name__):
+    if code != our_code(REFEREE):
         return [
             Breakdown("the cluster has another version of rps-ensemble; install this one there")
         ]
-    return _crews.setdefault(run, Crew()).play(pickle.loads(batch))
+    return _crews.setdefault(run, Crew()).run(batch)
 
 
 def _dismiss(run: str) -> None:
@@ -72,15 +71,13 @@ class ClusterExecutor:
             self._next_count = monotonic() + RECOUNT_SECONDS
         return self._slots
 
-    def submit(self, batch: Batch) -> Any:
-        # As bytes, so that Dask does not search the batch for tasks of its own.
-        arguments = self._run, our_code(__name__), pickle.dumps(batch)
+    def submit(self, batch: bytes) -> Any:
         try:
-            return self._client.submit(_play, *arguments, pure=False)
+            return self._client.submit(_run, self._run, our_code(REFEREE), batch, pure=False)
         except Exception as error:
             raise self._lost(error) from error
 
-    def results(self, future: Any) -> list[Played | Breakdown]:
+    def results(self, future: Any) -> list[Any]:
         while True:
             try:
                 return future.result(timeout=RECOUNT_SECONDS)

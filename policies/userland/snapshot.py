@@ -44,6 +44,7 @@ class Snapshot:
             process and folder.
         fault: Why it cannot be copied, or "".
         modules: The name, file and so on of each of the user's modules that take part.
+        installed: The modules of the installed code that it holds, base classes included.
         words: The names and strings in the user's code.
     """
 
@@ -58,7 +59,7 @@ class Snapshot:
             except Exception as error:
                 self.fault = str(error)
         self.modules = [dict(own) for names, own in walk.namespaces.values() if is_users(names)]
-        self.words = walk.words
+        self.installed, self.words = walk.installed, walk.words
         self.data = file.getvalue()
 
     def thaw(self) -> Any:
@@ -101,6 +102,7 @@ class _Walk(cloudpickle.Pickler):
         self._undo = undo
         self.namespaces: dict[int, tuple[dict[str, Any], _Globals]] = {}
         self.words: set[str] = set()
+        self.installed: set[str] = set()
         self._imports: set[str] = set()
 
     def importable(self) -> dict[str, ModuleType]:
@@ -111,6 +113,8 @@ class _Walk(cloudpickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         if place := _place(value):
+            bases = value.__mro__ if inspect.isclass(value) else ()
+            self.installed |= {place[0], *(base.__module__ for base in bases)}
             return NotImplemented if place[0] in ("builtins", __name__) else self._installed(*place)
         if isinstance(value, FunctionType):
             names, reads = value.__globals__, _globals_read(value)
@@ -261,7 +265,8 @@ class _Globals(dict[str, Any]):
 
 
 def _look_up(module: str, name: str) -> Any:
-    found = importlib.import_module(module)
+    __import__(module)  # Unlike `import_module`, this is seen by whoever watches the imports.
+    found = sys.modules[module]
     return attrgetter(name)(found) if name else found
 
 

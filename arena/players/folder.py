@@ -132,6 +132,5 @@ class PrivateFolder:
 
 def _no_room(error: OSError) -> ArenaError:
     return ArenaError(
-        f"cannot write to the temporary folder ({error.strerror}); "
-        "free some space, or set TMPDIR"
+        f"cannot write to the temporary folder ({error.strerror}); free some space, or set TMPDIR"
     )

@@ -18,7 +18,7 @@ from policies.seat import Seat
 from policies.userland.origins import OUR_PACKAGES
 from policies.userland.snapshot import Snapshot, fingerprint
 
-HOSTED = "policies.hosted.follower"
+HOSTED = "policies.following.follower"
 """The module of the class from which all other people's bots derive, as policies."""
 
 Mover = Callable[[int, int, int, int, float], int]
@@ -43,6 +43,7 @@ class Chair:
     score_only: bool = False
     chances: list[list[float]] = field(default_factory=list)
     resting: bool = False
+    explain: Callable[[], dict[str, str]] = dict
 
 
 class Player(ABC):
@@ -204,12 +205,14 @@ class PolicyPlayer(ObjectPlayer):
     def sit(self, chair: Chair) -> Mover:
         is_as_it_is = self.plays_here or self.snapshot.fault or not self.snapshot.modules
         seat = Seat(self.policy if is_as_it_is else self.copy_in_seat(), chair.rules, chair.seed)
+        hides_draws = type(seat.policy).chances is not Policy.chances
+        chair.explain = seat.policy.explain
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
                 seat.update(mine, theirs)
             drawn = seat.move()
-            chair.chances.append(seat.chances.tolist())
+            chair.chances.append((seat.policy.chances() if hides_draws else seat.chances).tolist())
             chair.resting = getattr(seat.policy, "resting", False) is True
             return drawn
 

@@ -75,7 +75,9 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
             _run(source, names, path)
             # What it has set up for itself is set up again in each of its seats.
             added = [os.path.abspath(entry) for entry in sys.path if entry not in known]
-            variables = {key: os.environ[key] for key in sorted(space.variables) if key in os.environ}
+            variables = {
+                key: os.environ[key] for key in sorted(space.variables) if key in os.environ
+            }
             new_filters = (each for each in warnings.filters if each not in filters)
             names["__home__"] = replace(
                 home,

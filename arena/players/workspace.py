@@ -140,9 +140,9 @@ class Workspace:
         entries = self._modules.search_path(name) if path is None else path
         folders = [e if os.path.isabs(e) else os.path.join(self.getcwd(), e) for e in entries]
         spec = self._modules.find(name, list(map(os.path.normpath, folders)), asker)
-        if spec and isinstance(spec.loader, ExtensionFileLoader):
-            if not is_library_file(str(spec.origin)):
-                self._expect_unseen_reads()
+        is_compiled = spec and isinstance(spec.loader, ExtensionFileLoader)
+        if spec and is_compiled and not is_library_file(str(spec.origin)):
+            self._expect_unseen_reads()
         return spec
 
     def on_import(self, name: str, taken: tuple[str, ...], finder: object) -> bool:

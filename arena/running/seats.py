@@ -21,7 +21,10 @@ class LocalSeat(Seated):
         super().__init__(player)
         self._turns = turns(player, chair, [math.inf])
         self._generators = None if player.is_ours else Generators(chair.seed)
-        self.chances = chair.chances
+        self._chair, self.chances = chair, chair.chances
+
+    def explain(self) -> dict[str, str]:
+        return self._chair.explain()
 
     def answer(self, theirs: int | None) -> int | None:
         if self._generators:

@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.players.home import Need
 from arena.players.player import Chair, Foul, Player
 from arena.showing.text import printable
-from policies.hosted.old_libraries import old_library_hint
+from policies.old_libraries import old_library_hint
 from policies.policy import PolicyError
 from policies.userland.origins import OUR_ROOT, is_library_file
 
@@ -41,6 +41,10 @@ class Seated(ABC):
     @abstractmethod
     def answer(self, theirs: int | None) -> int | None:
         """Its next move, given the opponent's last. `None` if it has failed, or certainly won."""
+
+    def explain(self) -> dict[str, str]:
+        """What is behind its last move, if it is a policy that plays in this process."""
+        return {}
 
     def close(self, at_once: bool = False) -> None:  # noqa: B027
         """End its match. Unless `at_once`, it is given time to finish."""

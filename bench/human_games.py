@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.measuring.stats.intervals import student_interval
 from arena.showing.display import Table, draw, note
-from arena.studying.readers import recordings
+from arena.studying.readers import read_games
 from arena.training import train
 from arena.training.checkpoint import TrainingFolder
 from arena.training.games import logs_of, reruns
@@ -32,7 +32,7 @@ def cell(values: np.ndarray, form: str) -> str:
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--jobs", type=int, help="Worker processes.")
 def main(path: Path, jobs: int | None) -> None:
-    matches = [recording.match for recording in recordings(path)]
+    matches = [recording.match for recording in read_games(path).games]
     learned, unseen = matches[0::2], matches[1::2]
     weights = {
         "shipped": SHIPPED_WEIGHTS,

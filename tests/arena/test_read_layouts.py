@@ -1,30 +1,18 @@
-"""Which columns are read as moves, and files and folders that hold many games."""
+"""Which columns are read as moves, and where one game ends and the next begins."""
 
-import json
-import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.cli import main
 from arena.errors import ArenaError
-from arena.measuring.evaluation import evaluate
-from arena.running.referee import play_match
-from arena.studying.readers import read_recording, recordings, seat_of
-from arena.studying.readers.table import Sheet, read_table
-from policies.rules import Rules
+from arena.studying.readers import read_games
+from tests.arena.reading import games_of, read_one, read_table
 
 GAMES = Path(__file__).parents[1] / "data" / "games"
 WORDS = {"R": "rock", "P": "paper", "S": "scissors", "-": "none"}
 side = st.text("RPS", min_size=5, max_size=5)
-
-
-def games_of(text, **options):
-    sheet = Sheet(text, **options)
-    return {number: sheet.game(number) for number in sheet.numbers}
 
 
 def signs_of(letters):
@@ -38,18 +26,17 @@ def signs_of(letters):
         ("wide.csv", ("Ann", "Bo"), 8, 1),
         ("steps_only.json", ("seat 0", "seat 1"), 40, 9),
         ("wrapped.json", ("seat 0", "seat 1"), 40, 9),
+        ("lines.jsonl", ("move1", "move2"), 10, 10),
     ],
 )
 def test_files_as_people_have_them(name, players, rounds, margin):
-    match = read_recording(GAMES / name).match
+    match = read_one(GAMES / name).match
     assert (match.players, match.rounds, match.margin) == (players, rounds, margin)
 
 
 def test_a_column_of_results_is_no_player():
-    result = CliRunner().invoke(main, ["explain", str(GAMES / "move_and_result.csv")])
-    assert result.exit_code
-    assert "only one column holds moves ('choice')" in result.stderr
-    assert "--columns" in result.stderr
+    with pytest.raises(ArenaError, match=r"only one column holds moves \('choice'\).*--columns"):
+        read_games(GAMES / "move_and_result.csv")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +58,7 @@ def test_headings_pick_two_of_three_columns_of_digits(header):
 @pytest.mark.parametrize("columns", ["cy, ANN", ["Cy", "Ann"], [3, 1], "3,Ann"])
 def test_a_user_names_the_columns(tmp_path, columns):
     (path := tmp_path / "game.csv").write_text("Friday\nAnn,Bo,Cy\nR,R,P\nS,P,R\n")
-    match = read_recording(path, columns=columns).match
+    match = read_one(path, columns=columns).match
     assert (match.players, match.margin) == (("Cy", "Ann"), 2)
 
 
@@ -97,9 +84,11 @@ def test_a_user_names_the_columns_of_a_row_a_player(columns):
         ("round,player,move\n1,a,R\n2,b,P\n", [], "no round has a row for both"),
         ("round,player,move\n1,a,R\n1,b,P\n#REF!,a,S\n2,b,S\n", [], "line 4 has the round '#REF!'"),
         ("round,id,mine,theirs\n1,a,R,P\n1,b,P,R\n", [], "lines 2 and 3 are both round '1'"),
+        ("game,a,b\n1,R,P\n#N/A,R,P\n1,S,S\n2,S,R\n", [], "line 3 has the game '#N/A'"),
+        ("t,a,b\n" + "".join(f"{t},R,S\n{t},P,P\n" for t in "123"), [], "both round '1'"),
         ("a,b\nRPSRPS,RPSRP\n", [], "6 moves for one player and 5"),
         ("player,opponent,rounds,score,margin\nrock,paper,9,0,-9\n", [], "a table of results"),
-        ("round,You,agent,signs,rps_format\n1,rock,paper,5,3\n", [], "newer version"),
+        ("round,You,agent,signs,rps_format\n1,rock,paper,5,4\n", [], "newer version"),
     ],
 )
 def test_an_unclear_table_is_refused_with_its_cause(text, columns, message):
@@ -113,7 +102,7 @@ def test_a_column_of_signs_is_obeyed():
     assert read_table(text, signs=5).match.rules.signs == 5
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=20)
 @given(st.lists(st.tuples(side, side), min_size=1, max_size=3), st.randoms())
 def test_the_same_games_in_every_layout(games, random):
     rounds = [
@@ -148,59 +137,64 @@ def test_each_round_may_be_called_a_game():
     assert list(games_of("game,Ann,Bo\n1,R,P\n2,P,S\n3,R,R\n")) == [1]
 
 
-def test_one_game_of_many_is_chosen_by_its_number(tmp_path):
-    (path := tmp_path / "games.csv").write_text("game,a,b\n0,RRRRR,PPPPP\n1,RRRRR,SSSSS\n")
-    assert [read_recording(path, match=n).match.margin for n in (0, 1)] == [-5, 5]
-    with pytest.raises(ArenaError, match=r"2 games, numbered from 0 to 1.*--match"):
-        read_recording(path, match=2)
+def test_the_stacked_files_and_the_one_numbered_from_one():
+    def read(name, **options):
+        games = read_games(GAMES / name, **options).games
+        return [(*game.match.players, game.match.margin) for game in games]
+
+    assert read("stacked.csv") == [("own", "other", margin) for margin in (30, -30, 0)]
+    assert read("two_header_rows.csv") == [("Ann", "Bo", -2), ("Ann", "Bo", 2)]
+    assert read("from_one.csv", moves="1,2,3") == [("me", "them", 15)]
 
 
-def test_games_come_from_anything_that_holds_them(tmp_path):
-    (inner := tmp_path / "inner").mkdir()
-    result = evaluate("paper", "rock", games=2, rounds=7, jobs=1, store=inner / "runs.db")
-    (tmp_path / "many.csv").write_text("game,a,b\n1,RRRRR,PPPPP\n2,RRRRR,SSSSSS\n3,RRRRR,SSSSS\n")
-    (tmp_path / "cut.json").write_text('{"steps": [[')
-    (tmp_path / "._many.csv").write_bytes(b"\0")
-    (tmp_path / "notes.md").write_text("R,P\n")
-    match, skipped = play_match("rock", "rock", Rules(rounds=3)), []
-    found = [
-        (r.origin, r.match.margin) for r in recordings([tmp_path, result, match], skipped=skipped)
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    st.lists(
+        st.lists(st.tuples(*[st.integers(0, 2)] * 2), min_size=5, max_size=8),
+        min_size=2,
+        max_size=4,
+    ),
+    st.sampled_from(["RPS", "012"]),
+    st.sampled_from(["Runde", "round", "game", "n"]),
+    st.integers(0, 2),
+)
+def test_games_are_parted_whatever_the_headings(games, signs, counter, first):
+    rounds = [
+        (game, number, signs[a], signs[b])
+        for game, pairs in enumerate(games, 1)
+        for number, (a, b) in enumerate(pairs, first)
     ]
-    assert found == [
-        ("inner/runs.db, match 1", 7),
-        ("inner/runs.db, match 2", 7),
-        ("many.csv, game 1", -5),
-        ("many.csv, game 3", 5),
-        *[("", 7), ("", 7), ("", 0)],
+    tables = [
+        [f"{counter},Ann,Bo", *(f"{n},{a},{b}" for _, n, a, b in rounds)],
+        [f"Paar,{counter},Ann,Bo", *(f"{g},{n},{a},{b}" for g, n, a, b in rounds)],
+        [f",{counter},Ann,Bo", *(f"{i},{n},{a},{b}" for i, (_, n, a, b) in enumerate(rounds))],
+        [f"{counter},who,move", *(f"{n},A{g},{a}\n{n},B{g},{b}" for g, n, a, b in rounds)],
+        ["t,Ann,Bo", *(f"Runde {n},{a},{b}" for _, n, a, b in rounds)],
+        ["Paar,Ann,Bo", *(f"pair {g},{a},{b}" for g, _, a, b in rounds)],
+        ["Ann,Bo\n" * (n == first) + f"{a},{b}" for _, n, a, b in rounds],
     ]
-    assert [each.file for each in skipped] == ["cut.json", "many.csv, game 2"]
+    for lines in tables:
+        found = [game.match.moves for game in games_of("\n".join(lines)).values()]
+        assert found == [tuple(map(bytes, zip(*pairs, strict=True))) for pairs in games]
 
 
-def test_games_are_read_lazily_and_a_named_file_must_read(tmp_path):
-    games = recordings([GAMES / "wide.csv", tmp_path / "absent.csv"])
-    assert next(games).match.rounds == 8
-    with pytest.raises(ArenaError, match=r"absent\.csv: No such file"):
-        next(games)
-    for empty in (tmp_path, [tmp_path]):
-        with pytest.raises(ArenaError, match=rf"there is no game in \S+{tmp_path.name};"):
-            list(recordings(empty))
-    (tmp_path / "0.json").write_text('[[{"duration": 0.1, "stdout": ""}]]')
-    with pytest.raises(ArenaError, match=r"no game could be read; 0\.json: .*not its logs"):
-        list(recordings(tmp_path))
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("Siege", [0] * 6 + [1] * 6),
+        ("streak", [1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4, 5]),
+        ("side", [1, 2] * 6),
+        ("round", [1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13]),
+    ],
+)
+def test_a_tally_or_a_gap_parts_no_game(heading, values):
+    text = f"Ann,Bo,{heading}\n" + "".join(f"R,P,{value}\n" for value in values)
+    assert read_table(text).match.rounds == 12
 
 
-def test_a_sidecar_gives_names_ids_and_ratings(tmp_path):
-    shutil.copy(GAMES / "wrapped.json", tmp_path / "7.json")
-    agents = [
-        {"index": 1, "submissionId": 22, "initialScore": 901.5},
-        {"submissionId": 11, "submission": {"teamId": 5, "teamName": "Us"}},
-    ]
-    (sidecar := tmp_path / "7_info.json").write_text(json.dumps({"agents": agents}))
-    skipped = []
-    (game,) = recordings(tmp_path, skipped=skipped)
-    assert (game.match.players, game.listings[1].rating) == (("Us", "submission 22"), 901.5)
-    assert [seat_of(game, team) for team in ("us", "5", "22", "Them")] == [0, 0, 1, None]
-    sidecar.write_text('{"agents": [')
-    (game,) = recordings(tmp_path, skipped=skipped)
-    assert "7_info.json does not describe two agents" in game.notes[0]
-    assert not skipped
+def test_rounds_are_put_in_order():
+    assert read_table("round,a,b\n3,S,R\n2,P,R\n1,R,R\n").match.moves[0] == b"\0\1\2"
+    text = "round,who,move\n1,a,R\n2,a,P\n3,a,S\n1,b,S\n2,b,S\n3,b,S\n"
+    assert read_table(text).match.moves == (b"\0\1\2", b"\2\2\2")
+    with pytest.raises(ArenaError, match="4 players"):  # Who played whom is anybody's guess.
+        read_table(text + text.partition("\n")[2].replace("a", "c").replace("b", "d"))

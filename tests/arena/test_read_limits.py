@@ -9,19 +9,20 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.running.limits import MAX_ROUNDS
-from arena.studying.readers.read import MAX_BYTES, read_recording
-from arena.studying.readers.table import read_table
+from arena.studying.readers import read_games
+from arena.studying.readers.opening import MAX_BYTES
+from tests.arena.reading import read_table
 
 MEGABYTE = 2**20
 CAPPED_READER = """
 import resource, sys
 from arena.errors import ArenaError
-from arena.studying.readers import read_recording
+from arena.studying.readers import read_games
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
 for path in sys.argv[1:]:
     try:
-        print(read_recording(path))
+        print(read_games(path))
     except ArenaError as error:
         print(error)
 """
@@ -47,7 +48,7 @@ def test_monstrous_files_are_refused_within_the_caps(tmp_path):
         (packed(b"", b"0,1\n", MEGABYTE), "rounds, the limit"),
         (packed(b"", b"\n", 8 * MEGABYTE), "lines, the limit"),
         (packed(b"", b",", 8 * MEGABYTE), "line 1 is over"),
-        (packed(b'0,1\n"', b"x\n", 8 * MEGABYTE), "line 2 is damaged"),
+        (packed(b'0,1\n"', b"x\n", 8 * MEGABYTE), "line 2 is no row"),
     ]
     paths = [tmp_path / str(number) for number in range(len(cases))]
     for path, (data, _) in zip(paths, cases, strict=True):
@@ -70,4 +71,4 @@ def test_the_longest_game_is_read():
 def test_an_empty_download_is_called_empty(tmp_path):
     (path := tmp_path / "episode.json").write_text("")
     with pytest.raises(ArenaError, match="it is empty"):
-        read_recording(path)
+        read_games(path)

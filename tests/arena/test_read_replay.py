@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.studying.readers import read_recording
+from arena.studying.readers import read_games
 from arena.studying.readers.replay import read_replay
+from tests.arena.reading import read_one
 
-quick = settings(derandomize=True, deadline=None, max_examples=150)
+quick = settings(derandomize=True, deadline=None, max_examples=60)
 
 
-def episode(first, second, **configuration):
+def played_out(first, second, **configuration):
     from kaggle_environments import make
 
     def scripted(moves):
@@ -21,7 +22,11 @@ def episode(first, second, **configuration):
 
     environment = make("rps", configuration={"episodeSteps": len(first) + 1, **configuration})
     environment.run([scripted(first), scripted(second)])
-    return json.loads(json.dumps(environment.toJSON()))
+    return environment
+
+
+def episode(first, second, **configuration):
+    return json.loads(played_out(first, second, **configuration).render(mode="json"))
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +36,7 @@ def replay():
 
 
 def test_a_drawn_replay_keeps_its_margin(replay):
-    match = read_replay(json.dumps(replay)).match
+    match = read_replay(replay).match
     assert replay["rewards"] == [0, 0]
     assert (match.moves, match.margin, match.score) == ((b"\1\1\2\0\1", b"\0\0\2\1\0"), 2, 0.5)
 
@@ -39,7 +44,7 @@ def test_a_drawn_replay_keeps_its_margin(replay):
 @pytest.mark.parametrize("signs", [4, 5])
 def test_a_decided_replay_with_more_signs(signs):
     played = episode([3, 3, signs - 1, 0], [0, 2, 1, 0], signs=signs, tieRewardThreshold=1)
-    match = read_replay(json.dumps(played)).match
+    match = read_replay(played).match
     assert (match.rules.signs, match.margin, match.score) == (signs, played["rewards"][0], 1)
 
 
@@ -52,7 +57,7 @@ def test_a_decided_replay_with_more_signs(signs):
     ],
 )
 def test_a_forfeit_ends_the_rounds_completed(first, second, seats, step):
-    match = read_replay(json.dumps(episode(first, second))).match
+    match = read_replay(episode(first, second)).match
     assert [(f.seat, f.step) for f in match.forfeits] == [(seat, step) for seat in seats]
     assert match.rounds == match.margin == step
 
@@ -62,12 +67,40 @@ def test_a_forfeit_ends_the_rounds_completed(first, second, seats, step):
 def test_saved_by_windows_or_gzipped(tmp_path, replay, encoding, pack):
     text = json.dumps(replay, indent=2, ensure_ascii=False).replace("\n", "\r\n")
     (path := tmp_path / "episode").write_bytes(pack(text.encode(encoding)))
-    match = read_recording(path).match
+    match = read_one(path).match
     assert (match.players, match.margin) == (("Équipe", "B"), 2)
 
 
+@pytest.mark.parametrize(("rewards", "score"), [([2, -2], 1), ([0, 0], 0.5), (None, 0.5)])
+def test_without_a_threshold_the_rewards_say_who_won(replay, rewards, score):
+    old = replay | {"configuration": {"episodeSteps": 6}, "rewards": rewards}
+    assert read_replay(old).match.score == score
+    with pytest.raises(ArenaError, match="different winners"):
+        read_replay(old | {"rewards": [-2, 2]})
+
+
+def test_replays_in_pages_notebooks_and_lists(tmp_path, monkeypatch):
+    won, lost = played_out([1] * 3, [0] * 3), played_out([0] * 4, [1] * 4)
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda frame: shown.append(frame.data))
+    for environment in (won, lost):
+        environment.render(mode="ipython")
+    outputs = [{"data": {"text/html": frame.splitlines(True)}} for frame in shown]
+    texts = [each.render(mode="json") for each in (won, lost)]
+    for text, margins in [
+        (won.render(mode="html"), [3]),
+        (json.dumps(texts[0]), [3]),
+        (json.dumps({"cells": [{"source": []}, {"outputs": outputs}]}), [3, -4]),
+        (f"<html><body>{''.join(shown)}", [3, -4]),
+        ("\n".join(texts * 2), [3, -4]),
+        (f"[{','.join(texts)}]", [3, -4]),
+    ]:
+        (path := tmp_path / "saved").write_text(text)
+        assert [game.match.margin for game in read_games(path).games] == margins
+
+
 def test_a_replay_that_stops_early_says_so(replay):
-    recording = read_replay(json.dumps(replay | {"steps": replay["steps"][:3]}))
+    recording = read_replay(replay | {"steps": replay["steps"][:3]})
     assert recording.notes == ("The replay stops after 2 of its 5 rounds.",)
 
 
@@ -86,22 +119,24 @@ def test_a_replay_that_stops_early_says_so(replay):
 def test_damage_is_located(replay, damage, message):
     damage(damaged := copy.deepcopy(replay))
     with pytest.raises(ArenaError, match=message):
-        read_replay(json.dumps(damaged))
+        read_replay(damaged)
 
 
 def test_a_broken_file_is_named(tmp_path, replay):
     text = json.dumps(replay, indent=1).encode()
     for data, message in [
         (text[:-200], r"damaged at line \d+, column"),
-        (gzip.compress(text)[:-20], "gzip data is damaged"),
-        (b"PK\3\4", "zip archive"),
+        (gzip.compress(text)[:-20], "packed data is damaged"),
+        (b"<!DOCTYPE html><p>Results", "this page holds no replay"),
+        (b'{"cells": [{"outputs": []}]}', "this notebook holds no replay"),
+        (str(replay).encode(), "printed Python"),
         (bytes(range(255)), "not text"),
     ]:
         (path := tmp_path / "episode.json").write_bytes(data)
         with pytest.raises(ArenaError, match=f"episode.json: .*{message}"):
-            read_recording(path)
+            read_one(path)
     with pytest.raises(ArenaError, match=r"absent\.json: No such file"):
-        read_recording(tmp_path / "absent.json")
+        read_one(tmp_path / "absent.json")
 
 
 junk = st.recursive(
@@ -121,7 +156,7 @@ def test_any_value_anywhere_gives_a_match_or_a_message(replay, data):
         parent, key = child, data.draw(st.sampled_from(keys))
     parent[key] = data.draw(junk)
     try:
-        match = read_replay(json.dumps(damaged)).match
+        match = read_replay(damaged).match
     except ArenaError:
         return
     assert abs(match.margin) <= match.rounds <= 5

@@ -1,9 +1,9 @@
-"""Reading recorded games from Kaggle's replays, CSVs of moves, stores and folders of those."""
+"""Reading recorded games from Kaggle's replays, tables of moves, stores and folders of those."""
 
-from arena.studying.readers.games import Recordings, read_games
-from arena.studying.readers.read import Columns, read_recording
-from arena.studying.readers.recording import Recording
-from arena.studying.readers.sources import Games, Skipped, recordings, seat_of, skipped_lines
+from arena.studying.readers.cells import Columns
+from arena.studying.readers.games import Games, Recordings, read_games
+from arena.studying.readers.read import read_recording, recordings
+from arena.studying.readers.recording import Recording, Skipped, seat_of, skipped_lines
 
 __all__ = [
     "Columns",

@@ -1,10 +1,11 @@
 """What every reader gives."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from arena.running.match import Match
-from arena.showing.text import plain
+from arena.showing.text import counted, plain
 
 
 class Listing(NamedTuple):
@@ -36,6 +37,17 @@ class Recording:
         submission, team, _ = self.listings[seat]
         return [self.match.players[seat], *(str(id_) for id_ in (submission, team) if id_)]
 
+    def noting(self, *notes: str) -> "Recording":
+        """The same, with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+
+class Skipped(NamedTuple):
+    """A file, or one game in it, that was left out, and why."""
+
+    file: str
+    reason: str
+
 
 def player_names(first: object, second: object) -> tuple[str, str]:
     """The names that a file gives, or the seats' numbers where it gives none."""
@@ -44,3 +56,21 @@ def player_names(first: object, second: object) -> tuple[str, str]:
         return (plain(given) if isinstance(given, str) else "") or f"seat {seat}"
 
     return name(first, 0), name(second, 1)
+
+
+def seat_of(recording: Recording, team: str) -> int | None:
+    """The seat of a team, given by its name in any case or by its or its submission's id."""
+    for fold in (str, str.casefold):
+        for seat in (0, 1):
+            if fold(team) in map(fold, recording.aliases(seat)):
+                return seat
+    return None
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
+    """Lines that name all that was skipped, a line for each reason."""
+    files: dict[str, list[str]] = {}
+    for file, reason in skipped:
+        files.setdefault(reason, []).append(file)
+    lines = [f"{'; '.join(names)}: {reason}" for reason, names in files.items()]
+    return [f"Skipped {counted(len(skipped), 'item')}:", *lines] if lines else []

@@ -1,6 +1,6 @@
 """The reader of Kaggle's replays."""
 
-import json
+from dataclasses import replace
 from typing import Any
 
 from arena.errors import ArenaError
@@ -17,11 +17,26 @@ _FAILURES = {
 _REMEDY = "download the replay again"
 
 
-def read_replay(text: str, signs: int | None = None) -> Recording:
-    """The match in the JSON text of a replay. `signs` is for one that does not state them."""
-    replay = _parse(text)
-    steps = replay["steps"]
-    rules = _rules(replay.get("configuration", {}), len(steps), signs or 3)
+def is_replay(value: Any) -> bool:
+    """Whether parsed JSON has steps, each a list of seats. They may be of any game."""
+    match value:
+        case {"steps": [[{}, *_], *_]}:
+            return True
+    return False
+
+
+def read_replay(replay: Any, signs: int | None = None) -> Recording:
+    """The match in a parsed replay. `signs` is for one that does not state them."""
+    if not is_replay(replay):
+        raise ArenaError("this JSON has no 'steps'; give an episode's replay")
+    if replay.get("name", "rps") != "rps":
+        raise ArenaError(f"it is a replay of {replay['name']!r:.30}; give one of 'rps'")
+    steps, configuration = replay["steps"], replay.get("configuration", {})
+    if len(steps) - 1 > MAX_ROUNDS:
+        raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
+    if len(steps) == 1:
+        raise ArenaError("no round of it was played; save it after env.run")
+    rules = _rules(configuration, len(steps), signs or 3)
     if len(steps) - 1 > rules.rounds:
         raise ArenaError(f"it has {len(steps)} steps, more than its episodeSteps; {_REMEDY}")
 
@@ -53,53 +68,31 @@ def read_replay(text: str, signs: int | None = None) -> Recording:
         margin += payoff[moves[0][-1]][moves[1][-1]]
         _check_observation(step[0].get("observation"), index, margin)
 
-    match = Match(_names(replay), rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
     notes = []
+    if "tieRewardThreshold" not in configuration and not forfeits:
+        rules = replace(rules, threshold=_threshold(replay, margin))
     if "configuration" not in replay:
         notes.append(
             f"The file has no configuration, so it is read with {rules.signs} signs, "
             f"and a margin under {rules.threshold} as a draw."
         )
+    match = Match(_names(replay), rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
     if match.rounds < rules.rounds and not forfeits:
         notes.append(f"The replay stops after {match.rounds} of its {rules.rounds} rounds.")
     return Recording(match, notes=tuple(notes), episode=_episode(replay))
 
 
-def _load(text: str) -> Any:
-    # Parsed JSON can take thirty times its size in memory, so count before parsing.
-    # A real round has 7 brackets and 17 commas.
-    if text.count("{") + text.count("[") > 10 * MAX_ROUNDS or text.count(",") > 25 * MAX_ROUNDS:
-        raise ArenaError(f"it holds more than a replay of {MAX_ROUNDS:,} rounds, the limit")
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise ArenaError(
-            f"the JSON is damaged at line {error.lineno}, column {error.colno} "
-            f"({error.msg}); {_REMEDY}"
-        ) from None
-    except (RecursionError, ValueError):
-        raise ArenaError("the JSON is nested too deeply or has an endless number") from None
-
-
-def _parse(text: str) -> dict[str, Any]:
-    replay = _load(text)
-    # Kaggle's service sends the replay as a string, inside its answer.
-    for wrapper in ("result", "replay"):
-        if isinstance(replay, dict) and "steps" not in replay and wrapper in replay:
-            replay = replay[wrapper]
-    if isinstance(replay, str) and replay.lstrip().startswith(("{", "[")):
-        replay = _load(replay)
-    # `env.steps` alone. An agent's log is a list of lists too, but has no actions.
-    match replay:
-        case [[{"action": _}, *_], *_]:
-            replay = {"steps": replay}
-    if not (isinstance(replay, dict) and isinstance(replay.get("steps"), list) and replay["steps"]):
-        raise ArenaError("this JSON has no 'steps'; give an episode's replay, not its logs")
-    if replay.get("name", "rps") != "rps":
-        raise ArenaError(f"it is a replay of {replay['name']!r:.30}; give one of 'rps'")
-    if len(replay["steps"]) - 1 > MAX_ROUNDS:
-        raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
-    return replay
+def _threshold(replay: dict[str, Any], margin: int) -> int:
+    """A threshold under which the rewards are right. Until November 2020 any margin won."""
+    likely = 1 if "configuration" in replay else Rules().threshold
+    match replay.get("rewards") or [seat.get("reward") for seat in replay["steps"][-1]]:
+        case [int() | float() as first, int() | float() as second] if margin:
+            if first == second:
+                return max(Rules().threshold, abs(margin) + 1)
+            if (first > second) != (margin > 0):
+                raise ArenaError(f"its rewards and its moves name different winners; {_REMEDY}")
+            return likely if abs(margin) >= likely else 1
+    return likely
 
 
 def _rules(configuration: Any, steps: int, signs: int) -> Rules:

@@ -2,18 +2,17 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from arena.studying.readers.opening import File, sidecar_name
 from arena.studying.readers.recording import Listing, Recording, player_names
 
-ENDING = "_info.json"
 MAX_BYTES = 2**20
 
 
-def with_sidecar(recording: Recording, replay: Path) -> Recording:
+def with_sidecar(recording: Recording, replay: File) -> Recording:
     """The recording with each seat's submission and rating, and a name if it had none."""
-    path = replay.with_name(replay.name.removesuffix(".gz").removesuffix(".json") + ENDING)
+    path = replay.path.parent / sidecar_name(replay.path.name)
     if not path.is_file():
         return recording
     try:
@@ -23,8 +22,7 @@ def with_sidecar(recording: Recording, replay: Path) -> Recording:
         first, second = sorted(agents, key=lambda agent: agent.get("index") or 0)
         listings = _listing(first), _listing(second)
     except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        note = f"{path.name} does not describe two agents, and was not used."
-        return replace(recording, notes=(*recording.notes, note))
+        return recording.noting(f"{path.name} does not describe two agents, and was not used.")
     names = list(recording.match.players)
     for seat, (agent, listing) in enumerate(zip((first, second), listings, strict=True)):
         if names[seat] == f"seat {seat}":

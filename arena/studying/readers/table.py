@@ -1,29 +1,23 @@
-"""The reader of CSVs, with a row a round, a row a player or a row a game."""
+"""The reader of tables, with a row a round, a row a player or a row a game."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.running.limits import MAX_ROUNDS
-from arena.running.match import Match
-from arena.showing.text import counted
-from arena.studying.readers.cells import (
-    SPELLINGS,
-    Move,
-    Row,
-    as_move,
-    is_missed,
-    is_whole_game,
-    quote,
-    split_rows,
-)
+from arena.running.match import Forfeit, Match
+from arena.showing.text import counted, plain
+from arena.studying.readers.cells import SPELLINGS, Hints, Row, is_missed, quote
 from arena.studying.readers.layout import NAME_THEM, Layout, find_layout
 from arena.studying.readers.recording import Recording, player_names
+from arena.studying.readers.stacking import Stack, numbered, refuse_stray, unstack
 from policies.rules import Rules
 
-SAVED_FORMATS = ("1", "2")
+SAVED_FORMATS = (1, 2, 3)
+"""The versions of the games that `rps play` saves. From 2 they are marked, and 3 has a forfeit."""
+FROM_ONE = "if 1 is rock, give --moves 1,2,3"
 
 
 class Cell(NamedTuple):
@@ -38,108 +32,108 @@ Rounds = list[tuple[Cell, Cell]]
 
 
 class Sheet:
-    """The games in the text of a CSV. `signs` is inferred when it is not given.
+    """The games in a table's rows. `games` has, by its number, a function that reads each."""
 
-    `numbers` are the file's own numbers for its games, or else count them from 1.
-    """
-
-    def __init__(self, text: str, signs: int | None = None, columns: Sequence[str] = ()) -> None:
-        rows = split_rows(text)
-        self._layout = layout = find_layout(rows, columns)
-        self._has_title = len(rows) - len(layout.body) > all(map(layout.header.cell, layout.moves))
-        _check_format(layout)
+    def __init__(self, rows: list[Row], hints: Hints) -> None:
+        self._hints = hints
+        self._layout = layout = find_layout(rows, hints)
+        self._above = len(rows) - len(layout.body)
+        column = layout.roles.get("format")
+        if column is not None and layout.body[0].number(column) not in SAVED_FORMATS:
+            raise ArenaError("it was saved by a newer version of rps play; upgrade rps-ensemble")
         _check_widths(layout.body)
-        self._row_a_game = _has_row_a_game(layout)
-        self._games = _split_games(layout, self._row_a_game)
-        self._signs = signs or self._stated_signs() or self._inferred_signs()
-        self.numbers = list(self._games)
+        cells = {row.cell(column) for row in layout.body for column in layout.moves}
+        self._row_a_game = len(layout.moves) == 2 and any(map(hints.is_whole_game, cells))
+        self._row_a_game &= not any(map(hints.move, cells))
+        if self._row_a_game:
+            cells, games = set().union(*cells), [[row] for row in layout.body]
+            self._stack = Stack(numbered(games, layout.roles.get("game")), None, [])
+        else:
+            self._stack = unstack(layout)
+        self._moves = {move for move in map(hints.move, cells) if move}
+        self._signs = hints.signs or self._stated_signs() or self._inferred_signs()
+        self.games: dict[int, Callable[[], Recording]] = {
+            number: partial(self._game, rows) for number, rows in self._stack.games.items()
+        }
 
-    def game(self, number: int) -> Recording:
-        """One of the games."""
-        layout, rows = self._layout, self._games[number]
+    def _game(self, rows: list[Row]) -> Recording:
+        layout, counter = self._layout, self._stack.counter
         if len(layout.moves) == 1:
-            names, rounds = _from_row_a_player(layout, rows)
+            names, rounds = _from_row_a_player(layout, rows, counter)
         else:
             headings = [layout.header.cell(column) for column in layout.moves]
             names = headings if headings[1] else ["", ""]  # A title fills one cell.
-            rounds = (_from_row_a_game if self._row_a_game else _from_row_a_round)(layout, rows)
+            rounds = _from_row_a_round(layout, rows, counter)
+            rounds = _from_row_a_game(*rounds[0]) if self._row_a_game else rounds
         if len(rounds) > MAX_ROUNDS:
             raise ArenaError(f"it has more than {MAX_ROUNDS:,} rounds, the limit")
 
         pairs = [(self._sign(first), self._sign(second)) for first, second in rounds]
         played = [(a, b) for a, b in pairs if a is not None and b is not None]
+        if not played:
+            raise ArenaError("it has no round in which both players moved")
         missed = sum(a is None for a, _ in pairs), sum(b is None for _, b in pairs)
         notes = list(self._notes(names))
         if any(missed):
             notes.append(f"Rounds with a missed move are left out: {len(pairs) - len(played)}.")
         moves = bytes(a for a, _ in played), bytes(b for _, b in played)
-        rules = Rules(self._signs, max(len(played), 1), threshold=1)
-        return Recording(Match(player_names(*names), rules, None, moves), missed, tuple(notes))
+        rules = Rules(self._signs, len(played), threshold=1)
+        match = Match(player_names(*names), rules, None, moves, self._forfeits(rows, len(played)))
+        return Recording(match, missed, tuple(notes))
+
+    def _forfeits(self, rows: list[Row], step: int) -> tuple[Forfeit, ...]:
+        """A saved game's last row may say why the agent, whose column is the later, forfeited."""
+        roles, moves = self._layout.roles, self._layout.moves
+        reason = rows[-1].cell(roles["forfeit"]) if {"format", "forfeit"} <= set(roles) else ""
+        forfeit = Forfeit(moves.index(max(moves)), step, plain(reason.removeprefix("agent "), 1000))
+        return (forfeit,) if reason else ()
 
     def _notes(self, names: list[str]) -> Iterator[str]:
         layout = self._layout
         first, columns = layout.body[0], [column + 1 for column in layout.moves]
-        if self._has_title:
-            yield f"The rounds start on line {first.line}, below a title."
+        if self._above > all(map(layout.header.cell, layout.moves)):
+            yield f"The rounds start on line {first.line}, below a title or a second header."
+        yield from self._stack.notes
         if len(columns) == 1:
             player, move = layout.title(layout.roles["player"]), layout.title(layout.moves[0])
             yield f"Read as a row a player, with names in {player} and moves in {move}."
         else:
-            if any(len(name) == 1 or as_move(name) for name in names):
+            if layout.header.line and any(len(n) == 1 or self._hints.move(n) for n in names):
                 yield f"Line {layout.header.line} is read as the players' names, not as a round."
             if sum(map(bool, first.cells)) > 2:
                 yield f"The moves are those of columns {columns[0]} and {columns[1]}."
         if self._signs != 3:
             yield f"Read as a game of {self._signs} signs."
+        if self._hints.move("0") and all(m.sign and m.spelling == "digit" for m in self._moves):
+            yield f"No 0 occurs, which is rock; {FROM_ONE}."
 
     def _sign(self, cell: Cell) -> int | None:
-        if is_missed(cell.text):
-            return None
-        if not (move := as_move(cell.text)):
+        if not (move := self._hints.move(cell.text)):
+            if is_missed(cell.text):
+                return None
             raise ArenaError(
                 f"line {cell.line}, column {cell.column + 1}: {quote(cell.text)} is no move; "
                 + SPELLINGS
             )
         if move.sign >= self._signs:
             raise ArenaError(
-                f"line {cell.line} has the sign {move.sign}, which a game of {self._signs} signs "
-                "lacks; number the moves from 0 (rock), or give the number of signs with --signs"
+                f"line {cell.line} has the move {quote(cell.text)}, which a game of {self._signs} "
+                f"signs lacks; {FROM_ONE}, and if the game has more signs, give --signs"
             )
         return move.sign
 
     def _stated_signs(self) -> int | None:
         if (column := self._layout.roles.get("signs")) is None:
             return None
-        stated = {_whole(row, column) for row in self._layout.body} - {""}
-        if len(stated) > 1 or not stated <= {"3", "4", "5"}:
+        stated = {row.number(column) for row in self._layout.body if row.cell(column)}
+        if len(stated) > 1 or not stated <= {3, 4, 5}:
             raise ArenaError("its column 'signs' must hold one of 3, 4 and 5; or give --signs")
-        return int(stated.pop()) if stated else None
+        return stated.pop() if stated else None
 
     def _inferred_signs(self) -> int:
         """Digits show five signs only when all occur: 1, 2, 3 may mean rock, paper, scissors."""
-        cells = {row.cell(column) for row in self._layout.body for column in self._layout.moves}
-        texts = set().union(*cells) if self._row_a_game else cells
-        moves: set[Move] = {move for move in map(as_move, texts) if move}
-        named = any(move.sign > 2 and move.spelling == "word" for move in moves)
-        return 5 if named or len({move.sign for move in moves}) == 5 else 3
-
-
-def read_table(text: str, signs: int | None = None, columns: Sequence[str] = ()) -> Recording:
-    """The first game in the text of a CSV."""
-    sheet = Sheet(text, signs, columns)
-    return sheet.game(sheet.numbers[0])
-
-
-def _check_format(layout: Layout) -> None:
-    """`rps play` marks a saved game with its format's version, from version 2."""
-    column = layout.roles.get("format")
-    if column is not None and _whole(layout.body[0], column) not in SAVED_FORMATS:
-        raise ArenaError("it was saved by a newer version of rps play; upgrade rps-ensemble")
-
-
-def _whole(row: Row, column: int) -> str:
-    """The cell of a whole number, which pandas may have saved as 2.0."""
-    return row.cell(column).removesuffix(".0")
+        named = any(move.sign > 2 and move.spelling == "word" for move in self._moves)
+        return 5 if named or len({move.sign for move in self._moves}) == 5 else 3
 
 
 def _check_widths(rows: list[Row]) -> None:
@@ -163,32 +157,7 @@ def _cell(row: Row, column: int) -> Cell:
     return Cell(row.line, column, row.cells[column])
 
 
-def _has_row_a_game(layout: Layout) -> bool:
-    cells = [row.cell(layout.moves[0]) for row in layout.body]
-    return len(layout.moves) == 2 and 2 * sum(map(is_whole_game, cells)) > len(cells)
-
-
-def _split_games(layout: Layout, row_a_game: bool) -> dict[int, list[Row]]:
-    column = layout.roles.get("game")
-    labels = ["" if column is None else row.cell(column) for row in layout.body]
-    if row_a_game:
-        games = [[row] for row in layout.body]
-    elif len(set(labels)) == len(labels):  # Some people call each round a game.
-        return {1: layout.body}
-    else:
-        grouped: dict[str, list[Row]] = {}
-        current = ""
-        for label, row in zip(labels, layout.body, strict=True):
-            current = label or current  # A merged cell is saved in its first row alone.
-            grouped.setdefault(current, []).append(row)
-        labels, games = list(grouped), list(grouped.values())
-    own = [int(label) for label in labels if label.isdecimal() and len(label) < 19]
-    numbers = own if len(set(own)) == len(games) else range(1, len(games) + 1)
-    return dict(zip(numbers, games, strict=True))
-
-
-def _from_row_a_game(layout: Layout, rows: list[Row]) -> Rounds:
-    first, second = (_cell(rows[0], column) for column in layout.moves)
+def _from_row_a_game(first: Cell, second: Cell) -> Rounds:
     if len(first.text) != len(second.text):
         raise ArenaError(
             f"line {first.line} has {len(first.text)} moves for one player and "
@@ -198,14 +167,18 @@ def _from_row_a_game(layout: Layout, rows: list[Row]) -> Rounds:
     return [(first._replace(text=a), second._replace(text=b)) for a, b in pairs]
 
 
-def _from_row_a_round(layout: Layout, rows: list[Row]) -> Rounds:
-    if (column := layout.roles.get("round")) is not None:
-        # A table may tell each round twice, once from each side.
-        _by_round([row for row in rows if row.cell(column).isdecimal()], column)
+def _from_row_a_round(layout: Layout, rows: list[Row], counter: int | None) -> Rounds:
+    if counter is not None:
+        # A table may tell each round twice, once from each side, or be sorted another way.
+        by_round = _by_round([row for row in rows if row.number(counter) is not None], counter)
+        if len(by_round) == len(rows):
+            rows = sorted(rows, key=lambda row: row.number(counter) or 0)
     return [(_cell(row, layout.moves[0]), _cell(row, layout.moves[1])) for row in rows]
 
 
-def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Rounds]:
+def _from_row_a_player(
+    layout: Layout, rows: list[Row], counter: int | None
+) -> tuple[list[str], Rounds]:
     sides: dict[str, list[Row]] = {}
     for row in rows:
         sides.setdefault(row.cell(layout.roles["player"]), []).append(row)
@@ -217,7 +190,7 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
             f"head a column of games 'game', or {NAME_THEM}"
         )
     (column,), (first, second) = layout.moves, sides.values()
-    if "round" not in layout.roles:
+    if counter is None:
         if len(first) != len(second):
             raise ArenaError(
                 f"one player has {counted(len(first), 'row')} and the other {len(second):,}; "
@@ -226,18 +199,12 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
         pairs = zip(first, second, strict=True)
         return list(sides), [(_cell(a, column), _cell(b, column)) for a, b in pairs]
 
-    numbering = layout.roles["round"]
-    # A damaged number would part a round's two rows, and both would pass for missed moves.
-    odd = [row for row in rows if not re.fullmatch("[0-9]+", _whole(row, numbering))]
-    if 0 < 2 * len(odd) < len(rows):
-        raise ArenaError(
-            f"line {odd[0].line} has the round {quote(odd[0].cell(numbering))}; give its number"
-        )
-    ours, theirs = (_by_round(side, numbering) for side in (first, second))
+    refuse_stray(rows, counter, "round")
+    ours, theirs = (_by_round(side, counter) for side in (first, second))
     if not ours.keys() & theirs.keys():
         raise ArenaError("no round has a row for both players; give both rows one round's number")
-    labels = list(dict.fromkeys(_whole(row, numbering) for row in rows))
-    if all(label.isdecimal() for label in labels):
+    labels = list(dict.fromkeys(row.label(counter) for row in rows))
+    if all(map(str.isdecimal, labels)):
         labels.sort(key=float)
 
     def move(side: dict[str, Row], label: str) -> Cell:
@@ -249,9 +216,9 @@ def _from_row_a_player(layout: Layout, rows: list[Row]) -> tuple[list[str], Roun
 def _by_round(rows: list[Row], column: int) -> dict[str, Row]:
     found: dict[str, Row] = {}
     for row in rows:
-        if (earlier := found.setdefault(_whole(row, column), row)) is not row:
+        if (earlier := found.setdefault(row.label(column), row)) is not row:
             raise ArenaError(
                 f"lines {earlier.line} and {row.line} are both round {quote(row.cell(column))}; "
-                f"head a column of games 'game', or {NAME_THEM}"
+                "if they are of two games, name the column of games, as in --columns game=pair"
             )
     return found

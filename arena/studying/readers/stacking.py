@@ -1,0 +1,141 @@
+"""Where one game of a table ends and the next begins.
+
+A counter that starts again means a new game, whatever its heading. So does another label in the
+column of games. A table without either is parted at a repeated header, or by a lasting label.
+"""
+
+from collections import Counter
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.studying.readers.cells import Row, quote
+from arena.studying.readers.layout import Layout, is_counter
+
+SHORTEST_RUN = 5
+"""For how many rows a value must last to pass for a game's label, where no heading says so."""
+
+
+class Stack(NamedTuple):
+    """Each game's rows by its number, the column that counts rounds, and what was assumed."""
+
+    games: dict[int, list[Row]]
+    counter: int | None
+    notes: list[str]
+
+
+def unstack(layout: Layout) -> Stack:
+    """The games of a table with a row a round, or a row a player."""
+    rows = [row for row in layout.body if row.cells != layout.header.cells]
+    counter, label, notes = _counter(layout, rows), layout.roles.get("game"), []
+    # Some people call each round a game.
+    if label is not None and (label == counter or len({r.cell(label) for r in rows}) == len(rows)):
+        label = None
+    if counter is None and label is None and (label := _label(layout, rows)) is not None:
+        notes.append(f"A new game begins wherever {layout.title(label)} changes.")
+    if counter is None and label is None:
+        counter = _repeating_counter(layout, rows)
+    games = groups = [rows] if label is None else _grouped(rows, label)
+    if counter is not None:
+        games = [game for group in groups for game in _runs(layout, group, counter)]
+        if len(games) > len(groups):
+            games.sort(key=lambda game: game[0].line)
+            notes.append(f"A new game begins wherever {layout.title(counter)} starts again.")
+    elif label is None:
+        parts = groupby(layout.body, lambda row: row.cells == layout.header.cells)
+        games = [list(part) for is_header, part in parts if not is_header]
+    return Stack(numbered(games, label), counter, notes)
+
+
+def numbered(games: list[list[Row]], label: int | None) -> dict[int, list[Row]]:
+    """The games by the file's own numbers, if it has one for each, or else counted from 1."""
+    own = [n for rows in games if label is not None and (n := rows[0].number(label)) is not None]
+    numbers = own if len(set(own)) == len(games) else range(1, len(games) + 1)
+    return dict(zip(numbers, games, strict=True))
+
+
+def refuse_stray(rows: list[Row], column: int, noun: str) -> None:
+    """A damaged number would part its row from the rest of its round or game."""
+    odd = [row for row in rows if row.number(column) is None]
+    if 0 < 2 * len(odd) < len(rows) and (noun == "round" or len(odd) == 1):
+        raise ArenaError(
+            f"line {odd[0].line} has the {noun} {quote(odd[0].cell(column))}; give its number"
+        )
+
+
+def _counter(layout: Layout, rows: list[Row]) -> int | None:
+    """The first counter that starts again, or else the column that is headed as the rounds'."""
+    headed = layout.roles.get("round")
+    counters = [c for c in layout.others() if is_counter(_a_row_a_round(layout, rows, c), c)]
+    if headed is not None:
+        if headed not in counters:
+            return headed
+        counters = [headed, *(column for column in counters if column < layout.moves[0])]
+    return next((column for column in counters if len(_runs(layout, rows, column)) > 1), headed)
+
+
+def _repeating_counter(layout: Layout, rows: list[Row]) -> int | None:
+    """A counter with several rows for each number, which then cannot be one game's rounds."""
+    for column in layout.others():
+        firsts = _firsts(rows, column)
+        if column < layout.moves[0] and 2 * len(firsts) <= len(rows) and is_counter(firsts, column):
+            return column
+    return None
+
+
+def _runs(layout: Layout, rows: list[Row], counter: int) -> list[list[Row]]:
+    """The rows, cut wherever the counter falls back to where it began."""
+    told = Counter(n for row in rows if (n := row.number(counter)) is not None)
+    if max(told.values(), default=0) * len(layout.moves) <= 2:  # No round comes twice.
+        return [rows]
+    rounds = _a_row_a_round(layout, rows, counter)
+    counted = [(row.line, n) for row in rounds if (n := row.number(counter)) is not None]
+    steps = [(line, a, b) for (_, a), (line, b) in pairwise(counted)]
+    first = max(min(told), 1)
+    starts = {line for line, a, b in steps if b <= min(a, first)}
+    if 2 * sum(b == a + 1 for _, a, b in steps) <= len(steps):  # It is not in order.
+        return [rows]
+    games: list[list[Row]] = [[]]
+    for row in rows:
+        if row.line in starts and _is_whole(layout, games[-1], row):
+            games.append([])
+        games[-1].append(row)
+    return games
+
+
+def _is_whole(layout: Layout, game: list[Row], following: Row) -> bool:
+    """With a row a player, the counter also starts again for the second player's block of rows."""
+    if len(layout.moves) == 2:
+        return True
+    *players, next_player = (row.cell(layout.roles["player"]) for row in (*game, following))
+    return len(set(players)) > 1 and (players[0] != players[1] or next_player in players)
+
+
+def _a_row_a_round(layout: Layout, rows: list[Row], counter: int) -> list[Row]:
+    return rows if len(layout.moves) == 2 else _firsts(rows, counter)
+
+
+def _firsts(rows: list[Row], column: int) -> list[Row]:
+    return [next(run) for _, run in groupby(rows, lambda row: row.cell(column))]
+
+
+def _grouped(rows: list[Row], label: int) -> list[list[Row]]:
+    labelled = [row for row in rows if row.cell(label)]
+    refuse_stray(labelled, label, "game")
+    groups: dict[str, list[Row]] = {}
+    current = labelled[0].label(label) if labelled else ""
+    for row in rows:
+        current = row.label(label) or current  # A merged cell is saved in its first row alone.
+        groups.setdefault(current, []).append(row)
+    return list(groups.values())
+
+
+def _label(layout: Layout, rows: list[Row]) -> int | None:
+    """A column whose values each last for one long run. A tally would follow the moves, from 0."""
+    for column in layout.others():
+        cells = [row.cell(column) for row in rows]
+        runs = [len(list(run)) for _, run in groupby(cells)]
+        is_tally = column > layout.moves[0] and rows[0].number(column) == 0
+        if 1 < len(runs) == len(set(cells)) and min(runs) >= SHORTEST_RUN and not is_tally:
+            return column
+    return None

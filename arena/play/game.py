@@ -10,16 +10,13 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.play.lessons import lessons
-from arena.play.opponent import BotOpponent, PolicyOpponent
 from arena.players import Player, PlayerSpec, load_player
-from arena.players.player import Foul
+from arena.players.player import Chair, Foul
 from arena.running.match import Forfeit, Match
 from arena.running.referee import check_playable
+from arena.running.seats import seated
 from arena.showing.text import plain
 from policies.rules import SIGN_NAMES, Rules
-
-SAVE_FORMAT = 2
-"""Version 1 has no mark, and is still what a game of three signs is saved as."""
 
 
 class Round(NamedTuple):
@@ -63,13 +60,10 @@ class Game:
         self.name = plain(own_name if name is None else name)
         self.history: list[Round] = []
         self.forfeit: Forfeit | None = None
-        self._opponent: BotOpponent | PolicyOpponent
-        if player.forfeits or player.policy is None:
-            self._opponent = BotOpponent(player, rules, seed)
-        else:
-            self._opponent = PolicyOpponent(player.policy, self.name, rules, seed)
-        self._at_random: list[bool] = []
+        chair = Chair(rules, secrets.randbits(48) if seed is None else seed)
+        self._opponent = seated(player, chair)
         self._closed = False
+        self._at_random: list[bool] = []
         if forfeit := self._commit(None):
             raise ArenaError(f"{self.name} cannot play, and forfeits: {forfeit.reason}")
 
@@ -106,9 +100,9 @@ class Game:
             raise ArenaError(f"{move!r:.30} is no move; play 0 to {self.rules.signs - 1}")
         played = Round(move, self._move, int(self.rules.payoff[move, self._move]), self._proof)
         self.history.append(played)
-        self._at_random.append(self._opponent.at_random)
+        self._at_random.append("fallback" in self._opponent.explain())
         if len(self.history) < self.rules.rounds:
-            self.forfeit = self._commit((played.theirs, move))
+            self.forfeit = self._commit(move)
         else:
             self.close()
         return played
@@ -116,7 +110,7 @@ class Game:
     def close(self) -> None:
         """End the game early, and with it a bot's process. The moves can still be studied."""
         self._closed = True
-        self._opponent.close()
+        self._opponent.close(at_once=True)
 
     def lessons(self) -> list[str]:
         """Your habits that are beyond luck, and whether the opponent profits by them."""
@@ -124,22 +118,26 @@ class Game:
 
     def to_csv(self) -> str:
         """The moves, as `rps explain` reads them."""
-        # The moves alone cannot show that there were more signs than those played.
-        marks = {"signs": self.rules.signs, "rps_format": SAVE_FORMAT}
-        if self.rules.signs == 3:
-            marks = {}
+        # The oldest version that can hold the game: 2 adds the signs, and 3 a forfeit.
+        marks: dict[str, object] = {}
+        if self.forfeit:
+            marks = {"signs": self.rules.signs, "rps_format": 3, "forfeit": ""}
+        elif self.rules.signs != 3:
+            marks = {"signs": self.rules.signs, "rps_format": 2}
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        # The prefix keeps any name from being read as a move, or as a spreadsheet's formula.
+        # The prefix keeps any text from being read as a move, or as a spreadsheet's formula.
         writer.writerow(["round", "You", f"agent {self.name}".removesuffix(" agent"), *marks])
         for number, (yours, theirs, *_) in enumerate(self.history, 1):
+            if self.forfeit and number == len(self.history):
+                marks["forfeit"] = f"agent {self.forfeit.reason}"
             writer.writerow([number, SIGN_NAMES[yours], SIGN_NAMES[theirs], *marks.values()])
         return text.getvalue()
 
-    def _commit(self, last: tuple[int, int] | None) -> Forfeit | None:
+    def _commit(self, yours: int | None) -> Forfeit | None:
         """Draw and seal the opponent's next move, or end the game with its forfeit."""
         try:
-            self._move = self._opponent.move(last)
+            self._move = self._opponent.move(yours)
         except Foul as foul:
             self.close()
             return Forfeit(1, len(self.history), str(foul))

@@ -1,10 +1,12 @@
 """The games behind the web page, and the JSON that it trades with them."""
 
 import secrets
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
 from arena.play.game import Game
+from arena.play.lessons import RECENT_ROUNDS
 from arena.players import Player, PlayerSpec, load_player
 from meta.presets import PRESETS
 from policies.catalogue import POLICIES
@@ -12,10 +14,11 @@ from policies.link_network import LinkNetwork
 from policies.policy import Policy
 from policies.rules import SIGN_NAMES, Rules
 
-MAX_GAMES = 16
+MAX_UNPLAYED = 4
 MAX_MEMORY = 50
 SIGN_COUNTS = (3, 5)
-RECENT_ROUNDS = 30
+
+Json = dict[str, Any]
 
 
 class Offer(NamedTuple):
@@ -25,8 +28,30 @@ class Offer(NamedTuple):
     summary: str
 
 
+@dataclass
+class Table:
+    """A game, the settings that began it, and whether the person has ended it early."""
+
+    key: str
+    game: Game
+    settings: Json
+    is_ended: bool = False
+
+    def summary(self) -> Json:
+        """Where the game stands."""
+        return {
+            "game": self.key,
+            "settings": self.settings,
+            "played": len(self.game.history),
+            "tally": self.game.tally,
+            "over": self.game.over or self.is_ended,
+            "ended": self.is_ended and not self.game.over,
+            "forfeit": self.game.forfeit and self.game.forfeit.reason,
+        }
+
+
 class Lobby:
-    """Holds the latest games. The page names an opponent; it can never give a file or code.
+    """Keeps every game that has a round. The page names an opponent, never a file or code.
 
     It is offered the built-in policies, and the one player that the lobby was made with.
     """
@@ -34,7 +59,7 @@ class Lobby:
     def __init__(self, opponent: PlayerSpec, rules: Rules, seed: int | None) -> None:
         self._rules, self._seed = rules, seed
         self._offers = {name: Offer(*entry) for name, entry in (PRESETS | POLICIES).items()}
-        self._games: dict[str, tuple[Game, dict[str, Any]]] = {}
+        self._tables: dict[str, Table] = {}
         if isinstance(opponent, str) and opponent in self._offers:
             self._opponent = opponent
         else:
@@ -44,7 +69,7 @@ class Lobby:
             Game(player, rules).close()  # A bot that cannot start is refused at once.
         self._check_choice(self._opponent, rules.signs)
 
-    def options(self, request: dict[str, Any]) -> dict[str, Any]:
+    def options(self, request: Json) -> Json:
         """What the page offers, and what it starts with."""
         opponents = [
             {
@@ -58,55 +83,66 @@ class Lobby:
             "opponents": opponents,
             "opponent": self._opponent,
             "signs": self._rules.signs,
+            "games": self._games(),
             "names": SIGN_NAMES,
             "max_memory": MAX_MEMORY,
             **LinkNetwork().arguments(),
         }
 
-    def start(self, request: dict[str, Any]) -> dict[str, Any]:
-        """Begin a game. If there are too many, forget an unplayed one, or else the idlest."""
+    def start(self, request: Json) -> Json:
+        """Begin a game. Of those without a round, only the latest few are kept."""
         name, signs = request.get("opponent"), request.get("signs")
         self._check_choice(name, signs)
         link = {key: request.get(key, usual) for key, usual in LinkNetwork().arguments().items()}
         player = _link_network(link) if name == "link_network" else self._offers[str(name)].player
         game = Game(player, Rules(request["signs"], self._rules.rounds), name=name, seed=self._seed)
-        if len(self._games) >= MAX_GAMES:
-            spare = min(self._games, key=lambda key: bool(self._games[key][0].history))
-            self._games.pop(spare)[0].close()
-        key = secrets.token_hex(16)
-        self._games[key] = game, {"opponent": name, "signs": signs, **link}
-        return {"game": key, **_table(game)}
+        key = secrets.token_hex(8)
+        self._tables[key] = Table(key, game, {"opponent": name, "signs": signs, **link})
+        unplayed = [key for key, table in self._tables.items() if not table.game.history]
+        for spare in unplayed[:-MAX_UNPLAYED]:
+            self._tables.pop(spare).game.close()
+        return self.state({"game": key})
 
-    def state(self, request: dict[str, Any]) -> dict[str, Any]:
-        """All that a page needs to take a game up, after a reload or a lost reply."""
-        game = self._game(request)
-        return {
-            "game": request["game"],
-            "settings": self._games[request["game"]][1],
-            **_table(game),
+    def state(self, request: Json) -> Json:
+        """All that the page shows: a game, and the list of the others, the latest first."""
+        table = self._table(request)
+        return table.summary() | {
+            "rounds": table.game.rules.rounds,
+            "payoff": table.game.rules.payoff.tolist(),
+            "recent": [played._asdict() for played in table.game.history[-RECENT_ROUNDS:]],
+            "commitment": table.game.commitment,
+            "others": [g for g in self._games() if g["played"] and g["game"] != table.key],
         }
 
-    def move(self, request: dict[str, Any]) -> dict[str, Any]:
+    def move(self, request: Json) -> Json:
         """Play a round. If the request numbers its `round`, repeating it plays no other."""
-        game = self._game(request)
-        if request.get("round") not in (None, len(game.history) + 1):
-            raise ArenaError("that round was played already; reload the page")
-        return game.play(request.get("move", -1))._asdict() | _position(game)
+        table = self._table(request)
+        if request.get("round") not in (None, len(table.game.history) + 1):
+            raise ArenaError("that round was played already, in another tab")
+        table.game.play(request.get("move", -1))
+        table.is_ended = False
+        return self.state(request)
 
-    def lessons(self, request: dict[str, Any]) -> dict[str, Any]:
+    def end(self, request: Json) -> Json:
+        """End a game early for its result, or with `undo` take it up again."""
+        self._table(request).is_ended = not request.get("undo")
+        return self.state(request)
+
+    def lessons(self, request: Json) -> Json:
         """What the agent has learned so far."""
-        return {"lessons": self._game(request).lessons()}
+        return {"lessons": self._table(request).game.lessons()}
 
-    def save(self, request: dict[str, Any]) -> dict[str, Any]:
+    def save(self, request: Json) -> Json:
         """The game as a CSV, for the browser to save."""
-        return {"csv": self._game(request).to_csv()}
+        return {"csv": self._table(request).game.to_csv()}
 
-    def _game(self, request: dict[str, Any]) -> Game:
-        key = request.get("game")
-        if not isinstance(key, str) or key not in self._games:
-            raise ArenaError("that game is gone; start a new one")
-        self._games[key] = self._games.pop(key)
-        return self._games[key][0]
+    def _games(self) -> list[Json]:
+        return [table.summary() for table in reversed(self._tables.values())]
+
+    def _table(self, request: Json) -> Table:
+        if not (table := self._tables.get(str(request.get("game")))):
+            raise ArenaError("the server does not have that game; start a new one")
+        return table
 
     def _check_choice(self, name: Any, signs: Any) -> None:
         if not isinstance(name, str) or name not in self._offers:
@@ -117,26 +153,7 @@ class Lobby:
             raise ArenaError(f"{name} cannot play with {signs} signs; use 3 or another opponent")
 
 
-def _table(game: Game) -> dict[str, Any]:
-    return {
-        "rounds": game.rules.rounds,
-        "payoff": game.rules.payoff.tolist(),
-        "recent": [played._asdict() for played in game.history[-RECENT_ROUNDS:]],
-        **_position(game),
-    }
-
-
-def _position(game: Game) -> dict[str, Any]:
-    return {
-        "played": len(game.history),
-        "tally": game.tally,
-        "over": game.over,
-        "forfeit": game.forfeit and game.forfeit.reason,
-        "commitment": game.commitment,
-    }
-
-
-def _link_network(options: dict[str, Any]) -> LinkNetwork:
+def _link_network(options: Json) -> LinkNetwork:
     if type(options["memory"]) is not int or not 1 <= options["memory"] <= MAX_MEMORY:
         raise ArenaError(f"memory must be a whole number from 1 to {MAX_MEMORY}")
     if type(options["draws_lose"]) is not bool:

@@ -21,10 +21,7 @@ PAGES = {
     "/game.css": ("play", "static/game.css", "text/css"),
     "/theme.css": ("report", "templates/theme.css", "text/css"),
 }
-ACTIONS = {
-    f"/{action.__name__}": action
-    for action in (Lobby.options, Lobby.start, Lobby.state, Lobby.move, Lobby.lessons, Lobby.save)
-}
+ACTIONS = ("/options", "/start", "/state", "/move", "/end", "/lessons", "/save")
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -80,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             request = self._request()
             with self.server.lock:
-                answer = ACTIONS[self.path](self.server.lobby, request)
+                answer = getattr(self.server.lobby, self.path[1:])(request)
         except ArenaError as error:
             self._send_json(HTTPStatus.BAD_REQUEST, {"error": str(error)})
         else:

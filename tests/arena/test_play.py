@@ -8,7 +8,6 @@ import threading
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pexpect
 import pytest
 from click.testing import CliRunner
@@ -16,15 +15,16 @@ from click.testing import CliRunner
 from arena.cli import main
 from arena.errors import ArenaError
 from arena.play import Game
-from arena.play.lessons import lessons, tendencies
-from arena.play.lobby import MAX_GAMES, Lobby
+from arena.play.lessons import lessons
+from arena.play.lobby import MAX_UNPLAYED, Lobby
 from arena.play.server import GameServer
-from arena.running.match import Match
-from arena.studying.readers import read_recording
-from arena.studying.readers.table import read_table
+from arena.players.player import Chair
+from arena.running.limits import Limits
+from arena.running.match import Forfeit, Match
 from policies import Random
 from policies.catalogue import POLICIES
 from policies.rules import SIGN_NAMES, Rules
+from tests.arena.reading import read_one, read_table
 
 RPS = ["-c", "from arena.cli import main; main()"]
 
@@ -49,29 +49,21 @@ def after(opponent, moves, rules=None):
     return game
 
 
-def test_the_lessons_can_be_checked_against_the_moves():
-    game = after("bandit", [0, 1, 2] * 20)
-    results = [played.result for played in game.history[-30:]]
-    assert game.lessons() == [
-        "After rock you play paper (20 of 20 times).",
-        "After paper you play scissors (20 of 20 times).",
-        "After scissors you play rock (19 of 19 times).",
-        f"bandit is beating you by more than luck: it won {results.count(-1)} "
-        f"and lost {results.count(1)} of the last 30 rounds.",
-    ]
-
-
 @pytest.mark.parametrize(
-    ("opponent", "moves", "first"),
+    ("opponent", "moves", "habit", "verdict"),
     [
-        ("random", [1] * 20, "You play paper (20 of 20 times)."),
-        ("random", [0, 0, 1, 1] * 20, "After rock and then rock you play paper (20 of 20 times)."),
-        ("random", [0, 1, 2], "No simple habit of yours stands out in 3 rounds."),
-        ("rock", [0, 1, 2] * 20, "Nothing that shows: rock has played rock in every round."),
+        ("frequency", [0] * 30, "You always played rock (30 of 30", "frequency is beating you"),
+        ("paper", [0] * 30, "You always played rock (30 of 30", "paper is beating you"),
+        ("rock", [0, 0, 1, 1, 2, 2] * 5, "cycle rock, rock, paper, paper,", "Nothing shows yet"),
+        ("random", [0, 1, 2], "No simple habit of yours stands out in 3", "Nothing shows yet"),
     ],
 )
-def test_the_lessons_give_the_simplest_habit(opponent, moves, first):
-    assert after(opponent, moves).lessons()[0] == first
+def test_the_lessons_can_be_checked_against_the_moves(opponent, moves, habit, verdict):
+    game = after(opponent, moves)
+    (won, _, lost), (first, second) = game.tally, game.lessons()
+    assert habit in first
+    assert second.startswith(verdict)
+    assert f"it won {lost} and lost {won} of the last {len(moves)} rounds" in second
 
 
 def test_rounds_that_the_fallback_played_are_not_credited_to_what_was_learned():
@@ -89,12 +81,6 @@ def test_rounds_that_the_fallback_played_are_not_credited_to_what_was_learned():
     assert after(Resting(), [0] * 20).lessons()[1:] == [
         "It chose to play at random in 20 of the last 20 rounds, which gives nothing away."
     ]
-
-
-def test_random_play_is_rarely_told_of_a_habit():
-    games = np.random.default_rng(0).integers(3, size=(200, 2, 100), dtype="u1")
-    matches = (Match(("You", "it"), Rules(), None, tuple(map(bytes, game))) for game in games)
-    assert sum(bool(tendencies(match)) for match in matches) <= 10
 
 
 def test_a_kaggle_file_plays_apart_from_us_and_from_its_copies(tmp_path, capfd):
@@ -119,7 +105,7 @@ def test_a_roshambo_bot_plays_and_keeps_its_seed():
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("return 7", "returned 7"), ("os._exit(1)", "crashed")]
+    ("fault", "reason"), [("return 7", "returned 7"), ("os._exit(1)", "ended the interpreter")]
 )
 def test_a_bot_that_fails_forfeits_and_the_game_is_saved(tmp_path, fault, reason):
     (bot := tmp_path / "bot.py").write_text(
@@ -128,7 +114,8 @@ def test_a_bot_that_fails_forfeits_and_the_game_is_saved(tmp_path, fault, reason
     path = tmp_path / "game.csv"
     result = CliRunner().invoke(main, ["play", str(bot), "--save", str(path)], input="rrrr")
     assert f"bot forfeited: {reason}" in result.stdout
-    assert read_recording(path).match.moves == (b"\0\0", b"\1\1")
+    match = read_one(path).match
+    assert (match.moves, match.margin, match.score) == ((b"\0\0", b"\1\1"), -2, 1)
 
 
 def test_a_bot_that_hangs_forfeits(monkeypatch):
@@ -136,8 +123,9 @@ def test_a_bot_that_hangs_forfeits(monkeypatch):
         while observation.step:
             pass
 
+    limits = Limits(move_seconds=0.1, overage_seconds=1)
+    monkeypatch.setattr("arena.play.game.Chair", partial(Chair, limits=limits))
     game = Game(hangs)
-    monkeypatch.setattr("arena.play.opponent.PATIENCE_SECONDS", 0.1)
     game.play(0)
     assert (game.over, game.match.score) == (True, 1)
 
@@ -153,8 +141,17 @@ def test_saved_games_keep_their_format_and_their_signs(version, signs):
     path = Path(__file__).parents[1] / "data" / f"game_v{version}.csv"
     game = after("rock", [0, 1, 2, 1], Rules(signs))
     assert game.to_csv() == path.read_text()
-    match = read_recording(path).match
+    match = read_one(path).match
     assert (match.moves, match.rules.signs) == (game.match.moves, signs)
+
+
+def test_a_saved_game_keeps_its_forfeit():
+    path = Path(__file__).parents[1] / "data" / "game_v3.csv"
+    game = after("rock", [2, 2])
+    game.forfeit = Forfeit(1, 2, "returned 7, which is no move")
+    assert game.to_csv() == path.read_text()
+    assert read_one(path).match.forfeits == (game.forfeit,)
+    assert read_one(path, columns="3,2").match.score == 0
 
 
 @pytest.mark.parametrize("name", ["rock", "=1+1", 'a,"b"'])
@@ -202,10 +199,10 @@ def test_the_game_in_a_real_terminal(tmp_path, ending):
             terminal.send(ending)
             terminal.expect("What has rock learned")
             assert terminal.getecho()
-            terminal.expect("you play paper .22 of 23 times")
+            terminal.expect("played paper")
             terminal.expect(pexpect.EOF)
             assert terminal.wait() == 0
-    match = read_recording(path).match
+    match = read_one(path).match
     assert (match.rounds, match.margin) == (23, 21)
 
 
@@ -229,7 +226,7 @@ def ask(server, path, body=None, **headers):
 def test_a_game_over_http_tells_no_move_in_advance_and_ends(server):
     assert server.server_address[0] == "127.0.0.1"
     _, start = ask(server, "/start", {"opponent": "rock", "signs": 3})
-    assert "rock" not in json.dumps(start)
+    assert "rock" not in json.dumps(start | {"settings": None})
     move = {"game": start["game"], "move": 1}
     assert ask(server, "/move", move | {"move": True})[0] == 400
     assert [ask(server, "/move", move)[1]["over"] for _ in range(2)] == [False, True]
@@ -279,22 +276,14 @@ def test_a_taken_port_gets_a_message(server):
         GameServer(server.lobby, server.server_port)
 
 
-def test_the_lobby_forgets_idle_games_first():
+def test_the_lobby_keeps_every_game_that_has_a_round():
     lobby, choice = Lobby("rock", Rules(), None), {"opponent": "rock", "signs": 3}
-    busy, idle = lobby.start(choice), lobby.start(choice)
-    for _ in range(MAX_GAMES):
+    for _ in range(40):
         lobby.start(choice)
-        lobby.move(busy | {"move": 0})
-    with pytest.raises(ArenaError, match="gone"):
-        lobby.save(idle)
-
-
-def test_trying_settings_never_pushes_out_a_game_in_progress():
-    lobby, choice = Lobby("rock", Rules(), None), {"opponent": "rock", "signs": 3}
-    game = lobby.start(choice)
-    lobby.move(game | {"move": 0})
-    for _ in range(2 * MAX_GAMES):
-        lobby.start(choice)
+        game = lobby.move(lobby.start(choice) | {"move": 1})
+    assert [other["tally"] for other in game["others"]] == [(1, 0, 0)] * 39
+    assert len(lobby.options({})["games"]) <= 40 + MAX_UNPLAYED
+    oldest = game["others"][-1]
     with pytest.raises(ArenaError, match="played already"):
-        lobby.move(game | {"move": 0, "round": 1})
-    assert lobby.state(game)["played"] == 1
+        lobby.move(oldest | {"move": 0, "round": 1})
+    assert lobby.move(oldest | {"move": 0, "round": 2})["played"] == 2

@@ -1,19 +1,18 @@
 const HANDS = ["✊", "✋", "✌️", "🖖", "🦎"];
 const KEYS = "rpskl";
-const HISTORY = 30;
 const TONES = { 1: "good", 0: "", "-1": "bad" };
 
 const $ = (id) => document.getElementById(id);
 const fields = $("settings").elements;
 let options, game;
-// The settings of a new game that waits for a yes. Nothing else replaces a game with a round in it.
-let proposed = null;
 let queue = Promise.resolve();
-
-class Refusal extends Error {}
 
 function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function button(text, task) {
+  return Object.assign(element("button", text), { onclick: () => later(task) });
 }
 
 function tell(id, text) {
@@ -32,13 +31,13 @@ async function ask(action, request = {}) {
   } catch {
     throw new Error("the server did not answer; try again, if rps play --web is still running");
   }
-  if (!response.ok) throw new Refusal(answer.error);
+  if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
-// One task at a time, so that fast keys are all played, and in order.
+// One task at a time, so that fast keys are all played, and in order. Each retries a failed load.
 function later(task) {
-  queue = queue.then(task).then(
+  queue = queue.then(() => game ?? load()).then(task).then(
     () => tell("error", ""),
     (error) => tell("error", `Sorry: ${error.message}.`),
   );
@@ -57,52 +56,59 @@ function roundText({ yours, theirs, result }) {
     : result < 0 ? `You lose: ${b} beats ${a}.` : `A draw: both played ${a}.`;
 }
 
-function verdict() {
-  const [won, , lost] = game.tally;
-  const last = game.recent.at(-1);
-  if (game.forfeit) return [`You won the game: ${game.settings.opponent} forfeited (${game.forfeit}).`, 1];
-  if (!game.over) return last ? [roundText(last), last.result] : ["Click a sign, or press its key.", 0];
+function result({ tally: [won, , lost], forfeit, settings: { opponent } }) {
+  if (forfeit) return [`You won the game: ${opponent} forfeited (${forfeit}).`, 1];
   if (won === lost) return [`The game is a draw, ${won} to ${lost}.`, 0];
   return won > lost ? [`You won the game, ${won} to ${lost}.`, 1]
-    : [`${game.settings.opponent} won the game, ${lost} to ${won}.`, -1];
+    : [`${opponent} won the game, ${lost} to ${won}.`, -1];
 }
 
-function showGame() {
-  const [text, tone] = verdict();
+function moveButton(name, move) {
+  const sign = button(name, () => play(move));
+  sign.prepend(element("span", HANDS[move]));
+  const beaten = options.names.filter((_, other) => game.payoff[move][other] > 0);
+  if (game.settings.signs > 3) sign.append(element("small", `beats ${beaten.join(", ")}`, "faint"));
+  sign.append(element("kbd", KEYS[move]));
+  return Object.assign(sign, { ariaLabel: name, ariaKeyShortcuts: KEYS[move] });
+}
+
+function listed(other) {
+  const { settings, tally: [won, , lost], played, over, forfeit } = other;
+  const name = settings.opponent + (settings.signs > 3 ? ", 5 signs" : "");
+  const standing = `${won} to ${lost} after round ${played}${forfeit ? ", when it forfeited" : ""}`;
+  const item = element("li", `Against ${name}: ${standing}`);
+  item.append(button(over ? "Show" : "Resume", () => resume(other)), button("Save", () => save(other)));
+  return item;
+}
+
+async function show(state) {
+  if (state.game !== game?.game) $("learned").hidden = true;
+  game = state;
+  history.replaceState(null, "", `#${game.game}`);
+  const { signs, opponent } = game.settings;
   const last = game.recent.at(-1);
-  ["won", "drawn", "lost"].forEach((id, index) => { $(id).textContent = game.tally[index]; });
+  const [text, tone] = game.over ? result(game)
+    : last ? [roundText(last), last.result] : ["Click a sign, or press its key.", 0];
   Object.assign($("verdict"), { textContent: text, className: TONES[tone] });
   $("verdict").classList.toggle("final", game.over);
+  $("name").textContent = opponent;
+  ["won", "drawn", "lost"].forEach((id, index) => { $(id).textContent = game.tally[index]; });
   for (const side of ["yours", "theirs"]) {
     $(side).textContent = last ? HANDS[last[side]] : "";
     $(`${side}-name`).textContent = last ? options.names[last[side]] : "";
   }
+  if ($("moves").children.length !== signs) $("moves").replaceChildren(...options.names.slice(0, signs).map(moveButton));
+  for (const sign of $("moves").children) sign.disabled = game.over;
   $("history").replaceChildren(...game.recent.map((round) =>
     Object.assign(element("li", "", TONES[round.result]), { title: roundText(round) })));
   $("seal").textContent = game.over ? "" :
     `Its move for round ${game.played + 1} of ${game.rounds} is already sealed: ${game.commitment.slice(0, 10)}`;
   $("learn").disabled = $("save").disabled = !game.played;
-  for (const button of $("moves").children) button.disabled = game.over;
-}
-
-function sitDown(state) {
-  game = state;
-  sessionStorage.setItem("game", game.game);
-  $("moves").replaceChildren(...options.names.slice(0, game.settings.signs).map((name, move) => {
-    const button = element("button", name);
-    button.prepend(element("span", HANDS[move]));
-    const beaten = options.names.filter((_, other) => game.payoff[move][other] > 0);
-    if (game.settings.signs > 3) button.append(element("small", `beats ${beaten.join(", ")}`, "faint"));
-    button.append(element("kbd", KEYS[move]));
-    button.setAttribute("aria-label", name);
-    button.setAttribute("aria-keyshortcuts", KEYS[move]);
-    button.onclick = () => choose(move);
-    return button;
-  }));
-  $("name").textContent = game.settings.opponent;
-  $("learned").hidden = true;
-  withdraw();
-  showGame();
+  $("end").disabled = !game.played || (game.over && !game.ended);
+  $("end").textContent = game.ended ? "Play on" : "End game";
+  $("games").replaceChildren(...game.others.map(listed));
+  $("earlier").hidden = !game.others.length;
+  if (game.over || !$("learned").hidden) await learn();
 }
 
 // Takes the server's newer state, and checks the round that this page holds the seal for.
@@ -110,172 +116,107 @@ async function advance(state) {
   const sealed = state.played > game.played && state.recent.at(game.played - state.played);
   const kept = !sealed || (sealed.proof.startsWith(`${options.names[sealed.theirs]} `)
     && (await sha256(sealed.proof)) === game.commitment);
-  Object.assign(game, state, { unsure: false });
-  showGame();
+  await show(state);
   if (!kept) throw new Error("that move does not match its seal; start a new game");
-  if (game.over) await reveal();
-  else if (!$("learned").hidden) await learn();
+  if (game.over) $("verdict").scrollIntoView({ block: "nearest" });
 }
 
 async function play(move) {
   if (game.unsure) await advance(await ask("state"));
   if (game.over || move >= game.settings.signs) return;
   const { played } = game;
-  let answer;
-  try {
-    answer = await ask("move", { move, round: played + 1 });
-  } catch (error) {
+  await advance(await ask("move", { move, round: played + 1 }).catch(async (error) => {
     // The move may have been played and only the reply lost, so ask where the game stands.
     game.unsure = true;
-    await advance(await ask("state"));
-    if (game.played === played) throw error;
-    return;
-  }
-  const { yours, theirs, result, proof, ...state } = answer;
-  const recent = [...game.recent, { yours, theirs, result, proof }].slice(-HISTORY);
-  await advance({ ...state, recent });
-}
-
-function choose(move) {
-  const typed = game && readForm();
-  later(async () => {
-    if (!game) throw new Error("there is no game; reload the page");
-    // A number that was typed before the first move counts, even without Enter.
-    if (typed && !game.played && !isRunning(typed) && memoryFits(typed)) await start(typed);
-    withdraw();
-    await play(move);
-  });
+    const state = await ask("state");
+    if (state.played === played) throw error;
+    return state;
+  }));
 }
 
 async function learn() {
-  const { lessons } = await ask("lessons").catch((error) => {
-    $("learned").hidden = true;
-    throw error;
-  });
+  const { lessons } = await ask("lessons");
   $("lessons").replaceChildren(...lessons.map((lesson) => element("li", lesson)));
   $("learned").hidden = false;
 }
 
-async function reveal() {
-  await learn();
-  (game.over ? $("verdict") : $("learned")).scrollIntoView({ block: "nearest" });
-}
-
-async function save() {
-  const { csv } = await ask("save");
+async function save({ game: key, settings }) {
+  const { csv } = await ask("save", { game: key });
   const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "game.csv" }).click();
+  Object.assign(document.createElement("a"), { href, download: `game-${settings.opponent}.csv` }).click();
 }
 
-// The settings
+// Choosing a game. None of this destroys one: the server keeps them all.
 
-function readForm() {
-  const opponent = options.opponents[fields.opponent.selectedIndex];
-  const signs = Number(fields.signs.value);
-  return {
-    opponent: opponent.name,
-    signs: opponent.signs.includes(signs) ? signs : opponent.signs[0],
-    memory: fields.memory.valueAsNumber,
-    draws_lose: fields.draws_lose.checked,
-  };
+// The form's settings, or null if its memory is no good. It also makes the form fit its opponent.
+function checkForm() {
+  const { name, signs, summary } = options.opponents[fields.opponent.selectedIndex];
+  for (const option of fields.signs.options) option.disabled = !signs.includes(Number(option.value));
+  if (!signs.includes(Number(fields.signs.value))) fields.signs.value = signs[0];
+  for (const label of document.querySelectorAll(".link")) label.hidden = name !== "link_network";
+  $("summary").textContent = `${name}: ${summary.replace(/\.?$/, ".")}${signs.includes(5) ? "" : " Three signs only."}`;
+  if (name !== "link_network" && !fields.memory.validity.valid) fields.memory.value = options.memory;
+  tell("memory-error", fields.memory.validity.valid ? "" : `Give a whole number from 1 to ${options.max_memory}.`);
+  const link = { memory: fields.memory.valueAsNumber, draws_lose: fields.draws_lose.checked };
+  return fields.memory.validity.valid ? { opponent: name, signs: Number(fields.signs.value), ...link } : null;
 }
 
-function showForm(settings) {
-  const opponent = options.opponents.find(({ name }) => name === settings.opponent);
+function fillForm(settings) {
   for (const name of ["opponent", "signs", "memory"]) fields[name].value = settings[name];
   fields.draws_lose.checked = settings.draws_lose;
-  for (const option of fields.signs.options) {
-    option.disabled = !opponent.signs.includes(Number(option.value));
-  }
-  for (const label of document.querySelectorAll(".link")) {
-    label.hidden = opponent.name !== "link_network";
-  }
-  const only = opponent.signs.includes(5) ? "" : " Three signs only.";
-  $("summary").textContent = `${opponent.name}: ${opponent.summary.replace(/\.?$/, ".")}${only}`;
-}
-
-function isRunning(settings) {
-  return Object.entries(settings).every(([name, value]) => game.settings[name] === value);
-}
-
-function memoryFits({ memory }) {
-  const fits = Number.isInteger(memory) && memory >= 1 && memory <= options.max_memory;
-  tell("memory-error", fits ? "" : `Give a whole number from 1 to ${options.max_memory}.`);
-  // Not once the field is left: that may be by a click, which scrolling would lose.
-  if (!fits && document.activeElement === fields.memory) $("memory-error").scrollIntoView({ block: "nearest" });
-  return fits;
+  return checkForm();
 }
 
 async function start(settings) {
-  try {
-    sitDown({ ...(await ask("start", settings)), settings });
-  } finally {
-    if (game) withdraw();
-  }
+  if (!settings) throw new Error(`the moves remembered must be from 1 to ${options.max_memory}`);
+  await show(await ask("start", settings));
 }
 
-// Starts a game if none would be lost. Otherwise it asks, below the element `place`.
-async function propose(settings, place) {
-  if (!game?.played) return start(settings);
-  proposed = settings;
-  showForm(settings);
-  const rounds = `${game.played} round${game.played > 1 ? "s" : ""}`;
-  $("question").textContent = `Start a new game against ${settings.opponent}? This one, of ${rounds} `
-    + `against ${game.settings.opponent}, will be gone unless you save it first.`;
-  if (place.nextElementSibling !== $("confirm")) place.after($("confirm"));
-  $("confirm").hidden = false;
-}
-
-function withdraw() {
-  proposed = null;
-  $("confirm").hidden = true;
-  showForm(game.settings);
-}
-
-$("learn").onclick = () => later(reveal);
-$("save").onclick = () => later(save);
-$("restart").onclick = () => later(async () => {
-  await propose(proposed ?? game?.settings ?? readForm(), $("actions"));
-  $("confirm").scrollIntoView({ block: "nearest" });
-});
-$("yes").onclick = () => later(async () => {
-  if (!proposed) return;
-  await start(proposed);
+async function resume({ game: key, settings }) {
+  const state = await ask("state", { game: key });
+  fillForm(settings);
+  await show(state);
   scrollTo(0, 0);
-});
-$("no").onclick = () => later(withdraw);
+}
+
+// Takes up the game in the page's address, or else the latest unfinished one.
+async function load() {
+  options = await ask("options");
+  fields.opponent.replaceChildren(...options.opponents.map(({ name }) => new Option(name, name)));
+  fields.memory.max = options.max_memory;
+  const kept = options.games.find((each) => location.hash ? `#${each.game}` === location.hash : each.played && !each.over);
+  const isLost = location.hash && !kept;
+  await (kept ? resume(kept) : start(fillForm(options)));
+  if (isLost) throw new Error("the server does not have that game, so this is a new one");
+}
+
+$("learn").onclick = () => later(() => learn().then(() => $("learned").scrollIntoView({ block: "nearest" })));
+$("end").onclick = () => later(async () => advance(await ask("end", { undo: game.ended })));
+$("save").onclick = () => later(() => save(game));
+$("restart").onclick = () => later(() => start(checkForm()));
 $("settings").onsubmit = (event) => event.preventDefault();
-fields.memory.oninput = () => fields.memory.value && memoryFits(readForm());
-$("settings").onchange = ({ target }) => {
-  const settings = readForm();
-  later(async () => {
-    if (!memoryFits(settings)) settings.memory = (proposed ?? game.settings).memory;
-    if (isRunning(settings)) return withdraw();
-    await propose(settings, $("settings"));
-    // A typed number is reported as the mouse goes down elsewhere: scrolling would lose that click.
-    if (target !== fields.memory) $("confirm").scrollIntoView({ block: "nearest" });
-  });
+$("settings").oninput = () => {
+  const settings = options && checkForm();
+  if (settings) later(() => start(settings));
+  else $("memory-error").scrollIntoView({ block: "nearest" });
+};
+// Letters belong to the list of opponents while it has the focus, so the mouse does not leave it there.
+fields.opponent.onpointerdown = () => { fields.opponent.onchange = () => fields.opponent.blur(); };
+fields.opponent.onkeydown = (event) => {
+  fields.opponent.onchange = null;
+  event.stopPropagation();
 };
 document.onkeydown = (event) => {
-  if (event.key === "Escape" && proposed) later(withdraw);
   const move = event.key.length === 1 ? KEYS.indexOf(event.key.toLowerCase()) : -1;
   if (move < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
-  // A list that still has the focus would jump to "rock".
   event.preventDefault();
-  if (!event.repeat) choose(move);
+  if (!event.repeat) later(() => play(move));
 };
+// The page may move under a double click. Only a sign can be meant twice.
+let clicked;
+addEventListener("click", (event) => {
+  if (event.detail <= 1) clicked = event.target.closest("#moves");
+  else if (!clicked) event.stopPropagation();
+}, true);
 
-later(async () => {
-  options = await ask("options");
-  fields.opponent.append(...options.opponents.map(({ name }) => new Option(name, name)));
-  fields.memory.max = options.max_memory;
-  showForm(options);
-  const kept = sessionStorage.getItem("game");
-  const state = kept && await ask("state", { game: kept }).catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
-  });
-  if (state) sitDown(state);
-  else await start(readForm());
-  if (kept && !state) throw new Error("the server no longer has your last game, so this is a new one");
-  if (game.over) await learn();
-});
+later(() => {});

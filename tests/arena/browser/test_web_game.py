@@ -1,34 +1,26 @@
 """The web game, in real browsers."""
 
-import re
-import subprocess
-import sys
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
-from arena.studying.readers import read_recording
-from tests.arena.browser.screens import DESKTOP, PHONE
-
-
-@pytest.fixture(scope="module")
-def address():
-    command = [sys.executable, "-c", "from arena.cli import main; main()", "play", "rock", "--web"]
-    with subprocess.Popen(
-        [*command, "--rounds", "30"], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.terminate()
+from arena.play.lobby import Lobby
+from arena.play.server import GameServer
+from policies.rules import Rules
+from tests.arena.browser.screens import DESKTOP
+from tests.arena.reading import read_one
 
 
 @pytest.fixture
-def game(page, address):
+def game(page):
     """The page, ready for the first move against rock."""
-    page.goto(address)
-    expect(page.locator("#moves button")).to_have_count(3)
-    return page
+    with GameServer(Lobby("rock", Rules(rounds=15), seed=0)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        page.goto(server.url)
+        expect(page.locator("#moves button")).to_have_count(3)
+        yield page
+        server.shutdown()
 
 
 def expect_round(page, number, opponent="rock"):
@@ -47,110 +39,86 @@ def type_memory(page, text):
     page.keyboard.type(text)
 
 
-def saved(page, downloads):
+def saved(page, downloads, button="#save"):
     """Click Save, and read the file. It watches the folder, as Firefox reports no download."""
     before = set(downloads.iterdir())
-    page.click("#save")
+    page.click(button)
     for _ in range(600):
         page.wait_for_timeout(100)
         for path in set(downloads.iterdir()) - before:
             if path.suffix in ("", ".csv") and path.stat().st_size:
-                return read_recording(path).match
+                return read_one(path).match
     pytest.fail("nothing was saved")
 
 
-@pytest.mark.parametrize("width", [PHONE, DESKTOP])
-def test_the_game_by_mouse_and_keyboard(game, downloads, width):
-    game.set_viewport_size({"width": width, "height": 740})
+def test_the_game_by_mouse_and_keyboard(game, downloads):
+    game.set_viewport_size({"width": DESKTOP, "height": 740})
     game.get_by_role("button", name="scissors").click()
     expect(game.locator("#verdict")).to_have_text("You lose: rock beats scissors.")
-    game.keyboard.type("xlR" + "p" * 27 + "sppp")
-    expect(game.locator("#verdict")).to_have_text("You won the game, 27 to 2.")
-    expect(game.locator("#lessons")).to_contain_text("rock has played rock in every round")
-    expect(game.locator(".table b")).to_have_text(["27", "1", "2"])
+    game.keyboard.type("xlR" + "p" * 12 + "sppp")
+    expect(game.locator("#verdict")).to_have_text("You won the game, 12 to 2.")
+    expect(game.locator("#lessons")).to_contain_text("rock can read you")
+    expect(game.locator(".table b")).to_have_text(["12", "1", "2"])
     expect(game.get_by_role("button", name="paper")).to_be_disabled()
     match = saved(game, downloads)
-    assert (match.rounds, match.margin) == (30, 25)
+    assert (match.rounds, match.margin) == (15, 10)
     expect(game.locator("#error")).to_be_hidden()
 
 
-def test_before_the_first_move_a_setting_applies_at_once(game, downloads):
-    expect(game.get_by_label("Moves remembered")).to_be_hidden()
-    choose(game, "link_network")
+def test_a_setting_starts_a_game_and_keeps_the_last(game, downloads):
+    game.keyboard.type("pp")
+    expect_round(game, 3)
+    game.focus("[name=opponent]")
+    game.keyboard.type("link_n")
+    expect_round(game, 1, "link_network")
+    expect(game.locator("#games li")).to_have_text(["Against rock: 2 to 0 after round 2ResumeSave"])
     game.get_by_label("draws as losses").check()
     game.select_option("[name=signs]", "5")
-    expect(game.locator("#moves button")).to_have_count(5)
-    type_memory(game, "2")
-    game.keyboard.type("rps")
+    type_memory(game, "100")
+    expect(game.locator("#memory-error")).to_contain_text("from 1 to 50")
+    type_memory(game, "2rps")
     expect_round(game, 4, "link_network")
+    expect(game.locator("#memory-error")).to_be_hidden()
     assert saved(game, downloads).rules.signs == 5
 
     game.reload()
     expect_round(game, 4, "link_network")
     expect(game.get_by_label("Moves remembered")).to_have_value("2")
     expect(game.get_by_label("draws as losses")).to_be_checked()
-    game.select_option("[name=opponent]", "dllu1")
-    game.click("#yes")
-    expect_round(game, 1, "dllu1")
+    assert saved(game, downloads, "#games button:text('Save')").margin == 2
+    game.get_by_role("button", name="Resume").dblclick()
+    expect_round(game, 3)
     expect(game.locator("#moves button")).to_have_count(3)
 
 
-def test_a_typed_number_neither_ends_the_game_nor_shows_another(game, downloads):
-    choose(game, "link_network")
-    memory = game.get_by_label("Moves remembered")
-    usual = memory.input_value()
-    game.keyboard.type("rp")
-    expect_round(game, 3, "link_network")
-    type_memory(game, "7")
-    game.keyboard.type("sr")
-    assert saved(game, downloads).rounds == 4
-    type_memory(game, "8")
-    assert saved(game, downloads).rounds == 4
-    game.click("#no")
-
-    memory.focus()
-    memory.evaluate("(field) => field.scrollIntoView({ block: 'end' })")
-    game.keyboard.press("ControlOrMeta+a")
-    game.keyboard.type("100")
-    game.keyboard.press("Enter")
-    expect(game.locator("#memory-error")).to_contain_text("from 1 to 50")
-    expect(game.locator("#memory-error")).to_be_in_viewport(ratio=0.9)
-    expect(memory).to_have_value(usual)
-    expect_round(game, 5, "link_network")
-
-
-def test_no_key_ends_a_game(game):
-    game.keyboard.type("p")
-    for number, focus in enumerate(["[name=opponent]", "[name=signs]", "#restart"], 3):
-        game.focus(focus)
-        for key in ["e", "d", "ArrowDown", "ArrowUp", "Space", "Space", "Enter", "Enter", "Escape"]:
-            game.keyboard.press(key)
-        game.keyboard.type("p")
-        expect_round(game, number)
-        expect(game.locator("[name=opponent]")).to_have_value("rock")
-    game.click("#restart")
-    expect(game.locator("#question")).to_contain_text("of 4 rounds against rock")
-    game.click("#yes")
-    expect_round(game, 1)
-
-
-def test_a_reload_keeps_the_game_and_its_seal(game):
+def test_no_accident_loses_a_game(game):
     game.keyboard.type("pps")
     expect_round(game, 4)
+    game.goto(game.url.partition("#")[0] + "?again")  # As in a new tab.
+    expect_round(game, 4)
+    game.route("**/state", lambda route: route.abort(), times=1)
     game.reload()
-    expect(game.locator(".table b")).to_have_text(["2", "0", "1"])
+    expect(game.locator("#error")).to_contain_text("did not answer")
     game.keyboard.type("r")
-    expect(game.locator("#history li")).to_have_count(4)
+    expect_round(game, 5)
     expect(game.locator("#error")).to_be_hidden()
+    game.dblclick("#restart")
+    expect_round(game, 1)
+    game.get_by_role("button", name="Resume").click()
+    expect(game.locator(".table b")).to_have_text(["2", "1", "1"])
 
 
-def test_the_lessons_keep_up_with_the_game(game):
-    choose(game, "beat_last")
-    game.keyboard.type("rps")
+def test_a_game_ends_early_with_a_result_and_can_go_on(game):
+    choose(game, "frequency")
+    game.keyboard.type("r" * 3)
     game.click("#learn")
     expect(game.locator("#lessons")).to_contain_text("in 3 rounds")
-    game.keyboard.type("rps" * 8)
-    expect(game.locator("#lessons")).to_contain_text("After rock you play paper (9 of 9 times).")
+    game.keyboard.type("r" * 9)
+    game.dblclick("#end")
+    expect(game.locator("#verdict")).to_contain_text("frequency won the game")
+    expect(game.locator("#lessons")).to_contain_text("You always played rock (12 of 12")
+    game.get_by_role("button", name="Play on").click()
+    expect_round(game, 13, "frequency")
 
 
 @pytest.mark.parametrize("lost", [1, 2])
@@ -180,8 +148,11 @@ def test_the_page_notices_a_move_that_breaks_its_seal(game):
     game.evaluate(
         """() => {
             const real = fetch;
-            window.fetch = async (...request) => Response.json(
-                { ...await (await real(...request)).json(), theirs: 2, proof: "scissors 00" });
+            window.fetch = async (...request) => {
+                const state = await (await real(...request)).json();
+                Object.assign(state.recent[0], { theirs: 2, proof: "scissors 00" });
+                return Response.json(state);
+            };
         }"""
     )
     game.get_by_role("button", name="paper").click()

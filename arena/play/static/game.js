@@ -72,11 +72,15 @@ function moveButton(name, move) {
   return Object.assign(sign, { ariaLabel: name, ariaKeyShortcuts: KEYS[move] });
 }
 
+function title({ opponent, signs, memory }) {
+  return opponent + (signs > 3 ? ", 5 signs" : "") + (opponent === "link_network" ? `, memory ${memory}` : "");
+}
+
 function listed(other) {
   const { settings, tally: [won, , lost], played, over, forfeit } = other;
-  const name = settings.opponent + (settings.signs > 3 ? ", 5 signs" : "");
   const standing = `${won} to ${lost} after round ${played}${forfeit ? ", when it forfeited" : ""}`;
-  const item = element("li", `Against ${name}: ${standing}`);
+  const item = element("li", "");
+  item.append(element("span", `Against ${title(settings)}: ${standing}`));
   item.append(button(over ? "Show" : "Resume", () => resume(other)), button("Save", () => save(other)));
   return item;
 }
@@ -92,6 +96,7 @@ async function show(state) {
   Object.assign($("verdict"), { textContent: text, className: TONES[tone] });
   $("verdict").classList.toggle("final", game.over);
   $("name").textContent = opponent;
+  $("playing").textContent = `You are playing ${title(game.settings)}.`;
   ["won", "drawn", "lost"].forEach((id, index) => { $(id).textContent = game.tally[index]; });
   for (const side of ["yours", "theirs"]) {
     $(side).textContent = last ? HANDS[last[side]] : "";

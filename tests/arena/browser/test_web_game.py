@@ -79,6 +79,7 @@ def test_a_setting_starts_a_game_and_keeps_the_last(game, downloads):
     type_memory(game, "2rps")
     expect_round(game, 4, "link_network")
     expect(game.locator("#memory-error")).to_be_hidden()
+    expect(game.locator("#playing")).to_contain_text("5 signs, memory 2")
     assert saved(game, downloads).rules.signs == 5
 
     game.reload()

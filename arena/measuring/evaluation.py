@@ -21,7 +21,7 @@ from arena.running.run import Run
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.text import counted
 
-LUCK = NormalDist().inv_cdf(0.975)
+DEVIATIONS = NormalDist().inv_cdf(0.975)
 """Random play ends within this many standard deviations of level, 95% of the time."""
 
 
@@ -155,14 +155,17 @@ class Evaluation(Result):
     def _standing(self) -> str:
         """Whether the player is ahead, when no opponent forfeited."""
         record, count = self.record, len(self.matches)
-        low, high = record.score_interval
-        score = f"Its score of {record.score:.3f} is {_against_even(record.score_interval)}"
-        if low > 0.5 or high < 0.5:
+        kind, value, interval, mean = "", record.score, record.score_interval, record.mean_margin
+        if self._has_luck:
+            kind, value = "adjusted ", self._shown_adjusted_score
+            interval, mean = record.adjusted_score_interval, record.adjusted_margin
+        score = f"Its {kind}score of {value:.3f} is {_against_even(interval)}"
+        if interval.low > 0.5 or interval.high < 0.5:
             return f"{score}."
         if record.forfeits:
             return ""
-        margin = f"{'mean ' * (count > 1)}margin of {record.mean_margin:+z.{min(count - 1, 1)}f}"
-        if abs(record.mean_margin) <= LUCK * self._spread_of_random(count):
+        margin = f"{kind or 'mean ' * (count > 1)}margin of {mean:+z.{min(count - 1, 1)}f}"
+        if abs(mean) <= DEVIATIONS * self._spread_of_random(count):
             return f"{score}, and random play could have given its {margin}."
         return (
             f"Its {margin} is beyond the luck of random play, but it takes more games to say who "
@@ -186,11 +189,16 @@ class Evaluation(Result):
         """Whether there is an adjustment to show. That of one match would only puzzle."""
         return len(self.matches) > 1 and bool(self._outcomes()["margin_luck"].any())
 
+    @property
+    def _shown_adjusted_score(self) -> float:
+        """Noise can carry it just past what a score can be."""
+        return min(max(self.adjusted_score, 0.0), 1.0)
+
     def _estimates(self) -> Paragraph:
         record = self.record
         lines = [_line("Score", f"{record.score:.3f}", _spread(record.score_interval))]
         if self._has_luck:
-            score = min(max(record.adjusted_score, 0), 1)
+            score = self._shown_adjusted_score
             lines.append(
                 _line("  adjusted", f"{score:.3f}", _spread(record.adjusted_score_interval))
             )

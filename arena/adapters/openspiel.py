@@ -87,7 +87,16 @@ class OpenSpielBot(pyspiel.Bot):
 
 
 def _rules_of(game: Any) -> Rules:
-    stage = game.get_parameters().get("stage_game", {})
-    if game.get_type().short_name != "repeated_game" or stage.get("name") != "matrix_rps":
-        raise ArenaError(f"a policy cannot play {game}; load a game such as {GAME}")
-    return Rules(rounds=game.max_game_length())
+    """Judge the game by its payoffs, since `create_repeated_game` does not record its stage."""
+    state, signs = game.new_initial_state(), range(3)
+    is_repeated = game.get_type().short_name == "repeated_game"
+    if is_repeated and game.num_players() == 2 and game.num_distinct_actions() == 3:
+        payoff = [[_first_reward(state.clone(), a, b) for b in signs] for a in signs]
+        if payoff == Rules().payoff.tolist():
+            return Rules(rounds=game.max_game_length())
+    raise ArenaError(f"a policy cannot play {game}; load a game such as {GAME}")
+
+
+def _first_reward(state: Any, *moves: int) -> float:
+    state.apply_actions(list(moves))
+    return state.rewards()[0]

@@ -120,6 +120,30 @@ def test_a_bot_forfeits_and_a_policy_stops_the_run():
         episode(env)
 
 
+def test_it_can_be_made_with_a_render_mode_and_draws_its_observation():
+    env = gymnasium.make(ID, against="rock", recall=2, render_mode="rgb_array")
+    env.reset()
+    env.step(1)
+    mine, before, theirs, _ = map(tuple, env.render()[::32, ::32].reshape(4, 3))
+    assert (before, len({mine, theirs, before})) == ((255, 255, 255), 3)
+
+
+def test_one_environments_end_takes_nothing_from_anothers_bot(tmp_path):
+    bot = tmp_path / "old.py"
+    bot.write_text("import numpy as np\ndef agent(obs):\n    return int(np.zeros(1, np.int)[0])")
+    envs = gymnasium.make_vec(ID, 3, vectorization_mode="sync", against=bot, rounds=3)
+    envs.reset(seed=0)
+    rewards = sum(envs.step(np.ones(3, int))[1] for _ in range(7))
+    envs.close()
+    assert rewards.tolist() == [6, 6, 6]
+
+
+def test_a_game_from_create_repeated_game_is_played():
+    state = pyspiel.create_repeated_game("matrix_rps", {"num_repetitions": 5}).new_initial_state()
+    bots = [OpenSpielBot("paper", 0), OpenSpielBot("rock", 1)]
+    assert pyspiel.evaluate_bots(state, bots, 0) == [5, -5]
+
+
 def game(rounds):
     return f"repeated_game(stage_game=matrix_rps(),num_repetitions={rounds})"
 
@@ -164,7 +188,9 @@ def test_a_seeded_bot_repeats_a_series_of_different_matches():
     assert first != second
 
 
-@pytest.mark.parametrize("name", ["tic_tac_toe", game(3).replace("rps", "pd")])
+@pytest.mark.parametrize(
+    "name", ["tic_tac_toe", *(game(3).replace("rps", x) for x in ("pd", "brps"))]
+)
 def test_another_game_is_refused(name):
     with pytest.raises(ArenaError, match="cannot play"):
         OpenSpielBot("rock", 0).step(pyspiel.load_game(name).new_initial_state())

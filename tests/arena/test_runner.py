@@ -86,7 +86,7 @@ def test_the_first_import_of_a_library_does_not_change_a_match(bot):
 
 ACCIDENTS = {
     "raise KeyError('x')": "raised KeyError: 'x' (bot.py, line 5)",
-    "raise KeyboardInterrupt": "the interpreter",
+    "raise KeyboardInterrupt": "raised KeyboardInterrupt",
     "sys.exit(0)": "exited",
     "input()": "standard input",
     "sys.stdin.read()": "standard input",

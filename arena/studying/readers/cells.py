@@ -130,10 +130,12 @@ def quote(cell: str) -> str:
 def split_rows(text: str, hints: Hints) -> list[Row]:
     """The rows, split at whichever separator reveals the most moves."""
 
+    sample = text.lstrip()[: 2 * MAX_LINE]
+
     def moves(separator: str) -> int:
         found = 0
         with suppress(ArenaError):  # Reported below, if this separator is still the best.
-            for _, cells in islice(_rows(text[: 2 * MAX_LINE], separator), 200):
+            for _, cells in islice(_rows(sample, separator), 200):
                 if len(cells) > 1:
                     found += sum(map(hints.is_played, cells))
         return found

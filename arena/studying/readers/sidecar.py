@@ -2,7 +2,8 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from arena.studying.readers.opening import File, sidecar_name
 from arena.studying.readers.recording import Listing, Recording, player_names
@@ -12,7 +13,7 @@ MAX_BYTES = 2**20
 
 def with_sidecar(recording: Recording, replay: File) -> Recording:
     """The recording with each seat's submission and rating, and a name if it had none."""
-    path = replay.path.parent / sidecar_name(replay.path.name)
+    path = cast(Path, replay.path.parent) / sidecar_name(replay.path.name)
     if not path.is_file():
         return recording
     try:

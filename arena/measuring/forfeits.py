@@ -6,17 +6,10 @@ from collections.abc import Iterable, Sequence
 from arena.measuring.stats.record import Record
 from arena.running.match import Forfeit, Match
 from arena.showing.display import Paragraph, Section, Table, note
-from arena.showing.text import counted
+from arena.showing.text import counted, listed
 
 REASONS_SHOWN = 10
 FOOTNOTE = "* Without the matches that the opponent forfeited."
-
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    """`a`, `a and b`, `a, b and c`, or `a, b and 5 others`."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def who_forfeited(matches: Sequence[Match], seats: Sequence[int] = (0, 1)) -> str:

@@ -11,7 +11,7 @@ from arena.measuring.tabular import Tabular, fields
 from arena.running.match import Match
 from arena.running.plan import Plan
 from arena.showing.display import Paragraph, Section
-from arena.showing.text import counted, printable
+from arena.showing.text import counted, listed, printable
 
 NOTES_SHOWN = 5
 
@@ -111,7 +111,7 @@ def _readings(notes: dict[str, list[str]]) -> list[Section]:
         for text in own:
             names.setdefault(text, []).append(name)
     lines = [
-        f"{'Each of ' * (len(who) > 1)}{forfeits.listed(who)} {text}."
+        f"{'Each of ' * (len(who) > 1)}{listed(who)} {text}."
         for text, who in sorted(names.items(), key=lambda each: -len(each[1]))[:NOTES_SHOWN]
     ]
     if len(names) > NOTES_SHOWN:

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from arena.measuring.cost import precision
-from arena.measuring.forfeits import listed, who_forfeited, with_played_scores
+from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
 from arena.measuring.stats.intervals import Interval, bounded_interval
 from arena.measuring.stats.ladder import Ladder, simulate_ladder
@@ -20,7 +20,7 @@ from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
 from arena.running.run import Run
 from arena.showing.display import Section, Table, conclusion, note
-from arena.showing.text import counted
+from arena.showing.text import counted, listed
 
 CROSS_TABLE_WIDTH = 76
 NAME_WIDTH = 24

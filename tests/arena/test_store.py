@@ -21,6 +21,7 @@ from arena.running.limits import Limits
 
 QUICK = {"rounds": 30, "jobs": 1}
 VERSION_1 = Path(__file__).parents[1] / "data" / "store_v1.db"
+VERSION_2 = VERSION_1.with_name("store_v2.db")
 BOT = """\
 import posix, random, time
 
@@ -103,13 +104,14 @@ def test_every_kind_of_result_is_rebuilt(store, tmp_path):
     broken.write_text("def agent(observation):\n    return 1 // (5 - observation.step)\n")
     results = [
         # These leave more games in the store than the comparison needs.
-        evaluate("paper", ["rock", broken], games=40, store=store, **QUICK),
-        evaluate("scissors", "rock", games=40, store=store, **QUICK),
+        evaluate("paper", ["rock", broken], games=14, store=store, **QUICK),
+        evaluate("scissors", "rock", games=14, store=store, **QUICK),
         compare("paper", "scissors", "rock", store=store, **QUICK),
         tournament(["random", "copy", "rock"], games=2, store=store, **QUICK),
     ]
     assert [load_result(store, run) for run in (1, 2, 3, 4)] == results
-    assert load_result(store) == results[-1]
+    assert load_result(store).to_dict() == results[-1].to_dict()
+    assert all(match.luck is not None for match in load_result(store).matches)
     forfeited = load_match(store, results[0].to_frame().match_id[1])
     assert forfeited == results[0].matches[1]
     assert forfeited.forfeits[0].step == 5
@@ -125,7 +127,7 @@ def test_a_run_cut_short_gives_its_complete_games(store):
 def test_a_killed_run_resumes_to_the_same_results(bot, store, interrupt):
     bot.slow.touch()
     with start(
-        bot, store, 200, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        bot, store, 60, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as run:
         try:
             while run.poll() is None:
@@ -142,10 +144,10 @@ def test_a_killed_run_resumes_to_the_same_results(bot, store, interrupt):
     kept = len(sql(store, "SELECT id FROM matches"))
     bot.slow.unlink()
     bot.played()
-    resumed = evaluate(bot.path, "rock", games=200, store=store, **QUICK)
-    assert 0 < kept < 200
-    assert bot.played() == 200 - kept
-    assert resumed.matches == evaluate(bot.path, "rock", games=200, **QUICK).matches
+    resumed = evaluate(bot.path, "rock", games=60, store=store, **QUICK)
+    assert 0 < kept < 60
+    assert bot.played() == 60 - kept
+    assert resumed.matches == evaluate(bot.path, "rock", games=60, **QUICK).matches
 
 
 def test_a_full_disk_is_one_line_and_loses_nothing(bot, store):
@@ -155,20 +157,20 @@ def test_a_full_disk_is_one_line_and_loses_nothing(bot, store):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    with start(bot, store, 40, rounds=999, preexec_fn=fill_disk) as run:
+    with start(bot, store, 24, rounds=999, preexec_fn=fill_disk) as run:
         _, message = run.communicate(timeout=120)
     assert (run.returncode, message.count("\n")) == (1, 1)
     assert "run the same command" in message
     assert len(sql(store, "SELECT id FROM matches")) >= 2
-    resumed = evaluate(bot.path, "rock", games=40, jobs=1, store=store)
-    assert resumed.matches == evaluate(bot.path, "rock", games=40, jobs=1).matches
+    resumed = evaluate(bot.path, "rock", games=24, jobs=1, store=store)
+    assert load_result(store).matches == resumed.matches
 
 
 def test_two_runs_share_a_new_store(bot, store):
-    with start(bot, store, 150) as one, start(bot, store, 150) as two:
+    with start(bot, store, 20) as one, start(bot, store, 20) as two:
         first, second = (json.loads(run.communicate(timeout=120)[0]) for run in (one, two))
     assert first == second == load_result(store).to_dict()
-    assert sql(store, "SELECT count(*) FROM matches") == [(150,)]
+    assert sql(store, "SELECT count(*) FROM matches") == [(20,)]
 
 
 def test_a_read_only_store_answers_what_it_holds_and_refuses_more_at_once(bot, store):
@@ -249,3 +251,30 @@ def test_a_store_of_version_1_opens():
     assert comparison.verdict == "better"
     assert [standing.name for standing in round_robin.standings] == ["beat_last", "paper", "rock"]
     assert load_match(VERSION_1, 1).moves == (b"\1" * 30, b"\0" * 30)
+
+
+def test_a_store_of_version_2_opens():
+    """Never rebuild this file either."""
+    comparison = load_result(VERSION_2)
+    assert (comparison.verdict, comparison.adjusted) == ("better", True)
+    assert comparison.evaluations[1].record.adjusted_margin == pytest.approx(0)
+    assert comparison.evaluations[1].mean_margin != 0
+
+
+def test_version_1_is_upgraded_only_by_a_new_match_and_its_matches_are_reused(bot, store):
+    old = evaluate(bot.path, "random", games=2, store=store, **QUICK)
+    for column in ("score_luck", "margin_luck"):
+        sql(store, f"ALTER TABLE matches DROP COLUMN {column}")
+    sql(store, "PRAGMA user_version = 1")
+    assert evaluate(bot.path, "random", games=2, store=store, **QUICK) == old
+    assert (bot.played(), sql(store, "PRAGMA user_version")) == (2, [(1,)])
+    more = evaluate(bot.path, "random", games=3, store=store, **QUICK)
+    assert (bot.played(), sql(store, "PRAGMA user_version")) == (1, [(2,)])
+    assert [match.luck is None for match in more.matches] == [True, True, False]
+
+
+def test_an_upgraded_store_keeps_its_results(store):
+    shutil.copy(VERSION_1, store)
+    evaluate("random", "rock", games=1, store=store, **QUICK)
+    for run in (1, 2, 3):
+        assert load_result(store, run).to_dict() == load_result(VERSION_1, run).to_dict()

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from arena.errors import ArenaError
 from arena.measuring.cost import resolution
 from arena.measuring.evaluation import Evaluation, played
-from arena.measuring.forfeits import gifts_warning, listed
+from arena.measuring.forfeits import gifts_warning
 from arena.measuring.stats.intervals import shared
 from arena.measuring.stats.paired import METRICS, Difference
 from arena.measuring.tabular import Figures, fields
@@ -20,7 +20,7 @@ from arena.running.options import RunOptions, takes_run_options
 from arena.running.run import Run
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.progress import Cost
-from arena.showing.text import counted
+from arena.showing.text import counted, listed
 from meta.ensemble import Ensemble
 from meta.pool import Source, Variants
 from meta.selector import Selector

@@ -10,9 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.measuring.forfeits import listed
 from arena.measuring.tuning.parts import Place, part_names, replaced, walk
-from arena.showing.text import nearest
+from arena.showing.text import listed, nearest
 from meta.ensemble import Ensemble
 from meta.evidence import Likeliest, TrustCounters
 from meta.selector import Selector

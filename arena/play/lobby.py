@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.play.game import Game
@@ -19,13 +19,6 @@ MAX_MEMORY = 50
 SIGN_COUNTS = (3, 5)
 
 Json = dict[str, Any]
-
-
-class Offer(NamedTuple):
-    """An opponent in the page's list."""
-
-    player: Player | Policy
-    summary: str
 
 
 @dataclass
@@ -58,25 +51,21 @@ class Lobby:
 
     def __init__(self, opponent: PlayerSpec, rules: Rules, seed: int | None) -> None:
         self._rules, self._seed = rules, seed
-        self._offers = {name: Offer(*entry) for name, entry in (PRESETS | POLICIES).items()}
+        self._offers: dict[str, tuple[Player | Policy, str]] = {**PRESETS, **POLICIES}
         self._tables: dict[str, Table] = {}
         if isinstance(opponent, str) and opponent in self._offers:
             self._opponent = opponent
         else:
             player = load_player(opponent)
             self._opponent = player.name + " (yours)" * (player.name in self._offers)
-            self._offers = {self._opponent: Offer(player, "your own choice"), **self._offers}
-            Game(player, rules).close()  # A bot that cannot start is refused at once.
-        self._check_choice(self._opponent, rules.signs)
+            self._offers = {self._opponent: (player, "your own choice"), **self._offers}
+        # An opponent that cannot start is refused at once.
+        self.start({"opponent": self._opponent, "signs": rules.signs})
 
     def options(self, request: Json) -> Json:
         """What the page offers, and what it starts with."""
         opponents = [
-            {
-                "name": name,
-                "summary": summary,
-                "signs": [n for n in SIGN_COUNTS if player.supports(n)],
-            }
+            {"name": name, "summary": summary, "signs": list(filter(player.supports, SIGN_COUNTS))}
             for name, (player, summary) in self._offers.items()
         ]
         return {
@@ -91,11 +80,14 @@ class Lobby:
 
     def start(self, request: Json) -> Json:
         """Begin a game. Of those without a round, only the latest few are kept."""
-        name, signs = request.get("opponent"), request.get("signs")
-        self._check_choice(name, signs)
+        name, signs = str(request.get("opponent")), request.get("signs")
+        if name not in self._offers:
+            raise ArenaError(f"the page has no opponent {name!r:.60}; choose one from its list")
+        if type(signs) is not int or signs not in SIGN_COUNTS:
+            raise ArenaError(f"the page plays with 3 or 5 signs, not {signs!r:.30}")
         link = {key: request.get(key, usual) for key, usual in LinkNetwork().arguments().items()}
-        player = _link_network(link) if name == "link_network" else self._offers[str(name)].player
-        game = Game(player, Rules(request["signs"], self._rules.rounds), name=name, seed=self._seed)
+        player = _link_network(link) if name == "link_network" else self._offers[name][0]
+        game = Game(player, Rules(signs, self._rules.rounds), name=name, seed=self._seed)
         key = secrets.token_hex(8)
         self._tables[key] = Table(key, game, {"opponent": name, "signs": signs, **link})
         unplayed = [key for key, table in self._tables.items() if not table.game.history]
@@ -143,14 +135,6 @@ class Lobby:
         if not (table := self._tables.get(str(request.get("game")))):
             raise ArenaError("the server does not have that game; start a new one")
         return table
-
-    def _check_choice(self, name: Any, signs: Any) -> None:
-        if not isinstance(name, str) or name not in self._offers:
-            raise ArenaError(f"the page has no opponent {name!r:.60}; choose one from its list")
-        if type(signs) is not int or signs not in SIGN_COUNTS:
-            raise ArenaError(f"the page plays with 3 or 5 signs, not {signs!r:.30}")
-        if not self._offers[name].player.supports(signs):
-            raise ArenaError(f"{name} cannot play with {signs} signs; use 3 or another opponent")
 
 
 def _link_network(options: Json) -> LinkNetwork:

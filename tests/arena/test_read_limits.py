@@ -47,8 +47,8 @@ def test_monstrous_files_are_refused_within_the_caps(tmp_path):
         (packed(b"", b"ab,cd," * 200 + b"\n", nearly), "cells, the limit"),
         (b"R" * (MAX_ROUNDS + 1) + b"," + b"P" * (MAX_ROUNDS + 1), "rounds, the limit"),
         (packed(b"", b"\n", 8 * MEGABYTE), "lines, the limit"),
-        (packed(b"", b",", 8 * MEGABYTE), "line 1 is over"),
-        (packed(b'0,1\n"', b"x\n", 8 * MEGABYTE), "line 2 is no row"),
+        (packed(b"", b",", 8 * MEGABYTE), "a line of over"),
+        (packed(b'0,1\n"', b"x\n", MEGABYTE), "line 2 is no row"),
     ]
     paths = [tmp_path / str(number) for number in range(len(cases))]
     for path, (data, _) in zip(paths, cases, strict=True):

@@ -130,6 +130,10 @@ def quote(cell: str) -> str:
 def split_rows(text: str, hints: Hints) -> list[Row]:
     """The rows, split at whichever separator reveals the most moves."""
 
+    if text.count("\n") > MAX_LINES:
+        raise ArenaError(f"it has more than {MAX_LINES:,} lines, the limit")
+    if max(map(len, text.split("\n"))) > MAX_LINE:
+        raise ArenaError(f"it has a line of over {MAX_LINE:,} characters, the limit")
     sample = text.lstrip()[: 2 * MAX_LINE]
 
     def moves(separator: str) -> int:
@@ -146,7 +150,7 @@ def split_rows(text: str, hints: Hints) -> list[Row]:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line, rows, cells = 1, 0, 0
     try:
         for raw in reader:
@@ -160,12 +164,3 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise ArenaError(f"line {line} is no row of a table ({error}); check its quotes") from None
-
-
-def _lines(text: str) -> Iterator[str]:
-    for number, line in enumerate(io.StringIO(text), 1):
-        if len(line) > MAX_LINE:
-            raise ArenaError(f"line {number} is over {MAX_LINE:,} characters, the limit")
-        if number > MAX_LINES:
-            raise ArenaError(f"it has more than {MAX_LINES:,} lines, the limit")
-        yield line

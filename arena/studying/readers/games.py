@@ -2,32 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from typing import NamedTuple, TypeAlias
 
 from arena.errors import ArenaError
+from arena.measuring.result import Result
 from arena.running.match import Match
 from arena.showing.progress import progress_bar
 from arena.showing.text import counted, printable
 from arena.studying.readers.cells import Columns, Hints
 from arena.studying.readers.opening import File, explained, files_in, games_in, members
 from arena.studying.readers.recording import Recording, Skipped, player_names, skipped_lines
-from arena.studying.readers.sidecar import with_sidecar
+from arena.studying.readers.replay import with_sidecar
 
-
-@runtime_checkable
-class HasMatches(Protocol):
-    """A result, such as an evaluation."""
-
-    @property
-    def matches(self) -> Sequence[Match]:
-        """Its matches."""
-
-
-Games: TypeAlias = "Match | Recording | HasMatches | str | os.PathLike[str] | Iterable[Games]"
+Games: TypeAlias = "Match | Recording | Result | str | os.PathLike[str] | Iterable[Games]"
 
 
 class Recordings(NamedTuple):
@@ -71,10 +62,8 @@ def read_games(
     if not games and skipped:
         raise ArenaError("no game could be read; {}: {}".format(*skipped[0]))
     if not games:
-        given = source if isinstance(source, list | tuple) else [source]
-        where = " or ".join(str(part) for part in given if isinstance(part, str | os.PathLike))
-        where = printable(where or "the list")
-        raise ArenaError(f"there is no game in {where:.200}; give replays, tables or a store")
+        where = " or ".join(map(str, source if isinstance(source, list) else [source]))
+        raise ArenaError(printable(f"there is no game in {where or '[]':.200}; give recorded ones"))
     if len(games) == 1 and (is_file or isinstance(source, Match | Recording)):
         return Recordings([games[0].noting(*skipped_lines(skipped))], skipped, True)
     return Recordings(games, skipped, False)
@@ -85,7 +74,7 @@ def _parts(source: Games, has_siblings: bool = False) -> Iterator[Recording | Fi
         yield source
     elif isinstance(source, Match):
         yield Recording(source)
-    elif isinstance(source, HasMatches):
+    elif isinstance(source, Result):
         yield from map(Recording, source.matches)
     elif isinstance(source, str | os.PathLike):
         if (path := Path(source).expanduser()).is_dir():
@@ -131,10 +120,8 @@ class _Reader:
             for number in numbers:
                 is_alone = len(games) == 1 and unit == "game"
                 origin = file.name if is_alone else f"{file.name}, {unit} {number}"
-                if len(numbers) == 1:
-                    self.add(replace(games[number](), origin=origin), alike, file)
-                    continue
-                with self._blaming(origin, False):
+                # The fault of a file's only game is the file's.
+                with self._blaming(origin, False) if len(numbers) > 1 else nullcontext():
                     self.add(replace(games[number](), origin=origin), alike, file)
 
     def add(self, game: Recording, alike: Counter[Hashable], file: File | None = None) -> None:
@@ -148,7 +135,7 @@ class _Reader:
             self.skipped.append(Skipped(game.origin, f"it is the same episode as {earlier.origin}"))
         else:
             game = replace(game, match=match)
-            self.games[key, alike[key]] = with_sidecar(game, file) if file else game
+            self.games[key, alike[key]] = with_sidecar(game, file.path) if file else game
 
     @contextmanager
     def _blaming(self, name: str, is_fatal: bool) -> Iterator[None]:

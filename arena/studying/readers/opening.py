@@ -19,12 +19,11 @@ from arena.showing.text import printable
 from arena.studying.readers.cells import Hints, split_rows
 from arena.studying.readers.documents import json_in, rows_of
 from arena.studying.readers.recording import Recording
-from arena.studying.readers.replay import is_replay, read_replay
+from arena.studying.readers.replay import is_replay, read_replay, sidecar_name
 from arena.studying.readers.table import Sheet
 
 MAX_BYTES = 64 * 2**20
 MAX_ARCHIVE = 8 * 2**30
-SIDECAR = "_info.json"
 
 
 class File(NamedTuple):
@@ -102,11 +101,6 @@ def explained() -> Iterator[None]:
         raise ArenaError(f"{error.strerror or error}; give a replay, a table or a store") from None
     except RuntimeError as error:  # A password, or a way of packing that Python lacks.
         raise ArenaError(f"it cannot be unpacked here ({error}); unpack it first") from None
-
-
-def sidecar_name(name: str) -> str:
-    """The `ID_info.json` that a downloader of episodes writes beside `ID.json`."""
-    return name.removesuffix(".gz").removesuffix(".json") + SIDECAR
 
 
 def _paired(paths: dict[str, Path] | dict[str, zipfile.Path], prefix: str) -> Iterator[File]:

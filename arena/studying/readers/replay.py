@@ -1,14 +1,16 @@
-"""The reader of Kaggle's replays."""
+"""The reader of Kaggle's replays, and of what downloaders save beside them."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.running.limits import MAX_ROUNDS
 from arena.running.match import Forfeit, Match
-from arena.studying.readers.recording import Recording, player_names
+from arena.studying.readers.recording import Listing, Recording, player_names
 from policies.rules import Rules
 
+MAX_SIDECAR = 2**20
 _FAILURES = {
     "INVALID": "no legal move (an error, an illegal move or a timeout)",
     "ERROR": "an error",
@@ -76,10 +78,13 @@ def read_replay(replay: Any, signs: int | None = None) -> Recording:
             f"The file has no configuration, so it is read with {rules.signs} signs, "
             f"and a margin under {rules.threshold} as a draw."
         )
-    match = Match(_names(replay), rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
+    info = replay["info"] if isinstance(replay.get("info"), dict) else {}
+    teams, episode = info.get("TeamNames"), info.get("EpisodeId") or replay.get("id")
+    names = player_names(*(teams if isinstance(teams, list) and len(teams) == 2 else (None, None)))
+    match = Match(names, rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
     if match.rounds < rules.rounds and not forfeits:
         notes.append(f"The replay stops after {match.rounds} of its {rules.rounds} rounds.")
-    return Recording(match, notes=tuple(notes), episode=_episode(replay))
+    return Recording(match, notes=tuple(notes), episode=str(episode) if episode else None)
 
 
 def _threshold(replay: dict[str, Any], margin: int) -> int:
@@ -127,15 +132,43 @@ def _check_observation(observation: Any, index: int, margin: int) -> None:
             )
 
 
-def _names(replay: dict[str, Any]) -> tuple[str, str]:
-    info = replay.get("info")
-    names = info.get("TeamNames") if isinstance(info, dict) else None
-    if isinstance(names, list) and len(names) == 2:
-        return player_names(*names)
-    return player_names(None, None)
+def sidecar_name(name: str) -> str:
+    """The `ID_info.json` that a downloader of episodes writes beside `ID.json`."""
+    return name.removesuffix(".gz").removesuffix(".json") + "_info.json"
 
 
-def _episode(replay: dict[str, Any]) -> str | None:
-    info = replay.get("info")
-    found = (info.get("EpisodeId") if isinstance(info, dict) else None) or replay.get("id")
-    return str(found) if isinstance(found, int | str) else None
+def with_sidecar(recording: Recording, replay: Any) -> Recording:
+    """The recording at that path, with each seat's submission, rating and any missing name."""
+    path = replay.parent / sidecar_name(replay.name)
+    if not path.is_file():
+        return recording
+    try:
+        with path.open("rb") as file:
+            agents = json.loads(file.read(MAX_SIDECAR))["agents"]
+        # Kaggle leaves out an index of 0.
+        first, second = sorted(agents, key=lambda agent: agent.get("index") or 0)
+        listings = _listing(first), _listing(second)
+    except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        return recording.noting(f"{path.name} does not describe two agents, and was not used.")
+    names = list(recording.match.players)
+    for seat, (agent, listing) in enumerate(zip((first, second), listings, strict=True)):
+        if names[seat] == f"seat {seat}":
+            by_number = listing.submission and f"submission {listing.submission}"
+            names[seat] = _field(agent, "teamName") or by_number or ""
+    match = replace(recording.match, players=player_names(*names))
+    return replace(recording, match=match, listings=listings)
+
+
+def _listing(agent: dict[str, Any]) -> Listing:
+    submission, team = _field(agent, "submissionId"), _field(agent, "teamId")
+    rating = agent.get("initialScore") or agent.get("updatedScore")
+    return Listing(
+        submission if type(submission) is int else None,
+        team if type(team) is int else None,
+        float(rating) if isinstance(rating, int | float) and abs(rating) < 1e9 else None,
+    )
+
+
+def _field(agent: dict[str, Any], key: str) -> Any:
+    """Older downloads keep the team's fields inside `submission`."""
+    return agent.get(key) or (agent.get("submission") or {}).get(key)

@@ -4,7 +4,6 @@ A counter that starts again means a new game, whatever its heading. So does anot
 column of games. A table without either is parted at a repeated header, or by a lasting label.
 """
 
-from collections import Counter
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -68,9 +67,8 @@ def _counter(layout: Layout, rows: list[Row]) -> int | None:
     headed = layout.roles.get("round")
     counters = [c for c in layout.others() if is_counter(_a_row_a_round(layout, rows, c), c)]
     if headed is not None:
-        if headed not in counters:
-            return headed
-        counters = [headed, *(column for column in counters if column < layout.moves[0])]
+        rivals = [c for c in counters if c < layout.moves[0] and headed in counters]
+        counters = [headed, *rivals]
     return next((column for column in counters if len(_runs(layout, rows, column)) > 1), headed)
 
 
@@ -85,16 +83,12 @@ def _repeating_counter(layout: Layout, rows: list[Row]) -> int | None:
 
 def _runs(layout: Layout, rows: list[Row], counter: int) -> list[list[Row]]:
     """The rows, cut wherever the counter falls back to where it began."""
-    told = Counter(n for row in rows if (n := row.number(counter)) is not None)
-    if max(told.values(), default=0) * len(layout.moves) <= 2:  # No round comes twice.
-        return [rows]
     rounds = _a_row_a_round(layout, rows, counter)
     counted = [(row.line, n) for row in rounds if (n := row.number(counter)) is not None]
-    steps = [(line, a, b) for (_, a), (line, b) in pairwise(counted)]
-    first = max(min(told), 1)
-    starts = {line for line, a, b in steps if b <= min(a, first)}
-    if 2 * sum(b == a + 1 for _, a, b in steps) <= len(steps):  # It is not in order.
+    if not is_counter(rounds, counter) or len({n for _, n in counted}) == len(counted):
         return [rows]
+    first = max(min(n for _, n in counted), 1)
+    starts = {line for (_, a), (line, b) in pairwise(counted) if b <= min(a, first)}
     games: list[list[Row]] = [[]]
     for row in rows:
         if row.line in starts and _is_whole(layout, games[-1], row):

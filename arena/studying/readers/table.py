@@ -41,7 +41,7 @@ class Sheet:
         column = layout.roles.get("format")
         if column is not None and layout.body[0].number(column) not in SAVED_FORMATS:
             raise ArenaError("it was saved by a newer version of rps play; upgrade rps-ensemble")
-        _check_widths(layout.body)
+        _check_widths(layout)
         cells = {row.cell(column) for row in layout.body for column in layout.moves}
         self._row_a_game = len(layout.moves) == 2 and any(map(hints.is_whole_game, cells))
         self._row_a_game &= not any(map(hints.move, cells))
@@ -136,25 +136,19 @@ class Sheet:
         return 5 if named or len({move.sign for move in self._moves}) == 5 else 3
 
 
-def _check_widths(rows: list[Row]) -> None:
-    """A row with a cell too many may have its moves in the wrong columns."""
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    for row in rows:
-        if any(row.cells[width:]) or len(row.cells) < min(width, 2):
-            raise _ragged(row, f"the others have {width}")
-
-
-def _ragged(row: Row, expected: str) -> ArenaError:
-    return ArenaError(
-        f"line {row.line} has {counted(len(row.cells), 'cell')} where {expected}; "
-        "give a row a round, and write - for a missed move"
-    )
+def _check_widths(layout: Layout) -> None:
+    """A row with a cell too many or too few may have its moves in the wrong columns."""
+    width = Counter(len(row.cells) for row in layout.body).most_common(1)[0][0]
+    for row in layout.body:
+        if any(row.cells[width:]) or len(row.cells) <= max(layout.moves):
+            raise ArenaError(
+                f"line {row.line} has {counted(len(row.cells), 'cell')}, unlike the others; "
+                "give a row a round, and write - for a missed move"
+            )
 
 
 def _cell(row: Row, column: int) -> Cell:
-    if column >= len(row.cells):
-        raise _ragged(row, f"a move is in column {column + 1}")
-    return Cell(row.line, column, row.cells[column])
+    return Cell(row.line, column, row.cell(column))
 
 
 def _from_row_a_game(first: Cell, second: Cell) -> Rounds:

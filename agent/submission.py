@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.bundle import banner, import_lines, joined, module_paths, with_needs
 from agent.capture import Capture
 from policies.policy import PolicyLike, as_policy
-from policies.userland.files import write_whole
+from policies.userland.files import replace_file
 
 _HEADER = '''\
 """A Rock-Paper-Scissors agent for Kaggle, exported by rps-ensemble.
@@ -30,7 +30,7 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
     >>> export(NGram(order=2), "submission.py").name
     'submission.py'
     """
-    write_whole(path, export_source(policy))
+    replace_file(path, export_source(policy).encode())
     return Path(path)
 
 

@@ -9,43 +9,53 @@ from typing import Any
 
 import click
 
+from arena.cli.guard import guarded
 from arena.errors import ArenaError
 from arena.showing.text import nearest, printable
 
-COMMANDS = {
-    "list": "Name every policy, preset and pool.",
-    "match": "Play two players against each other.",
-    "evaluate": "Measure a player against a pool of opponents.",
-    "compare": "Test which of two players does better against a pool.",
-    "tournament": "Play a round robin, and rate the players.",
-    "build": "Export a policy as one file for Kaggle.",
-    "check": "Say whether Kaggle would accept a file.",
-    "counters": "Show which bots can be beaten by running a copy of them.",
-    "screen": "Try many selectors on recorded matches.",
-    "rank": "Find the best of many players, dropping those behind.",
-    "trace": "Write out what an ensemble did in each round.",
-    "tune": "Search an ensemble's parameters.",
-    "train": "Train the selector's network.",
-    "explain": "Study a replay, a stored match or a CSV of moves.",
-    "report": "Write an HTML page from stored results.",
-    "play": "Play against a policy yourself.",
+JOBS = {
+    "Submit": {
+        "build": "Export a policy as one file for Kaggle.",
+        "check": "Say whether Kaggle would accept a file.",
+        "counters": "Show which bots can be beaten by running a copy of them.",
+    },
+    "Evaluate": {
+        "list": "Name every built-in player and field of opponents.",
+        "match": "Play two players against each other.",
+        "evaluate": "Measure a player against a field of opponents.",
+        "compare": "Test which of two players does better against a field.",
+        "tournament": "Play a round robin, and rate the players.",
+        "rank": "Find the best of many players, dropping those behind.",
+        "explain": "Study a replay, a stored match or a CSV of moves.",
+        "report": "Write an HTML page from stored results.",
+    },
+    "Experiment": {
+        "screen": "Try many selectors on recorded matches.",
+        "trace": "Write out what an ensemble did in each round.",
+        "tune": "Search an ensemble's parameters.",
+        "train": "Train the selector's network.",
+        "play": "Play against a policy yourself.",
+    },
 }
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
 
 
 class Commands(click.Group):
-    """Imports only the command that runs, and reports its failures in one line."""
+    """Imports only the command that runs, guards its inputs, and reports failures in one line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS]  # Here `list` is a submodule, once that command is imported.
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            return importlib.import_module(f"{__name__}.{cmd_name}").command
+            return guarded(importlib.import_module(f"{__name__}.{cmd_name}").command)
         ctx.fail(f"there is no command {cmd_name!r}; {nearest(cmd_name, COMMANDS, 'rps --help')}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([*COMMANDS.items()])
+        width = max(map(len, COMMANDS))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _in_one_line():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.cli.options import output_option
-from arena.cli.output import exporting, refuse_overwriting
+from arena.cli.output import exporting
 from arena.errors import ArenaError
 from arena.showing.text import counted, printable
 
@@ -53,7 +53,6 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
     from meta.presets import DEFAULT
 
     spec = DEFAULT if policy is None else policy
-    refuse_overwriting({"output": output}, [spec, weights or "", *bots, *_namesakes(output, bots)])
     with exporting():
         from agent import export
 
@@ -73,11 +72,6 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
 
 def _say(line: str) -> None:
     click.echo(printable(line))
-
-
-def _namesakes(output: Path, bots: tuple[str, ...]) -> list[str]:
-    """Where the output would be one of the bots in those folders."""
-    return [os.path.join(os.path.expanduser(folder), output.name) for folder in bots]
 
 
 def _known(bots: tuple[str, ...]) -> "Policies":

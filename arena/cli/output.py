@@ -1,7 +1,6 @@
 """Printing a command's answer, and writing its files."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -17,14 +16,7 @@ def print_json(data: Any) -> None:
 
 
 def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
-    """Stop a command whose files would replace its store, an input, or each other."""
-    inputs = [path for spec in players for path in (spec, spec.rpartition(":")[0])]
-    used = {os.path.realpath(path) for path in inputs if os.path.isfile(path)}
-    for name in ("store", "csv", "html", "output", "save", "plot"):
-        if path := options.get(name):
-            if os.path.realpath(path) in used:
-                raise ArenaError(f"--{name} would overwrite {path}, which this run uses; rename it")
-            used.add(os.path.realpath(path))
+    """The frame does this for every command; see `arena.cli.guard`."""
 
 
 @contextmanager

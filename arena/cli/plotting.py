@@ -1,12 +1,12 @@
 """`--plot`, for the commands whose result has a figure."""
 
-import io
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli.options import OutputFile
+from arena.files import write_whole
 
 FORMATS = (".png", ".svg", ".pdf")
 
@@ -27,6 +27,4 @@ def save_plot(name: str, result: Any, path: Path | None) -> None:
     if path:
         from arena.plots import lab
 
-        picture = io.BytesIO()
-        getattr(lab, name)(result).savefig(picture, format=path.suffix[1:].lower(), dpi=150)
-        path.write_bytes(picture.getvalue())
+        write_whole(path, getattr(lab, name)(result))

@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 
-def write_whole(path: str | os.PathLike[str], text: str) -> None:
-    """Replace the file in one step, as UTF-8, so that it is never half written."""
-    target, data = Path(path), text.encode()
+def replace_file(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace the file in one step, so that it is never half written."""
+    target = Path(path)
     try:
         if target.exists() and not target.is_file():
             target.write_bytes(data)  # A pipe or a device cannot be replaced.

@@ -85,7 +85,8 @@ def _runs(layout: Layout, rows: list[Row], counter: int) -> list[list[Row]]:
     """The rows, cut wherever the counter falls back to where it began."""
     rounds = _a_row_a_round(layout, rows, counter)
     counted = [(row.line, n) for row in rounds if (n := row.number(counter)) is not None]
-    if not is_counter(rounds, counter) or len({n for _, n in counted}) == len(counted):
+    has_repeats = len(rows) * len(layout.moves) > 2 * len({n for _, n in counted})
+    if not (has_repeats and is_counter(rounds, counter)):
         return [rows]
     first = max(min(n for _, n in counted), 1)
     starts = {line for (_, a), (line, b) in pairwise(counted) if b <= min(a, first)}

@@ -30,10 +30,10 @@ from .play import Game as Game
 from .players import load_player as load_player
 from .players import load_policy as load_policy
 from .players.named_pools import list_pools as list_pools
-from .report import write_report as write_report
 from .running.limits import Limits as Limits
 from .running.match import Match as Match
 from .running.referee import play_match as play_match
+from .showing.page import write_report as write_report
 from .studying.explaining import Explanation as Explanation
 from .studying.explaining import Review as Review
 from .studying.explaining import explain as explain

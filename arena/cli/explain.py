@@ -7,6 +7,7 @@ import click
 
 from arena.cli.options import OutputFile, Whole, html_option, jobs_option, json_option
 from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.reading import columns_option, moves_option
 from arena.errors import ArenaError
 
 
@@ -28,11 +29,8 @@ from arena.errors import ArenaError
 @click.option(
     "--suspects", multiple=True, metavar="FOLDER", help="Bots that may have played. Repeatable."
 )
-@click.option(
-    "--columns",
-    metavar="A,B",
-    help="A CSV's columns of moves, or with a row a player: player=NAME,move=NAME.",
-)
+@columns_option
+@moves_option
 @jobs_option
 def command(
     file: tuple[str, ...],
@@ -59,7 +57,7 @@ def command(
         file[0] if len(file) == 1 else list(file),
         played_by=dict(played_by),
         suspects=suspects or None,
-        **{name: options[name] for name in ("match", "signs", "team", "columns", "jobs")},
+        **{name: options[name] for name in ("match", "signs", "team", "columns", "moves", "jobs")},
     )
     if options["csv"] and isinstance(found, Explanation):
         raise ArenaError("--csv writes a row a match, for a folder; for one match use --json")

@@ -38,7 +38,7 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
     # Each file is tried whatever fails before it: the other file, or a pipe that `| head` closed.
     with ExitStack() as files:
         if options.get("html"):
-            from arena.report import write_report
+            from arena.showing.page import write_report
 
             files.callback(write_report, result, options["html"], ladder=extras.get("ladder"))
         if options.get("csv"):

@@ -26,7 +26,7 @@ def command(store: str, run: int | None, html: Path | None, ladder: bool) -> Non
     """
     from arena.measuring.stored import load_result
     from arena.measuring.tournament import Tournament
-    from arena.report import write_report
+    from arena.showing.page import write_report
     from arena.showing.text import printable
 
     result = load_result(store, run)

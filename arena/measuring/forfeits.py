@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from arena.measuring.stats.record import Record
 from arena.running.match import Forfeit, Match
-from arena.showing.display import Paragraph, Section, Table, note
+from arena.showing.display import Bar, Paragraph, Section, Table, note
 from arena.showing.text import counted, listed
 
 REASONS_SHOWN = 10
@@ -51,8 +51,9 @@ def reasons(matches: Sequence[Match]) -> list[Section]:
 def with_played_scores(table: Table, records: Iterable[Record]) -> list[Section]:
     """The table of those records. If opponents forfeited, each score has its fair one beside it."""
     records = list(records)
+    bars = [Bar(r.score, *r.score_interval, bool(r.opponent_forfeits)) for r in records]
     if not any(record.opponent_forfeits for record in records):
-        return [table]
+        return [Table(table.header, table.rows, table.labels, bars)]
     after = table.header.index("score") + 1
     cells = ["score*", *(record.played_score() for record in records)]
     header, *rows = (
@@ -60,6 +61,6 @@ def with_played_scores(table: Table, records: Iterable[Record]) -> list[Section]
         for row, cell in zip([table.header, *table.rows], cells, strict=True)
     )
     return [
-        Table(header, rows, table.labels),
+        Table(header, rows, table.labels, bars),
         note(FOOTNOTE),
     ]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.measuring import forfeits
+from arena.measuring.pictures import run_pictures
 from arena.measuring.stats.record import Outcomes, outcomes
 from arena.measuring.tabular import Tabular, fields
 from arena.running.match import Match
 from arena.running.plan import Plan
-from arena.showing.display import Paragraph, Section
+from arena.showing.display import Paragraph, Pictures, Section
 from arena.showing.text import counted, listed, printable
 
 NOTES_SHOWN = 5
@@ -40,6 +41,9 @@ class Result(Tabular):
         """The answer in two or three plain sentences, with which the text and the page open."""
         first, *others = filter(None, self._sentences())
         return " ".join([first.removesuffix(".") + ".", *others])
+
+    def pictures(self) -> Pictures:
+        return run_pictures(self.plan, self.matches, self.match_ids)
 
     @abstractmethod
     def _sentences(self) -> list[str]:

@@ -19,11 +19,8 @@ from arena.players import PlayerSpec
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
 from arena.running.run import Run
-from arena.showing.display import Section, Table, conclusion, note
+from arena.showing.display import CrossTable, Section, Table, conclusion, note
 from arena.showing.text import counted, listed
-
-CROSS_TABLE_WIDTH = 76
-NAME_WIDTH = 24
 
 
 @dataclass(frozen=True)
@@ -143,7 +140,7 @@ class Tournament(Result):
             *conclusion(*self._sentences()),
             *self._caveats(),
             *with_played_scores(Table(header, rows, labels=2), (s.record for s in self.standings)),
-            *self._cross_tables(),
+            CrossTable(self.cross_table),
             note(
                 f"{self._settings_text()} a pair, seed {self.plan.seed}. {self._draws_text()} "
                 "A rating is the score in Elo points above the field. Intervals are for this "
@@ -177,25 +174,6 @@ class Tournament(Result):
         if self.level_with_first and best.record.opponent_forfeits:
             lead = lead.replace("could be luck", "could be luck or forfeits")
         return [f"{title}.", f"{forfeited}; {fair}.", lead]
-
-    def _cross_tables(self) -> list[Section]:
-        """The cross table, cut into as many as it takes to fit a terminal."""
-        names = list(self.cross_table)
-        labels = [f"{number:>{len(str(len(names)))}} {a}" for number, a in enumerate(names, 1)]
-        cells = [
-            [f"{r.wins}-{r.draws}-{r.losses}" if (r := row.get(b)) else "." for b in names]
-            for row in self.cross_table.values()
-        ]
-        corner = "won-drawn-lost"
-        room = CROSS_TABLE_WIDTH - min(max(map(len, [corner, *labels])), NAME_WIDTH)
-        columns = room // (2 + max(len(cell) for row in cells for cell in row))
-        return [
-            Table(
-                [corner, *(f"v {n + 1}" for n in range(len(names))[start : start + columns])],
-                [[a, *row[start : start + columns]] for a, row in zip(labels, cells, strict=True)],
-            )
-            for start in range(0, len(names), columns)
-        ]
 
 
 @takes_run_options

@@ -19,7 +19,7 @@ PAGES = {
     "/": ("play", "static/index.html", "text/html"),
     "/game.js": ("play", "static/game.js", "text/javascript"),
     "/game.css": ("play", "static/game.css", "text/css"),
-    "/theme.css": ("report", "templates/theme.css", "text/css"),
+    "/theme.css": ("showing", "templates/theme.css", "text/css"),
 }
 ACTIONS = ("/options", "/start", "/state", "/move", "/end", "/lessons", "/save")
 HEADERS = {

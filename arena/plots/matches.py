@@ -1,15 +1,13 @@
 """Plots of one match."""
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.errors import ArenaError
-from arena.measuring import series
-from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
+from arena.measuring.course import playback
+from arena.plots.style import FAINT, GOOD, LINE, label, name_rows, new_plot
 from arena.running.match import Match
 from arena.studying.explaining import Explanation
-from arena.studying.explaining.phases import phases
 
 PREDICTORS_SHOWN = 8
 LEADS_SHOWN = 6
@@ -23,16 +21,10 @@ def margin_curve(source: Match | Explanation) -> Figure:
     """
     match = source.match if isinstance(source, Explanation) else source
     figure, (axes,) = new_plot(3.2)
-    rounds = np.arange(match.rounds + 1)
-    if (threshold := match.rules.threshold) > 1:
-        axes.axhspan(-threshold, threshold, color=LINE, alpha=0.5, linewidth=0, label="draw")
-    axes.axhline(0, color=FAINT, linewidth=0.6)
-    axes.plot(rounds, series.margins(match, rounds), color=BAD if match.margin < 0 else GOOD)
-    for number, phase in enumerate(phases(match.payoffs)[:-1]):
-        axes.axvline(phase.last, color=FAINT, linestyle=":", label=None if number else "turn")
+    playback(match, points=match.rounds + 1).curve.plot(axes)
     if axes.get_legend_handles_labels()[0]:
         axes.legend(frameon=False, fontsize=9, loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2)
-    axes.set(xlabel="round", ylabel="margin", xlim=(0, max(match.rounds, 1)))
+    axes.set(xlabel="round", ylabel="margin")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     first, second = (label(name, 22) for name in match.players)

@@ -5,9 +5,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
-from arena.measuring import series
+from arena.measuring.comparison import Comparison
 from arena.measuring.evaluation import Evaluation
+from arena.measuring.pictures import mean_curves
 from arena.measuring.result import Result
+from arena.measuring.stats.record import Record
 from arena.measuring.tournament import Tournament
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
 
@@ -22,7 +24,7 @@ def standings(result: Result) -> Figure:
     Args:
         result: An evaluation, a comparison or a tournament.
     """
-    records = series.records(result)
+    records = _records(result)
     shown = dict(list(records.items())[:MAX_LINES])
     figure, (axes,) = new_plot(1.2 + 0.27 * len(shown))
     axes.axvline(0.5, color=LINE)
@@ -43,19 +45,16 @@ def margin_curves(result: Result) -> Figure:
     Args:
         result: An evaluation, a comparison or a tournament.
     """
-    found = series.curves(result, MAX_PANELS, points=200)
+    total = len(_records(result))
+    found = mean_curves(result.plan, result.matches, MAX_PANELS, points=200)
     columns = len(found) if len(found) < 4 else 2 if len(found) == 4 else 3
     rows = -(-len(found) // columns)
     figure, panels = new_plot(0.8 + 1.8 * max(rows, 1.3), rows, columns)
-    for axes, (name, (rounds, mean, examples)) in zip(panels, found.items(), strict=False):
-        axes.axhline(0, color=FAINT, linewidth=0.6)
-        axes.plot(rounds, np.transpose(examples), color=FAINT, alpha=0.3, linewidth=0.7)
-        axes.plot(rounds, mean, color=BAD if mean[-1] < 0 else GOOD, linewidth=2)
+    for axes, (name, curve) in zip(panels, found.items(), strict=False):
+        curve.plot(axes)
         axes.set_title(label(name, 26), loc="left", fontsize=10)
-        axes.margins(x=0)
     for axes in panels[len(found) :]:
         axes.remove()
-    total = len(series.records(result))
     figure.suptitle(_title("Mean margin", result, len(found), total), x=0.01, ha="left")
     figure.supxlabel("round", fontsize=10)
     return figure
@@ -87,6 +86,17 @@ def cross_table(tournament: Tournament) -> Figure:
     title = _title("Each row's score against each column", tournament, len(names), len(table))
     axes.set_title(title, loc="left")
     return figure
+
+
+def _records(result: Result) -> dict[str, Record]:
+    """A result's lines: its players, the best first, or its opponents, the hardest first."""
+    if isinstance(result, Tournament):
+        return {standing.name: standing.record for standing in result.standings}
+    if isinstance(result, Comparison):
+        return {each.player: each.record for each in result.evaluations}
+    if isinstance(result, Evaluation):
+        return dict(sorted(result.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin)))
+    raise ArenaError(f"a {type(result).__name__} has no standings; give a run's result")
 
 
 def _title(what: str, result: Result, shown: int, total: int) -> str:

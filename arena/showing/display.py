@@ -1,50 +1,120 @@
-"""Paragraphs and tables, drawn for a terminal, as plain text, or for a notebook."""
+"""The sections that every result is shown as: in a terminal, in a notebook and on a page."""
 
+import base64
 import html
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import rich.table
 from rich import box
 from rich.console import Console
 from rich.text import Text
 
+from arena.showing.curve import Curve
 from arena.showing.text import printable
+
+LINES_IN_TERMINAL, LINES_ON_PAGE, MOST_CROSSED = 12, 500, 50
+CROSS_TABLE_WIDTH, NAME_WIDTH = 76, 24
+CSS = {"": "", "bold": "font-weight: bold", "dim": "opacity: 0.7", "code": "font-family: monospace"}
+
+
+class Bar(NamedTuple):
+    """A score from 0 to 1 and its interval. It is grey if `doubtful`, as after forfeits."""
+
+    score: float
+    low: float
+    high: float
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text. The first `labels` columns are words; the others are figures."""
+    """Rows of text. The first `labels` columns are words; the others are figures.
+
+    A page draws `bars` beside the rows. A terminal shows only the first rows of a `long` table.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     labels: int = 1
+    bars: Sequence[Bar] = ()
+    long: bool = False
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Lines that belong together, in a style that rich and this module's CSS both know."""
+    """Lines that belong together, in one of the styles of `CSS`."""
 
     lines: Sequence[str]
     style: str = ""
 
 
-Section = Paragraph | Table
-CSS = {"": "", "bold": "font-weight: bold", "dim": "opacity: 0.7"}
+@dataclass(frozen=True)
+class CrossTable:
+    """`records[a][b]` has a's `wins`, `draws`, `losses`, `score` and `mean_margin` against b."""
+
+    records: Mapping[str, Mapping[str, Any]]
+
+    def tables(self) -> Iterator[Table]:
+        """As many tables as it takes to fit a terminal."""
+        names = list(self.records)
+        labels = [f"{number:>{len(str(len(names)))}} {a}" for number, a in enumerate(names, 1)]
+        cells = [
+            [f"{r.wins}-{r.draws}-{r.losses}" if (r := row.get(b)) else "." for b in names]
+            for row in self.records.values()
+        ]
+        corner = "won-drawn-lost"
+        room = CROSS_TABLE_WIDTH - min(max(map(len, [corner, *labels])), NAME_WIDTH)
+        columns = room // (2 + max(len(cell) for row in cells for cell in row))
+        for start in range(0, len(names), columns):
+            yield Table(
+                [corner, *(f"v {n + 1}" for n in range(len(names))[start : start + columns])],
+                [[a, *row[start : start + columns]] for a, row in zip(labels, cells, strict=True)],
+            )
+
+
+@dataclass(frozen=True)
+class Playback:
+    """One match: the first player's `curve`, and on a page its moves, to step through.
+
+    `leads` has for each player the spans in which each row, selector or fallback chose the move.
+    """
+
+    players: Sequence[str]
+    curve: Curve
+    moves: Sequence[bytes]
+    payoff: list[list[int]]
+    title: str = ""
+    outcome: str = ""
+    leads: Sequence[Mapping[str, Sequence[tuple[str, int, int]]]] = ({}, {})
+
+
+Section = Paragraph | Table | CrossTable | Playback
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """What only a page has room for: curves by name, and matches to choose from."""
+
+    curves: Mapping[str, Curve] = field(default_factory=dict)
+    curves_note: str = ""
+    matches: Sequence[Playback] = ()
+    matches_note: str = ""
 
 
 class Shown(ABC):
-    """Something that prints, and displays in a notebook, as its sections."""
+    """Something that prints, displays in a notebook, and fills a page, with the same sections."""
 
     @abstractmethod
     def sections(self) -> list[Section]:
-        """The paragraphs and tables to show."""
+        """What to show. The first is the title."""
 
-    def page_sections(self) -> list[Section]:
-        """The same for an HTML report, which may hold more than a terminal does."""
-        return self.sections()
+    def pictures(self) -> Pictures:
+        """What a page draws below the sections."""
+        return Pictures()
 
     def __repr__(self) -> str:
         return as_text(self.sections())
@@ -59,7 +129,7 @@ def headline(text: str) -> Paragraph:
 
 
 def conclusion(first: str, *others: str) -> list[Section]:
-    """The two or three plain sentences that a result opens with. The first is a page's title."""
+    """The few plain sentences that a result opens with. The first is a page's title."""
     rest = " ".join(filter(None, others))
     return [headline(first), Paragraph([rest])] if rest else [headline(first)]
 
@@ -72,11 +142,16 @@ def note(text: str) -> Paragraph:
 def draw(sections: Sequence[Section], console: Console | None = None) -> None:
     """Print the sections. Their text is never read as markup or as escape codes."""
     console = console or Console()
-    for number, section in enumerate(sections):
+    for number, section in enumerate(_abridged(sections)):
         if number:
             console.print()
         if isinstance(section, Table):
             console.print(_rich_table(section))
+            continue
+        if isinstance(section, Playback):
+            section = Paragraph([f"The margin of {section.players[0]}", *section.curve.lines()])
+        if section.style == "code":  # Wrapping would break it.
+            console.print(Text("\n".join(map(printable, section.lines))), soft_wrap=True)
             continue
         for line in section.lines:
             for part in Text(printable(line), section.style).wrap(console, console.width):
@@ -94,16 +169,33 @@ def as_text(sections: Sequence[Section]) -> str:
 def as_html(sections: Sequence[Section]) -> str:
     """The sections as a fragment that takes its colours and fonts from the notebook."""
     parts = []
-    for section in sections:
+    for section in _abridged(sections):
         if isinstance(section, Table):
             head = _html_row("th", section.header, section.labels)
             body = "".join(_html_row("td", row, section.labels) for row in section.rows)
             parts.append(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
+        elif isinstance(section, Playback):
+            # A notebook that is not trusted shows an image, but no SVG of its own.
+            data = base64.b64encode(section.curve.image().encode()).decode()
+            words = _escaped(f"The margin of {section.players[0]}")
+            parts.append(f'<p>{words}<br><img src="data:image/svg+xml;base64,{data}" alt=""></p>')
         else:
             lines = "<br>".join(map(_escaped, section.lines))
             parts.append(f'<p style="{CSS[section.style]}">{lines}</p>')
     # Without these classes a notebook typesets whatever lies between two dollar signs.
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
+
+
+def _abridged(sections: Sequence[Section]) -> Iterator[Paragraph | Table | Playback]:
+    for section in sections:
+        if isinstance(section, CrossTable):
+            yield from section.tables()
+        elif isinstance(section, Table) and section.long and section.rows[LINES_IN_TERMINAL:]:
+            yield Table(section.header, section.rows[:LINES_IN_TERMINAL], section.labels)
+            more = len(section.rows) - LINES_IN_TERMINAL
+            yield note(f"And {more:,} more, which --html and --json list.")
+        else:
+            yield section
 
 
 def _rich_table(table: Table) -> rich.table.Table:

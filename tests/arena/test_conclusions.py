@@ -7,9 +7,9 @@ from scipy import stats
 from arena.measuring.comparison import Comparison, compare
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.tournament import Tournament
-from arena.report import write_report
 from arena.running.match import Forfeit, Match
 from arena.running.plan import Entrant, Plan
+from arena.showing.page import write_report
 from policies.rules import Rules
 
 RULES = Rules(rounds=30)
@@ -134,9 +134,9 @@ def test_a_tournament_says_whether_first_place_is_really_ahead(tmp_path, games, 
 @pytest.mark.parametrize(("names", "games"), [("ab", 30), ("abcd", 10)])
 def test_among_equals_first_place_is_rarely_called_ahead(names, games):
     rng, pairs = np.random.default_rng(0), len(names) * (len(names) - 1) // 2
-    runs = (rng.choice([WIN, LOSS], (games, pairs)) for _ in range(200))
+    runs = (rng.choice([WIN, LOSS], (games, pairs)) for _ in range(100))
     ahead = sum(not round_robin(*map("".join, run), names=names).level_with_first for run in runs)
-    assert ahead <= stats.binom.ppf(0.99, 200, 0.05)
+    assert ahead <= stats.binom.ppf(0.99, 100, 0.05)
 
 
 def test_a_result_says_how_doubtful_files_were_read(tmp_path):

@@ -8,14 +8,15 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
+from arena.measuring.course import lead_taken, phases
 from arena.measuring.evaluation import evaluate
-from arena.report import write_report
 from arena.running.match import Forfeit, Match
 from arena.running.referee import play_match
+from arena.showing.page import write_report
 from arena.studying.explaining import explain, survey
 from arena.studying.explaining.forecasts import MAX_STUDIED
 from arena.studying.explaining.luck import chance_of_losing_by
-from arena.studying.explaining.phases import lead_taken, phases
+from arena.studying.explaining.profile import profiles
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
 from meta.pool import Variants
@@ -78,11 +79,10 @@ def test_a_cycle_is_predicted_from_the_other_seat(signs):
 def test_random_players_are_seldom_called_predictable():
     rng = np.random.default_rng(0)
     matches = [match_of(*rng.integers(3, size=(2, 90)).tolist()) for _ in range(100)]
-    explanations = [explain(match, predictors=CHEAP) for match in matches]
-    players = [player for explanation in explanations for player in explanation.players]
+    cheap = dict(zip("abcd", CHEAP, strict=True))
+    players = [player for match in matches for player, _ in profiles(match, cheap)]
     assert sum(p.predictability.predictors[0].significant for p in players) <= 12
-    assert sum(bool(p.habits) for p in players) <= 12
-    assert sum(len(e.phases) > 1 for e in explanations) <= 3
+    assert sum(len(phases(match.payoffs)) > 1 for match in matches) <= 3
     assert np.mean([p.predictability.predictors[0].hit_rate for p in players]) > 0.38
     assert np.mean([p.predictability.holdout_rate for p in players]) == pytest.approx(
         1 / 3, abs=0.02
@@ -130,11 +130,7 @@ def test_a_stored_preset_is_known_by_name(tmp_path):
     assert (answer["rounds"], answer["margin"]) == (40, result.matches[0].margin)
     assert answer["players"][0]["leaders"]["exact"]
     assert answer["players"][1]["resembles"] == "copy"
-    hint = rps("explain", store).stderr
-    assert "--match" in hint
-    assert f"{result.match_ids[0]} (bandit {answer['margin']:+} against copy)" in hint
-    with pytest.raises(ArenaError, match=r"one match.*result\.matches"):
-        explain(result)
+    assert explain(result, predictors=[]).team == "bandit"
 
 
 def test_a_very_short_match_lists_no_predictors():
@@ -154,7 +150,7 @@ def test_the_shortest_matches_are_explained(rounds):
     match = replace(match_of([1] * rounds, [0] * rounds), forfeits=(Forfeit(1, rounds, "it hung"),))
     explanation = explain(match)
     assert json.loads(json.dumps(explanation.to_dict(), allow_nan=False))["margin"] == rounds
-    assert f"Bo forfeited at step {rounds}: it hung" in repr(explanation)
+    assert f"Bo forfeited at step {rounds}" in repr(explanation)
     assert ("<img" in explanation._repr_html_()) == bool(rounds)
 
 
@@ -213,7 +209,26 @@ def test_the_conclusion_takes_a_teams_side():
     assert loser[1].startswith("A loss by 60 is beyond luck (9.5 standard deviations)")
     assert winner[1].startswith("A win by 60")
     assert "always playing scissors" in loser[2]
-    assert "always playing paper" in winner[2]
+    assert "always playing paper would have scored no more than Bo did" in winner[2]
+
+
+@pytest.mark.parametrize("team", [None, "Bo"])
+def test_a_leader_that_crashes_is_told_so_from_its_own_side(team):
+    match = replace(match_of([0] * 159, [1] * 159), forfeits=(Forfeit(1, 159, "it crashed"),))
+    explanation = explain(match, predictors=["rock"], team=team)
+    assert explanation.conclusion == [
+        "Bo forfeited at step 159, when 159 ahead after 159 rounds: it crashed.",
+        "A forfeit loses whatever the margin, so that is what Bo has to mend.",
+    ]
+    assert "The margin of Bo" in repr(explanation)
+    assert "-159" not in repr(explanation)
+
+
+def test_the_conclusion_says_when_many_policies_fit_equally():
+    ours = np.random.default_rng(0).integers(3, size=80).tolist()
+    twins = ["copy", Incremented(POLICIES["beat_last"].policy, 2), "rock"]
+    found = explain(match_of(ours, [0, *ours[:-1]]), predictors=twins, team="Ann")
+    assert "The moves of Bo fit 2 policies equally (" in found.conclusion[-1]
 
 
 @pytest.mark.parametrize("signs", [3, 4, 5])

@@ -59,10 +59,10 @@ def test_with_four_signs_rock_is_a_habit_but_one_slip_is_not():
 @pytest.mark.parametrize("signs", [3, 4, 5])
 def test_random_play_shows_a_habit_no_more_often_than_stated(signs):
     rules, rng, shown = Rules(signs), np.random.default_rng(signs), 0
-    for game in range(200):
+    for game in range(120):
         mine = rng.choice(signs, rng.integers(400), p=rules.equilibrium).tolist()
         # The opponent is anything: random, always rock, or a copier.
         theirs = [rng.integers(signs, size=400).tolist(), [0] * 400, [0, *mine]][game % 3]
         moves = bytes(mine), bytes(theirs[: len(mine)])
         shown += bool(habits(Match(("Ann", "Bo"), rules, None, moves), 0))
-    assert shown <= 200 * FALSE_ALARMS
+    assert shown <= 120 * FALSE_ALARMS

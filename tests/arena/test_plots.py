@@ -5,19 +5,18 @@ import pytest
 
 from arena import plots
 from arena.errors import ArenaError
-from arena.measuring.evaluation import evaluate
-from arena.measuring.tournament import tournament
+from arena.measuring.evaluation import Evaluation
+from arena.measuring.tournament import Tournament
 from arena.running.match import Match
 from arena.running.referee import play_match
 from arena.studying.explaining import explain
 from policies.rules import Rules
-
-SMALL = {"games": 2, "rounds": 30, "jobs": 1}
+from tests.arena.made_up import constant_players
 
 
 @pytest.fixture(scope="module")
 def field():
-    return tournament(["rock", "paper", "beat_last", "random"], **SMALL)
+    return constant_players(Tournament, {"rock": 0, "paper": 1, "stone": 0, "scissors": 2}, 2)
 
 
 def drawn(figure):
@@ -44,7 +43,7 @@ def test_margin_curves_end_at_the_mean_margins(field):
     ends = [axes.lines[-1].get_ydata()[-1] for axes in drawn(plots.margin_curves(field))]
     assert ends == pytest.approx([s.record.mean_margin for s in field.standings])
 
-    evaluation = evaluate("rock", ["paper", "scissors"], **SMALL)
+    evaluation = constant_players(Evaluation, {"rock": 0, "paper": 1, "scissors": 2})
     panels = drawn(plots.margin_curves(evaluation))
     assert {a.get_title("left"): a.lines[-1].get_ydata()[-1] for a in panels} == {
         "paper": -30,
@@ -61,7 +60,7 @@ def test_a_name_is_not_typeset_as_mathematics():
 
 
 def test_plots_of_an_explanation():
-    explanation = explain(play_match("bandit", "copy", Rules(rounds=40)))
+    explanation = explain(play_match("bandit", "copy", Rules(rounds=40)), predictors=["copy"])
     assert (
         drawn(plots.predictors(explanation))[1].get_yticklabels()[0].get_text() == "Counter(copy)"
     )

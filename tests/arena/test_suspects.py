@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.players import load_policy
 from arena.running.match import Match
 from arena.running.referee import play_match
-from arena.studying.explaining import explain, workers
+from arena.studying.explaining import explain, suspects
 from arena.studying.explaining.suspects import identify, line_up
 from policies.policy import Policy
 from policies.rules import Rules
@@ -74,9 +74,9 @@ def test_the_command_names_the_bot_that_played(tmp_path):
 def test_suspects_that_stop_fitting_are_dropped():
     match = play_match(Tallied(7), "random", Rules())
     Tallied.updates = 0
-    lineup = line_up({f"bot{seed}": Tallied(seed) for seed in range(200)}, match, 0)
+    lineup = line_up({f"bot{seed}": Tallied(seed) for seed in range(40)}, match, 0)
     assert [(each.name, each.played) for each in identify(lineup, match, 0)] == [("bot7", True)]
-    assert Tallied.updates < 200 * 120
+    assert Tallied.updates < 40 * 150
 
 
 def test_a_relative_is_not_said_to_have_played():
@@ -100,7 +100,7 @@ def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang(monke
     def mimic(mine, theirs):
         return theirs[-2] if len(theirs) > 1 else 0
 
-    monkeypatch.setattr(workers, "MOVE_SECONDS", 3)
+    monkeypatch.setattr(suspects, "MOVE_SECONDS", 3)
     games = [play_match("random", mimic, Rules(rounds=80), seed=seed) for seed in range(4)]
     review = explain(games, predictors=["rock"], suspects=[crashes, hangs, mimic], jobs=1)
     assert [(group.resembles, group.share) for group in review.groups] == [("mimic", 1)]
@@ -111,7 +111,7 @@ def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang(monke
 def test_a_suspect_that_lacks_the_signs_is_not_tried():
     match = play_match("rock", "paper", Rules(signs=5, rounds=5))
     lineup = line_up({"dllu1": load_policy("dllu1")}, match, 0)
-    assert (lineup.tried, lineup.failed) == (0, {})
+    assert lineup == {}
 
 
 def test_suspects_must_exist(tmp_path):

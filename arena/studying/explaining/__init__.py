@@ -2,7 +2,6 @@
 
 from arena.studying.explaining.explanation import Explanation
 from arena.studying.explaining.many.review import Review
-from arena.studying.explaining.many.survey import survey
-from arena.studying.explaining.study import explain
+from arena.studying.explaining.study import explain, survey
 
 __all__ = ["Explanation", "Review", "explain", "survey"]

@@ -1,84 +1,86 @@
-"""The two or three sentences that an explanation opens with."""
-
-from collections.abc import Sequence
+"""The few sentences that an explanation opens with. They take the side of seat 0."""
 
 import numpy as np
 
+from arena.measuring.course import outcome
 from arena.running.match import Match
-from arena.studying.explaining import luck, story
+from arena.showing.text import listed
+from arena.studying.explaining import luck
 from arena.studying.explaining.predictors import LOOKALIKE_SHARE
 from arena.studying.explaining.profile import Profile
 from arena.studying.explaining.suspects import NEAR_COPY
 from policies.rules import SIGN_NAMES
 
 
-def conclude(match: Match, players: Sequence[Profile], seat: int | None = None) -> list[str]:
-    """The result; whether it was luck; and what that seat, or the loser, could have played."""
+def loser(match: Match) -> int:
+    """The seat that forfeited, or else ended behind."""
+    return match.forfeits[0].seat if match.forfeits else int(match.margin > 0)
+
+
+def conclude(match: Match, ours: Profile, theirs: Profile) -> list[str]:
+    """The result; whether it was luck; who played; and what we could have played."""
+    if any(forfeit.seat == 0 for forfeit in match.forfeits):
+        remedy = f"A forfeit loses whatever the margin, so that is what {ours.name} has to mend."
+        return [outcome(match), remedy, *filter(None, [_culprits(ours, theirs)])]
     if not match.rounds:
-        return [story.outcome(match)]
-    side = int(match.margin > 0) if seat is None else seat
-    lesson = _lesson(match, players[1 - side], 1 - side)
-    if not lesson and seat is None:
-        lesson = _lesson(match, players[side], side)
-    found = players[1 - side].predictability
-    if not lesson and found.predictors and not found.too_short:
-        who = "either player" if seat is None else players[1 - side].name
-        lesson = f"no policy that was tried foresaw {who} beyond luck"
-    last = "; ".join(filter(None, [_culprits(players), lesson]))
-    if last.startswith(("the ", "no ", "none ")):  # A name keeps its own case.
-        last = last[0].upper() + last[1:]
-    return list(
-        filter(None, [story.outcome(match), _luck(match, players, side), last and f"{last}."])
-    )
+        return [outcome(match)]
+    sentences = _luck(match, ours, theirs), _culprits(ours, theirs), _lesson(match, ours, theirs)
+    return [outcome(match), *filter(None, sentences)]
 
 
-def _luck(match: Match, players: Sequence[Profile], side: int) -> str:
+def _luck(match: Match, ours: Profile, theirs: Profile) -> str:
     if match.forfeits or not match.margin:
         return ""
-    lead, loser = abs(match.margin), players[match.margin > 0]
-    result = "gap of" if match.score == 0.5 else "loss by" if loser is players[side] else "win by"
+    lead, behind = abs(match.margin), theirs if match.margin > 0 else ours
+    result = {0.0: "loss by", 0.5: "gap of", 1.0: "win by"}[match.score]
     size = f"({luck.deviations(lead, match.rounds, match.rules):.1f} standard deviations)"
     if not luck.is_beyond_luck(match):
         return f"A {result} {lead:,} is within luck {size}."
     verdict = f"A {result} {lead:,} is beyond luck {size}"
-    if not loser.predictability.significant:
+    if not behind.predictability.significant:
         return f"{verdict}."
-    best = loser.predictability.predictors[0]
-    return f"{verdict}: {best.row} foresaw {best.hit_rate:.0%} of {loser.name}'s moves."
+    best = behind.predictability.predictors[0]
+    return f"{verdict}: {best.row} foresaw {best.hit_rate:.0%} of the moves of {behind.name}."
 
 
-def _culprits(players: Sequence[Profile]) -> str:
+def _culprits(*players: Profile) -> str:
     """Which suspects played, where some were given."""
     if players[0].suspects is None:
         return ""
-    named = [f"the suspect {p.suspect} played as {p.name}" for p in players if p.suspect]
-    return ", and ".join(named) or "none of the suspects played"
+    named = (
+        f"The suspect {listed(p.fits[0], word='or')} played as {p.name}."
+        for p in players
+        if p.suspect
+    )
+    return " ".join(named) or "None of the suspects played."
 
 
-def _lesson(match: Match, player: Profile, seat: int) -> str:
-    """The simplest play that would have taken most of what that player gave away."""
-    found = player.predictability
+def _lesson(match: Match, ours: Profile, theirs: Profile) -> str:
+    """The simplest play that would have taken most of what the opponent gave away."""
+    found, name = theirs.predictability, theirs.name
     if not found.significant:
-        habit = player.habits[0] if player.habits else None
-        return f"{player.name} had a habit: {habit}" if habit else ""
-    best = found.predictors[0]
-    counts = np.bincount(np.frombuffer(match.moves[seat], np.uint8), minlength=match.rules.signs)
+        if theirs.habits:
+            return f"{name} {theirs.habits[0]}."
+        tried = found.predictors and not found.too_short
+        unread = f"No policy that was tried foresaw {name} beyond luck." if tried else ""
+        return f"{unread} {ours.name} {ours.habits[0]}.".lstrip() if ours.habits else unread
+    best, (fits, same_move) = found.predictors[0], theirs.fits
+    counts = np.bincount(np.frombuffer(match.moves[1], np.uint8), minlength=match.rules.signs)
     margins = match.rules.payoff @ counts
     favourite, reply = int(counts.argmax()), int(margins.argmax())
-    is_simple = margins[reply] >= LOOKALIKE_SHARE * best.margin and not player.suspect
+    is_simple = margins[reply] >= LOOKALIKE_SHARE * best.margin and not theirs.suspect
+    play, margin = f"the row {best.row}", best.margin
     if is_simple and match.rules.payoff[reply, favourite] > 0:
-        return (
-            f"{player.name} played {SIGN_NAMES[favourite]} {counts[favourite] / match.rounds:.0%} "
-            f"of the time, so always playing {SIGN_NAMES[reply]} would have scored "
-            f"{margins[reply]:+,.0f} on those moves"
-        )
-    like = found.resembles
-    if like and like.hit_rate >= NEAR_COPY and not player.suspect:
-        return (
-            f"{player.name} played like {like.policy}, so the row {like.row} would have scored "
-            f"{like.margin:+,.0f} on those moves"
-        )
-    return (
-        f"the row {best.row} foresaw {best.hit_rate:.0%} of {player.name}'s moves, and would have "
-        f"scored {best.margin:+,.0f} on them"
-    )
+        share = counts[favourite] / match.rounds
+        finding = f"{name} played {SIGN_NAMES[favourite]} {share:.0%} of the time"
+        play, margin = f"always playing {SIGN_NAMES[reply]}", margins[reply]
+    elif found.resembles and (same_move or 0) >= NEAR_COPY and not theirs.suspect:
+        finding = f"{name} played like {fits[0]}"
+        if len(fits) > 1:
+            finding = f"The moves of {name} fit {len(fits)} policies equally ({listed(fits)})"
+        play, margin = f"the row {found.resembles.row}", found.resembles.margin
+    else:
+        finding = f"The best predictor foresaw {best.hit_rate:.0%} of the moves of {name}"
+    if round(margin) <= match.margin:
+        return f"{finding}, but {play} would have scored no more than {ours.name} did."
+    return f"{finding}, so {play} would have scored {margin:+,.0f} on those moves."

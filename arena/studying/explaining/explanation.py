@@ -1,20 +1,21 @@
-"""The findings about one match, as data."""
+"""The findings about one match."""
 
-from dataclasses import asdict, dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 from typing import Any
 
+from arena.measuring.course import Phase, lead_taken, playback, seen_from
+from arena.measuring.tabular import Figures
 from arena.running.match import Match
-from arena.showing.display import Paragraph, Section, Shown, as_html, conclusion, note
-from arena.studying.explaining import charts, luck, story
-from arena.studying.explaining.conclusions import conclude
-from arena.studying.explaining.phases import Phase, lead_taken
+from arena.showing.display import Paragraph, Section, conclusion, headline, note
+from arena.studying.explaining import luck, story
+from arena.studying.explaining.conclusions import conclude, loser
+from arena.studying.explaining.leaders import LAYERS
 from arena.studying.explaining.profile import Profile
 from arena.studying.readers import Skipped, skipped_lines
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation(Shown):
+class Explanation(Figures):
     """One match explained, as `explain` gives it. Print it, or let a notebook display it.
 
     Args:
@@ -23,7 +24,7 @@ class Explanation(Shown):
         players: What it shows of each seat: `predictability`, `habits`, `leaders`, `suspects`.
         notes: What the reader left out or had to assume.
         skipped: The suspects that could not be tried, with the reasons.
-        seat: The seat whose side the conclusion takes. By default it is the loser's.
+        seat: The seat whose side the words and the chart take. By default it is the loser's.
     """
 
     match: Match
@@ -46,10 +47,17 @@ class Explanation(Shown):
     @property
     def conclusion(self) -> list[str]:
         """The result, whether it was luck, and what would have done better."""
-        return conclude(self.match, self.players, self.seat)
+        return conclude(seen_from(self.match, self._side), *self._ours_first)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `rps explain --json` prints."""
+    @property
+    def _side(self) -> int:
+        return loser(self.match) if self.seat is None else self.seat
+
+    @property
+    def _ours_first(self) -> tuple[Profile, Profile]:
+        return self.players[self._side], self.players[1 - self._side]
+
+    def _figures(self) -> dict[str, Any]:
         return {
             "conclusion": " ".join(self.conclusion),
             "rounds": self.rounds,
@@ -58,33 +66,26 @@ class Explanation(Shown):
             "deviations": luck.deviations(self.margin, self.rounds, self.match.rules),
             "beyond_luck": luck.is_beyond_luck(self.match),
             "signs": self.match.rules.signs,
-            "forfeits": [asdict(forfeit) for forfeit in self.match.forfeits],
+            "forfeits": self.match.forfeits,
             "lead_taken": lead_taken(self.match.payoffs),
-            "phases": [asdict(phase) for phase in self.phases],
-            "players": [player.to_dict() for player in self.players],
-            "notes": list(self.notes),
-            "skipped": [each._asdict() for each in self.skipped],
-            "margins": self.match.payoffs.cumsum().tolist(),
+            "phases": self.phases,
+            "players": [player.figures() for player in self.players],
+            "notes": self.notes,
+            "skipped": self.skipped,
+            "margins": self.match.payoffs.cumsum(),
         }
 
     def sections(self) -> list[Section]:
-        """The conclusion, then the findings, as a terminal shows them."""
-        if not self.rounds:
-            return self._summary()
-        return [*self._summary(), charts.as_ascii(self.match), *self._findings()]
-
-    def _repr_html_(self) -> str:
-        if not self.rounds:
-            return as_html(self._summary())
-        picture = charts.as_image(self.match, self.phases)
-        return as_html(self._summary()) + picture + as_html(self._findings())
-
-    def _summary(self) -> list[Section]:
-        notes = [Paragraph(self.notes, "dim")] if self.notes else []
-        return [*conclusion(*self.conclusion), *notes]
-
-    def _findings(self) -> list[Section]:
-        profiles = (story.profile(player, seat) for seat, player in enumerate(self.players))
-        skipped = [Paragraph(skipped_lines(self.skipped), "dim")] if self.skipped else []
-        course = story.course(self.match, self.phases)
-        return [*course, *chain(*profiles), note(story.LEGEND), *skipped]
+        """The conclusion, the course of the match, and each player's findings."""
+        sections = conclusion(*self.conclusion) + [Paragraph(self.notes, "dim")] * bool(self.notes)
+        if self.rounds:
+            ours = seen_from(self.match, self._side)
+            leads = [
+                {layer: player.leaders.spans(layer) for layer in LAYERS} if player.leaders else {}
+                for player in self._ours_first
+            ]
+            sections += [headline("Round by round"), replace(playback(ours), leads=leads)]
+            sections += story.course(ours)
+            sections += story.profile(self.players[0], 0) + story.profile(self.players[1], 1)
+            sections.append(note(story.LEGEND))
+        return sections + [Paragraph(skipped_lines(self.skipped), "dim")] * bool(self.skipped)

@@ -1,13 +1,18 @@
 """Which rows and selectors led an ensemble, found by playing its seat again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from arena.errors import ArenaError
 from arena.running.match import Match
-from arena.running.referee import seat_seed
+from arena.studying.explaining.candidates import PolicySpec, named_policy
+from arena.studying.lab.replaying import replay_seat
+from meta.presets import PRESETS
 from policies.policy import Policy
-from policies.seat import Seat
+
+LAYERS = "row", "selector", "fallback"
 
 
 class Lead(NamedTuple):
@@ -61,14 +66,30 @@ class Leadership:
                 spans.append((name, first, last))
         return spans
 
+    def figures(self) -> dict[str, Any]:
+        """What the JSON holds of it."""
+        keys = "reason", "first", "last"
+        return {
+            "policy": self.policy,
+            "exact": self.exact,
+            "agreed": self.agreed,
+            "rows": self.totals("row"),
+            "selectors": self.totals("selector"),
+            "fallback": [dict(zip(keys, span, strict=True)) for span in self.spans("fallback")],
+        }
 
-def replay_seat(match: Match, seat: int, policy: Policy, name: str) -> Leadership:
-    """Put the policy in that seat, on the match's seed if it has one, and feed it the moves."""
-    player = Seat(policy, match.rules, seat_seed(match.seed or 0, seat))
-    decisions, agreed = [], 0
-    for mine, theirs in zip(match.moves[seat], match.moves[1 - seat], strict=True):
-        decisions.append(player.policy.explain())
-        agreed += player.move() == mine
-        player.update(mine, theirs)
+
+def find_leaders(match: Match, played_by: Mapping[int, PolicySpec]) -> dict[int, Leadership]:
+    """The account of each seat whose policy is known."""
+    if not set(played_by) <= {0, 1}:
+        raise ArenaError(f"the seats are 0 and 1, not {list(played_by)}; name one of those")
+    # Only presets are loaded unasked: a name in a file must never make us run code.
+    known = {s: n for s, n in enumerate(match.players) if n in PRESETS and match.seed is not None}
+    return {s: _account(match, s, *named_policy(p)) for s, p in {**known, **played_by}.items()}
+
+
+def _account(match: Match, seat: int, name: str, policy: Policy) -> Leadership:
+    decisions: list[dict[str, str]] = []
+    agreed = replay_seat(policy, match, seat, lambda running: decisions.append(running.explain()))
     payoffs = -match.payoffs if seat else match.payoffs
     return Leadership(name, agreed, tuple(decisions), tuple(payoffs.tolist()))

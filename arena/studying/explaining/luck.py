@@ -6,11 +6,12 @@ Luck is what random play gets, which is the same against any opponent.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.running.match import Match
 from policies.rules import Rules
 
-SIGNIFICANCE = 0.05
+SIGNIFICANCE, Z_95 = 0.05, 1.96
 
 
 def deviations(margin: int, rounds: int, rules: Rules) -> float:
@@ -40,6 +41,11 @@ def chance_of_hits(hits: float, rounds: int, chance: float) -> float:
     from scipy.special import bdtrc
 
     return float(bdtrc(int(round(hits, 6)) - 1, rounds, chance))
+
+
+def is_tied(best: NDArray[np.floating], hits: NDArray[np.floating]) -> bool:
+    """Whether luck explains how far these hits fall short of the best, round for round."""
+    return bool((best - hits).sum() <= 2 * math.sqrt(((best - hits) ** 2).sum()))
 
 
 def _decided(rules: Rules) -> float:

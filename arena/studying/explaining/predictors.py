@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena.studying.explaining.forecasts import Forecasts, row_name
-from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits
+from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits, is_tied
 
 # A lookalike must gain this share of what the best predictor gains over chance.
 LOOKALIKE_SHARE = 0.8
@@ -99,8 +99,7 @@ def predictability(found: Forecasts, dropped: int = 0) -> Predictability:
     close = lookalike.hit_rate - chance >= LOOKALIKE_SHARE * (ranked[0].hit_rate - chance)
     resembles = lookalike if close and lookalike.significant else None
     # Against an easy opponent all strong bots play alike. A paired test finds who is set apart.
-    gaps = hits[nearest, 0, 1] - hits[:, 0, 1]
-    tied = np.flatnonzero(gaps.sum(axis=1) <= 2 * np.sqrt((gaps**2).sum(axis=1))).tolist()
+    tied = [n for n, own in enumerate(hits[:, 0, 1]) if is_tied(hits[nearest, 0, 1], own)]
     rivals = sorted(tied, key=lambda n: -totals[n, 0, 1]) if resembles else []
     also_fit = tuple(found.names[n] for n in rivals if n != nearest)
 

@@ -1,16 +1,16 @@
-"""An explanation in words and tables, which the terminal, the notebook and the page all show."""
+"""The sections of an explanation, below its conclusion."""
 
 from collections.abc import Sequence
 
+from arena.measuring.course import lead_taken, phases
 from arena.running.match import Match
 from arena.showing.display import Paragraph, Section, Table, headline
-from arena.showing.text import counted, plain
+from arena.showing.text import counted, listed
 from arena.studying.explaining.leaders import Leadership
 from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits
-from arena.studying.explaining.phases import Phase, lead_taken
 from arena.studying.explaining.predictors import Predictability
 from arena.studying.explaining.profile import Profile
-from arena.studying.explaining.suspects import NEAR_COPY, SuspectFit
+from arena.studying.explaining.suspects import NEAR_COPY
 from arena.studying.habits import Habit
 
 SHOWN = 5
@@ -21,37 +21,18 @@ LEGEND = (
 )
 
 
-def outcome(match: Match) -> str:
-    """The result in one sentence."""
-    rounds = counted(match.rounds, "round")
-    if match.forfeits:
-        failures = [
-            f"{match.players[f.seat == 1]} forfeited at step {f.step}: {plain(str(f.reason), 300)}."
-            for f in match.forfeits
-        ]
-        return " ".join([*failures, f"The margin was {match.margin:+} after {rounds}."])
-    lead = abs(match.margin)
-    leader, other = match.players[:: -1 if match.margin < 0 else 1]
-    if not lead:
-        return f"{leader} and {other} were level after {rounds}."
-    if match.score == 0.5:
-        short = f"short of the {match.rules.threshold} that wins"
-        return f"{leader} drew with {other}, {lead} ahead after {rounds}: {short}."
-    return f"{leader} beat {other} by {lead:,} in {rounds}."
-
-
-def course(match: Match, phases: tuple[Phase, ...]) -> list[Section]:
+def course(match: Match) -> list[Section]:
     """Who led when, and where the match turned."""
-    lines = []
+    lines, spans = [], phases(match.payoffs)
     if taken := lead_taken(match.payoffs):
         lines.append(f"{match.players[match.margin < 0]} stayed ahead from round {taken:,}.")
-    if len(phases) < 2:
+    if len(spans) < 2:
         return [Paragraph([*lines, "There was no turning point beyond what luck gives."])]
-    turns = ", ".join(str(phase.last) for phase in phases[:-1])
-    lines.append(f"The match turned near round{'s' * (len(phases) > 2)} {turns}.")
+    turns = ", ".join(str(phase.last) for phase in spans[:-1])
+    lines.append(f"The match turned near round{'s' * (len(spans) > 2)} {turns}.")
     rows = [
         (f"{p.first} to {p.last}", f"{p.margin:+}", f"{p.margin / (p.last - p.first + 1):+z.2f}")
-        for p in phases
+        for p in spans
     ]
     return [Paragraph(lines), Table(("rounds", f"gain of {match.players[0]}", "a round"), rows)]
 
@@ -60,24 +41,26 @@ def profile(player: Profile, seat: int) -> list[Section]:
     """One player's name, predictors, habits and leaders."""
     found = player.predictability
     shown = [] if found.too_short else found.predictors[:SHOWN]
-    lines = [] if player.suspects is None else [_suspects(player.suspects)]
-    lines.append(prediction(found, player.habits))
-    if found.resembles and not player.suspect:
-        lines.append(_resemblance(found))
-    elif found.significant and not player.suspect:
+    lines = [_prediction(found, player.habits)]
+    if player.suspects is not None and not player.suspect:
+        lines.append("None of the suspects played this seat.")
+        lines += [f"The nearest, {s.name}, fits {s.hit_rate:.1%}." for s in player.suspects[:1]]
+    if player.fits[0]:
+        lines.append(_resemblance(player))
+    elif found.significant:
         lines.append("Its own moves resemble those of no policy that was tried.")
     lines += [f"Habit: {habit}." for habit in player.habits]
     if player.missed:
         lines.append(f"Missed {counted(player.missed, 'move')}.")
     title = player.name if player.name == f"seat {seat}" else f"{player.name} (seat {seat})"
     sections: list[Section] = [headline(title), Paragraph(lines)]
-    if rows := [(p.row, f"{p.hit_rate:.1%}", f"{p.margin:+z.0f}", odds(p.p_value)) for p in shown]:
+    if rows := [(p.row, f"{p.hit_rate:.1%}", f"{p.margin:+z.0f}", _odds(p.p_value)) for p in shown]:
         header = "predictor", "foresaw", "margin", f"p ({found.rows_tried} tried)"
         sections.append(Table(header, rows))
     return sections + (_leaders(player.leaders) if player.leaders else [])
 
 
-def prediction(found: Predictability, habits: Sequence[Habit] = ()) -> str:
+def _prediction(found: Predictability, habits: Sequence[Habit] = ()) -> str:
     """One verdict on whether a player could be foreseen, from all the evidence."""
     if not found.predictors:
         return "No policy could be tried."
@@ -96,38 +79,17 @@ def prediction(found: Predictability, habits: Sequence[Habit] = ()) -> str:
     return f"Predictable only with hindsight: {best.row} {rates}. {holdout}, which is within luck."
 
 
-def odds(p_value: float) -> str:
+def _odds(p_value: float) -> str:
     """A p-value, as a table's cell."""
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def listed(names: Sequence[str]) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - SHOWN} more" if len(names) > SHOWN else ""
-    return ", ".join(names[:SHOWN]) + more
-
-
-def _resemblance(found: Predictability) -> str:
-    assert found.resembles
-    like, others = found.resembles, found.also_fit
-    verb = "Plays like" if like.hit_rate >= NEAR_COPY else "Partly resembles"
-    ties = f" This match cannot tell that from {listed(others)}." if others else ""
-    return f"{verb} {like.policy}: the same move in {like.hit_rate:.1%} of rounds.{ties}"
-
-
-def _suspects(suspects: Sequence[SuspectFit]) -> str:
-    if not (played := [each for each in suspects if each.played]):
-        if not suspects:
-            return "None of the suspects played this seat."
-        return (
-            f"None of the suspects fits this seat well. The nearest, {suspects[0].name}, "
-            f"made the same move in {suspects[0].hit_rate:.1%} of rounds."
-        )
-    best, *others = played
-    ties = f" This match cannot tell it from {listed([s.name for s in others])}." if others else ""
-    return (
-        f"Played by the suspect {best.name}: the same move in {best.hit_rate:.1%} of rounds.{ties}"
-    )
+def _resemblance(player: Profile) -> str:
+    (best, *others), same_move = player.fits
+    verb = "Plays like" if (same_move or 0) >= NEAR_COPY else "Partly resembles"
+    verb = "Played by the suspect" if player.suspect else verb
+    ties = f" This match cannot tell that from {listed(others, most=SHOWN)}." if others else ""
+    return f"{verb} {best}: the same move in {same_move:.1%} of rounds.{ties}"
 
 
 def _leaders(leaders: Leadership) -> list[Section]:

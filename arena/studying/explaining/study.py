@@ -1,21 +1,28 @@
-"""`explain`, for one match or for many."""
+"""`explain`, for one match or for many, and `survey`."""
 
-import os
+import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, overload
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, overload
 
 from arena.errors import ArenaError
+from arena.measuring.course import phases, seen_from
+from arena.measuring.result import Result
 from arena.running.match import Match
-from arena.studying.explaining.candidates import PREDICTORS, PolicySpec, Suspects, load_candidates
+from arena.studying.explaining.candidates import PREDICTORS, Candidates, PolicySpec, Study, Suspects
 from arena.studying.explaining.explanation import Explanation
-from arena.studying.explaining.many.review import Review
-from arena.studying.explaining.many.reviewing import review
+from arena.studying.explaining.forecasts import MAX_STUDIED
+from arena.studying.explaining.leaders import find_leaders
+from arena.studying.explaining.many.episode import RESULTS
+from arena.studying.explaining.many.review import Review, review
 from arena.studying.explaining.many.team import require_seat
-from arena.studying.explaining.one_match import explain_recording
-from arena.studying.explaining.workers import checked_jobs
-from arena.studying.readers import Games, Recording, read_recording
-from arena.studying.readers.read import Columns, ManyGamesError
+from arena.studying.explaining.profile import profiles
+from arena.studying.explaining.suspects import Lineup, line_up
+from arena.studying.habits import habits
+from arena.studying.readers import Columns, Games, Recording, read_games, skipped_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @overload
@@ -32,15 +39,16 @@ def explain(  # type: ignore[misc]
     suspects: Suspects = None,
     team: str | int | None = None,
     columns: Columns = None,
+    moves: Columns = None,
     jobs: int | None = None,
     progress: bool = True,
 ) -> Explanation | Review:
     """Explain one match, which gives an `Explanation`, or many, which gives a `Review`.
 
     Args:
-        source: One match: a `Match`, or the path of a Kaggle replay, a CSV of moves or a store.
-            Or many: a folder, a CSV of many games, or a list of any of these.
-        match: Which match of a store, or which game of a CSV that has many.
+        source: One match: a `Match`, or the path of a Kaggle replay or a CSV of moves. Or many:
+            a folder, a file of many games, a store, a result, or a list of any of these.
+        match: Which match of a store, or which game of a file that has many.
         signs: The number of signs, for a file that does not state it.
         played_by: For one match, the policy that played seat 0 or 1, to see which of its rows
             and selectors led. In the arena's own matches, presets are known by name.
@@ -50,6 +58,7 @@ def explain(  # type: ignore[misc]
             the name that recurs in many matches, and the loser of one.
         columns: A CSV's columns, by heading or by number from 1: the two players', such as
             `["Ann", "Bo"]`, or with a row a player `["player=who", "move=choice"]`.
+        moves: How a table writes rock, paper and scissors, such as `"1,2,3"`.
         jobs: Worker processes, for many matches or for suspects. By default one a core.
         progress: Whether to show a progress bar in a terminal or a notebook.
 
@@ -59,36 +68,112 @@ def explain(  # type: ignore[misc]
     >>> explain(played, predictors=["rock"]).players[0].predictability.resembles.policy
     'rock'
     """
-    jobs, team = checked_jobs(jobs), None if team is None else str(team)
-    if recording := _the_only_game(source, match, signs, columns):
-        seat = None if team is None else require_seat(recording, team)
-        candidates = load_candidates(predictors, suspects, jobs, progress)
-        return explain_recording(recording, candidates, played_by or {}, seat, jobs, progress)
-    if played_by or match is not None:
-        option = "--played-by" if played_by else "--match"
-        raise ArenaError(f"{option} is for one match, not for many; name one file, or leave it out")
-    candidates = load_candidates(predictors, suspects, jobs, progress)
-    return review(source, signs, columns, team, candidates, jobs, progress)
+    games, skipped, is_single = read_games(
+        source, match=match, signs=signs, columns=columns, moves=moves, progress=progress
+    )
+    team = None if team is None else str(team)
+    if is_single:
+        seat = None if team is None else require_seat(games[0], team)
+        study = Study(predictors, suspects, jobs, progress)
+        return _explain_one(games[0], study, played_by or {}, seat)
+    if played_by:
+        raise ArenaError("--played-by is for one match, not for many; name one, or leave it out")
+    if team is None and isinstance(source, Result) and source.plan.kind == "evaluation":
+        team = source.plan.players[0].name
+    return review(games, skipped, team, Study(predictors, suspects, jobs, progress))
 
 
-def _the_only_game(
-    source: Games, match: int | None, signs: int | None, columns: Columns
-) -> Recording | None:
-    """The one game that is meant, or None where there are many."""
-    if isinstance(source, Match):
-        return Recording(source)
-    if isinstance(source, str | os.PathLike):
-        if Path(source).expanduser().is_dir():
-            return None
-        try:
-            return read_recording(source, match=match, signs=signs, columns=columns)
-        except ManyGamesError:
-            if match is None:
-                return None
-            raise
-    if not isinstance(source, Iterable):
-        raise ArenaError(
-            f"explain takes one match, a path or a list, not this {type(source).__name__}; give "
-            "result.matches, or for its worst, min(result.matches, key=lambda match: match.margin)"
-        )
-    return None
+def _explain_one(
+    game: Recording, study: Study, played_by: Mapping[int, PolicySpec], seat: int | None
+) -> Explanation:
+    match, candidates = game.match, study.candidates
+    leaders = find_leaders(match, played_by)
+    lineups: tuple[Lineup, Lineup] = {}, {}
+    tasks = [(match, name) for name in candidates.suspects]
+    for first, second in study.each(_in_both_seats, tasks, "suspects"):
+        lineups[0].update(first)
+        lineups[1].update(second)
+    found = profiles(match, candidates.predictors, lineups if tasks else (None, None))
+    players = tuple(
+        replace(player, missed=game.missed[s], habits=habits(match, s), leaders=leaders.get(s))
+        for s, (player, _) in enumerate(found)
+    )
+    # One that fails only on a history that it would never make may still fit the other seat.
+    trials = [*lineups[1].items(), *lineups[0].items()]
+    fitting = {name for name, trial in trials if trial.plays is not None}
+    failed = {name: t.failure for name, t in trials if t.failure and name not in fitting}
+    cut = f"The predictors were tried on the first {MAX_STUDIED:,} rounds."
+    notes = game.notes + (cut,) * (match.rounds > MAX_STUDIED)
+    return Explanation(match, phases(match.payoffs), players, notes, study.left_out(failed), seat)
+
+
+def _in_both_seats(candidates: Candidates, task: tuple[Match, str]) -> list[Lineup]:
+    match, name = task
+    suspect = {name: candidates.suspects[name]} if name in candidates.suspects else {}
+    return [line_up(suspect, match, seat) for seat in (0, 1)]
+
+
+def survey(
+    folder: Games,
+    *,
+    predictors: Iterable[PolicySpec] = PREDICTORS,
+    signs: int | None = None,
+    columns: Columns = None,
+    moves: Columns = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> "pd.DataFrame":
+    """How predictable the players of many games were: a row for each player of each game.
+
+    Unlike `explain`, it takes no side. Files that cannot be read give a warning, and are
+    listed in the table's `attrs["skipped"]`.
+
+    Args:
+        folder: A folder of replays or CSVs, a CSV of many games, a store, a result, or a list.
+        predictors: The policies to try on each player.
+        signs: The number of signs, for a file that does not state it.
+        columns: A CSV's columns, as for `explain`.
+        moves: How a table writes the signs, as for `explain`.
+        jobs: Worker processes. By default one a core.
+        progress: Whether to show a progress bar in a terminal or a notebook.
+
+    >>> from arena import play_match
+    >>> table = survey([play_match("rock", "paper", rounds=30)], predictors=["rock"])
+    >>> table["result"].tolist()
+    ['loss', 'win']
+    """
+    import pandas as pd
+
+    study = Study(predictors, None, jobs, progress)
+    games, skipped, _ = read_games(
+        folder, signs=signs, columns=columns, moves=moves, progress=progress
+    )
+    pairs = study.each(_survey_rows, games, "games", sum(game.match.rounds for game in games))
+    table = pd.DataFrame([row for pair in pairs for row in pair])
+    table.attrs["skipped"] = [each._asdict() for each in skipped]
+    if skipped:
+        warnings.warn("\n".join(skipped_lines(skipped)), stacklevel=2)
+    return table
+
+
+def _survey_rows(candidates: Candidates, game: Recording) -> list[dict[str, Any]]:
+    return [
+        {
+            "file": game.origin,
+            "seat": seat,
+            "name": player.name,
+            "rounds": own.rounds,
+            "row": best.row,
+            "hit_rate": best.hit_rate,
+            "significant": best.significant,
+            "holdout_rate": player.predictability.holdout_rate,
+            "resembles": next(iter(player.fits[0]), None),
+            "opponent": own.players[1],
+            "result": RESULTS[own.score],
+            "score": own.score,
+            "margin": own.margin,
+        }
+        for seat, (player, _) in enumerate(profiles(game.match, candidates.predictors))
+        for own in [seen_from(game.match, seat)]
+        for best in player.predictability.predictors[:1]
+    ]

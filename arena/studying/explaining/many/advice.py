@@ -6,7 +6,6 @@ such a row gains nothing on average, however it was chosen.
 """
 
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.measuring.stats.intervals import Interval
+from arena.running.match import Match
 from arena.studying.explaining.forecasts import Forecasts, row_name
+from arena.studying.explaining.luck import Z_95
+from policies.catalogue import POLICIES
 
 MAX_ADVICE = 3
 # In standard deviations: what a row must score to be chosen, and then to be confirmed.
@@ -28,15 +30,18 @@ SETTLED_SHARE = 0.8
 SAME_ROW = 0.9
 GAIN, GAIN_SQUARES, SCORED, SCORED_SQUARES = range(4)
 
+Row = tuple[str, int, int]
+"""A policy, a shift, and whether it is countered."""
+
 
 class Takeovers(NamedTuple):
-    """What each of `rows` would have done in an episode that ended on `margin`.
+    """What each row of the `policies` would have done in an episode that ended on `margin`.
 
-    Over the rounds that a row took, `sums` has its gain on the recorded play and its own score,
-    each followed by its sum of squares.
+    Over the rounds that a row took, `sums[policy, shift, counter]` has its gain on the recorded
+    play and its own margin, each followed by its sum of squares.
     """
 
-    rows: tuple[str, ...]
+    policies: Sequence[str]
     sums: NDArray[np.float32]
     margin: int
     threshold: int
@@ -46,7 +51,8 @@ class Takeovers(NamedTuple):
 class Advice:
     """A row to add, and what it would have gained in an episode, on average.
 
-    The gains are measured on the `episodes` that had no part in choosing it.
+    The gains are measured on the `episodes` that had no part in choosing it, of which it
+    would have ended `results_improved` better. `code` makes a row of the catalogue in Python.
     """
 
     row: str
@@ -54,27 +60,20 @@ class Advice:
     margin_interval: Interval
     score_gain: float
     episodes: int
+    results_improved: int
+    code: str | None
 
 
-def takeovers(
-    found: Forecasts, payoffs: NDArray[np.int64], threshold: int, left_out: Collection[str] = ()
-) -> Takeovers:
-    """Let each row of the forecasts of an opponent take over from a play that had `payoffs`."""
+def takeovers(found: Forecasts, match: Match, left_out: Collection[str]) -> Takeovers:
+    """Let each row of the forecasts of seat 1 take over from the play of seat 0."""
     own = found.payoffs
-    recorded = payoffs[: own.shape[-1]]
+    recorded = match.payoffs[: own.shape[-1]]
     lead = (own.cumsum(-1) - own) - np.maximum(recorded.cumsum() - recorded, 0)
     taken = lead > np.sqrt(np.arange(len(recorded))) + 1
     gain, scored = (own - recorded) * taken, own * taken
     sums = np.stack([each.sum(-1) for each in (gain, gain**2, scored, scored**2)], axis=-1)
-    # The simplest name comes first, since it wins a tie between rows that play alike.
-    kept = sorted(
-        (i for i in np.ndindex(own.shape[:-1]) if found.names[i[0]] not in left_out),
-        key=lambda index: (index[1], not index[2]),
-    )
-    kept = [index for index in kept if sums[index].any()]
-    rows = tuple(row_name(found.names[p], bool(counter), shift) for p, shift, counter in kept)
-    table = np.array([sums[index] for index in kept], np.float32).reshape(-1, 4)
-    return Takeovers(rows, table, int(payoffs.sum()), threshold)
+    sums[[name in left_out for name in found.names]] = 0
+    return Takeovers(found.names, sums.astype(np.float32), match.margin, match.rules.threshold)
 
 
 def advise(episodes: Sequence[Takeovers]) -> tuple[Advice, ...]:
@@ -85,17 +84,19 @@ def advise(episodes: Sequence[Takeovers]) -> tuple[Advice, ...]:
     return tuple(sorted(filter(None, confirmed), key=lambda a: (-a.score_gain, -a.margin_gain)))
 
 
-def _choose(episodes: Sequence[Takeovers]) -> list[str]:
+def _choose(episodes: Sequence[Takeovers]) -> list[Row]:
     """The best row, then the best for the episodes that it leaves unsettled, and so on."""
-    rows = list(Counter(row for episode in episodes for row in episode.rows))
-    rows.sort(key=lambda row: " +" in row)
+    policies = dict.fromkeys(name for episode in episodes for name in episode.policies)
+    shifts = range(max(episode.sums.shape[1] for episode in episodes))
+    # The simplest name comes first, since it wins a tie between rows that play alike.
+    rows = [(name, shift, counter) for shift in shifts for counter in (1, 0) for name in policies]
     sums = _table(episodes, rows)
     margins = np.array([episode.margin for episode in episodes])[:, None]
     worth = _worth(margins + sums[..., GAIN]) - _worth(margins)
     scored = sums[..., SCORED]
     unsettled, is_new = np.ones(len(episodes), bool), np.ones(len(rows), bool)
-    chosen: list[str] = []
-    while rows and len(chosen) < MAX_ADVICE:
+    chosen: list[Row] = []
+    while len(chosen) < MAX_ADVICE:
         totals = sums[unsettled].sum(axis=0)
         is_real = totals[:, SCORED] > TO_CHOOSE * np.sqrt(totals[:, SCORED_SQUARES])
         merits = np.where(is_real & is_new, worth[unsettled].sum(axis=0), 0).round(3)
@@ -109,27 +110,34 @@ def _choose(episodes: Sequence[Takeovers]) -> list[str]:
     return chosen
 
 
-def _confirm(row: str, episodes: Sequence[Takeovers]) -> Advice | None:
+def _confirm(row: Row, episodes: Sequence[Takeovers]) -> Advice | None:
     sums, count = _table(episodes, [row])[:, 0].astype(float), len(episodes)
     totals = sums.sum(axis=0).tolist()
-    gain, half_width = totals[GAIN] / count, 1.96 * math.sqrt(totals[GAIN_SQUARES]) / count
+    gain, half_width = totals[GAIN] / count, Z_95 * math.sqrt(totals[GAIN_SQUARES]) / count
     if gain <= half_width or totals[SCORED] <= TO_CONFIRM * math.sqrt(totals[SCORED_SQUARES]):
         return None
-    points = sum(
+    changes = [
         _score(episode.margin + more, episode.threshold) - _score(episode.margin, episode.threshold)
         for episode, more in zip(episodes, sums[:, GAIN].tolist(), strict=True)
-    )
-    return Advice(row, gain, Interval(gain - half_width, gain + half_width), points / count, count)
+    ]
+    interval, improved = Interval(gain - half_width, gain + half_width), sum(c > 0 for c in changes)
+    name = row_name(row[0], bool(row[2]), row[1])
+    return Advice(name, gain, interval, sum(changes) / count, count, improved, _code(*row))
 
 
-def _table(episodes: Sequence[Takeovers], rows: list[str]) -> NDArray[np.float32]:
-    """`[episode, row, sum]`, with zeros where a row never took over."""
-    column = {row: number for number, row in enumerate(rows)}
+def _code(policy: str, shift: int, counter: int) -> str | None:
+    code = f'Counter(load_policy("{policy}"))' if counter else f'load_policy("{policy}")'
+    return (f"Incremented({code}, {shift})" if shift else code) if policy in POLICIES else None
+
+
+def _table(episodes: Sequence[Takeovers], rows: list[Row]) -> NDArray[np.float32]:
+    """`[episode, row, sum]`, with zeros where a row was not tried."""
     table = np.zeros((len(episodes), len(rows), 4), np.float32)
     for line, episode in zip(table, episodes, strict=True):
-        for row, sums in zip(episode.rows, episode.sums, strict=True):
-            if row in column:
-                line[column[row]] = sums
+        sums = dict(zip(episode.policies, episode.sums, strict=True))
+        for cell, (policy, shift, counter) in zip(line, rows, strict=True):
+            if shift < len(sums.get(policy, ())):
+                cell[:] = sums[policy][shift, counter]
     return table
 
 

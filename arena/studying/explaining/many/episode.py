@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.measuring.stats.record import outcomes
+from arena.measuring.course import seen_from
+from arena.running.match import Match
+from arena.showing.text import plain
 from arena.studying.explaining import luck
 from arena.studying.explaining.candidates import Candidates
 from arena.studying.explaining.many.advice import Takeovers, takeovers
-from arena.studying.explaining.one_match import profiles
-from arena.studying.explaining.profile import Profile
-from arena.studying.explaining.suspects import MIN_SURE_ROUNDS, line_up
+from arena.studying.explaining.profile import Profile, profiles
+from arena.studying.explaining.suspects import MIN_SURE_ROUNDS, Lineup, line_up
 from arena.studying.readers import Recording
+
+RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,39 +43,38 @@ class ReviewedEpisode:
     is_suspect: bool
     best_row: str | None
     predictable_by: str | None
+    forfeit_reason: str | None
+
+    @property
+    def is_defeat(self) -> bool:
+        """Whether the opponent won by its play, and not by the team's forfeit."""
+        return self.result == "loss" and not self.forfeit
 
 
 class Evidence(NamedTuple):
     """An episode's line, and what the findings over all episodes need of it.
 
-    `fits` are the bots that it cannot tell from the opponent. `holdout` has the team's moves
-    that were foreseen in the second half, that half's rounds, and the chance of a hit.
+    `match` has the team in seat 0. `fits` are the bots that it cannot tell from the opponent.
+    `holdout` has the team's moves that were foreseen in the second half, that half's rounds, and
+    the chance of a hit. `failed` has the suspects that broke.
     """
 
     line: ReviewedEpisode
-    fits: tuple[str, ...]
-    chance_of_loss: float
+    match: Match
+    fits: list[str]
     holdout: tuple[float, int, float]
     takeovers: Takeovers | None
-    failed: dict[str, str]
-    stuck: set[str]
-
-
-def result_name(score: float) -> str:
-    """`win`, `draw` or `loss`."""
-    return {1.0: "win", 0.5: "draw", 0.0: "loss"}[score]
+    failed: Lineup
 
 
 def study_episode(candidates: Candidates, task: tuple[Recording, int]) -> Evidence:
     """Study a recording from that seat. The suspects are tried on the opponent alone."""
     recording, seat = task
-    match, listing = recording.match, recording.listings[1 - seat]
-    lineup = line_up(candidates.suspects, match, 1 - seat) if candidates.suspects else None
-    both = profiles(recording, candidates, [lineup, None] if seat else [None, lineup])
-    (ours, _), (theirs, foreseen) = both[seat], both[1 - seat]
-    outcome = outcomes([match], seat)[0]
-    score, margin = float(outcome["score"]), int(outcome["margin"])
-    fits, same_move = _fits(theirs)
+    match, listing = seen_from(recording.match, seat), recording.listings[1 - seat]
+    lineup = line_up(candidates.suspects, match, 1)
+    (ours, _), (theirs, foreseen) = profiles(match, candidates.predictors, [None, lineup])
+    fits, same_move = theirs.fits
+    forfeits = {f.seat: f"step {f.step}: {plain(f.reason, 200)}" for f in match.forfeits}
     line = ReviewedEpisode(
         file=recording.origin,
         seat=seat,
@@ -80,40 +82,30 @@ def study_episode(candidates: Candidates, task: tuple[Recording, int]) -> Eviden
         opponent_submission=listing.submission,
         opponent_rating=listing.rating,
         rounds=match.rounds,
-        result=result_name(score),
-        score=score,
-        margin=margin,
-        deviations=round(luck.deviations(margin, match.rounds, match.rules), 2),
+        result=RESULTS[match.score],
+        score=match.score,
+        margin=match.margin,
+        deviations=round(luck.deviations(match.margin, match.rounds, match.rules), 2),
         beyond_luck=False,
-        forfeit=bool(outcome["forfeit"]),
-        opponent_forfeit=bool(outcome["gifted"]),
-        resembles=fits[0] if fits else None,
-        same_move=same_move,
+        forfeit=0 in forfeits,
+        opponent_forfeit=1 in forfeits,
+        resembles=None,
+        same_move=same_move and round(same_move, 4),
         is_suspect=bool(theirs.suspect),
         best_row=_best_row(theirs),
         predictable_by=_best_row(ours),
+        forfeit_reason=forfeits.get(0),
     )
     own = ours.predictability
     holdout = (own.holdout_rate or 0) * own.holdout_rounds, own.holdout_rounds, own.chance
     rows = None
-    if match.rounds and foreseen.names and not match.forfeits:
+    if match.rounds and foreseen.names and not forfeits:
         # Suspects are here because they fitted, so only a fit that luck cannot give is counted.
         is_long = match.rounds >= MIN_SURE_ROUNDS
         unsure = {each.name for each in theirs.suspects or () if not (each.played and is_long)}
-        payoffs = -match.payoffs if seat else match.payoffs
-        rows = takeovers(foreseen, payoffs, match.rules.threshold, unsure)
-    chance = luck.chance_of_losing_by(-margin, match.rounds, match.rules)
-    failed, stuck = (lineup.failed, lineup.stuck) if lineup else ({}, set())
-    return Evidence(line, fits, chance, holdout, rows, failed, stuck)
-
-
-def _fits(player: Profile) -> tuple[tuple[str, ...], float | None]:
-    if played := [each for each in player.suspects or () if each.played]:
-        return tuple(each.name for each in played), round(played[0].hit_rate, 4)
-    found = player.predictability
-    if found.resembles:
-        return (found.resembles.policy, *found.also_fit), round(found.resembles.hit_rate, 4)
-    return (), None
+        rows = takeovers(foreseen, match, unsure)
+    failed = {name: trial for name, trial in lineup.items() if trial.failure}
+    return Evidence(line, match, fits, holdout, rows, failed)
 
 
 def _best_row(player: Profile) -> str | None:

@@ -4,14 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import TypeVar
 
 from arena.measuring.stats.intervals import Interval
-from arena.measuring.stats.record import Outcomes, Record
-from arena.running.match import Match
+from arena.measuring.stats.record import Record, outcomes
 from arena.studying.explaining import luck
-from arena.studying.explaining.many.episode import Evidence, ReviewedEpisode
+from arena.studying.explaining.many.episode import Evidence
 
 # The team is called predictable on either of two tests, so each is held to a low level.
 OWN_SIGNIFICANCE = 0.005
@@ -21,27 +20,32 @@ Key = TypeVar("Key")
 
 @dataclass(frozen=True)
 class Rival:
-    """The team's `record` against one opponent.
+    """The team's `record` against one opponent, which beat it by the margins in `lost_by`.
 
-    `beyond_luck` says that its episodes together were lost by more than luck explains, allowing
-    for the number of opponents. `resembles` is the bot that it most often played like.
+    `beyond_luck` says that it won, and by more than luck explains: in one episode, or over all.
+    It played like the bot `resembles` in `same_move` of the rounds, and as much like `also_fit`.
     """
 
     name: str
     record: Record
+    lost_by: tuple[int, ...]
     beyond_luck: bool
     resembles: str | None
+    also_fit: tuple[str, ...]
+    same_move: float | None
     rating: float | None
 
 
 @dataclass(frozen=True)
 class Lookalikes:
-    """The episodes whose opponents resembled one bot, or none.
+    """The episodes whose opponents resembled one bot, or none. They cannot tell it from `also_fit`.
 
-    `share` is of all episodes. `points_lost` counts 1 for a loss and a half for a draw.
+    Those that the team forfeited are in no group, and `share` is of the rest. `points_lost` counts
+    1 for a loss and a half for a draw. The `opponents` that took most come first.
     """
 
     resembles: str | None
+    also_fit: tuple[str, ...]
     opponents: tuple[str, ...]
     episodes: int
     share: float
@@ -54,8 +58,8 @@ class Lookalikes:
 class OwnPlay:
     """Whether the team could be foreseen.
 
-    A predictor was beyond luck in `episodes`, of which `losses` were lost; `row` is the commonest.
-    `holdout_rate` is how often each first half's best predictor foresaw the second half.
+    A predictor was beyond luck in `episodes`, of which `losses` were lost by play; `row` is the
+    commonest. `holdout_rate` is how often each first half's best predictor foresaw the second half.
     """
 
     predictable: bool
@@ -67,97 +71,109 @@ class OwnPlay:
     chance: float | None
 
 
-def settled_lines(evidence: Sequence[Evidence]) -> list[ReviewedEpisode]:
-    """Each episode's line, with what only the other episodes can settle.
+def settled(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """The episodes, with what only the others can settle.
 
-    A loss is beyond luck if so many episodes of random play would seldom hold one as bad. Where
-    several bots fit an episode, it takes the one that fits most of that opponent's episodes.
+    Where several bots fit one, it takes the bot that fits most of that opponent's episodes.
     """
     votes = Counter((each.line.opponent, bot) for each in evidence for bot in each.fits)
-    lines = []
+    tests, result = _tests(evidence), []
     for each in evidence:
-        line = each.line
-        is_played_loss = line.result == "loss" and not line.forfeit
-        is_rare = each.chance_of_loss * len(evidence) < luck.SIGNIFICANCE
-        counts = {bot: votes[line.opponent, bot] for bot in each.fits}
+        counts = {bot: votes[each.line.opponent, bot] for bot in each.fits}
         bot = max(counts, key=counts.__getitem__, default=None)
-        lines.append(replace(line, beyond_luck=is_played_loss and is_rare, resembles=bot))
-    return lines
+        line = replace(each.line, beyond_luck=_is_beyond_luck([each], tests), resembles=bot)
+        result.append(each._replace(line=line))
+    return result
 
 
-def rivals(
-    lines: Sequence[ReviewedEpisode], table: Outcomes, matches: Sequence[Match]
-) -> tuple[Rival, ...]:
-    """A record against each opponent, those that took most points first."""
-    grouped = _grouped(lines, lambda line: line.opponent)
-    found = []
-    for name, indices in grouped.items():
-        own = [lines[index] for index in indices]
-        deficit, rounds = -sum(line.margin for line in own), sum(line.rounds for line in own)
-        rules = matches[indices[0]].rules
-        chance = luck.chance_of_losing_by(deficit, rounds, rules) if deficit > 0 else 1
-        ratings = [line.opponent_rating for line in own if line.opponent_rating is not None]
-        found.append(
-            Rival(
-                name,
-                Record.of(table[indices][:, None]),
-                chance * len(grouped) < luck.SIGNIFICANCE,
-                _commonest(line.resembles for line in own),
-                round(fmean(ratings), 1) if ratings else None,
-            )
-        )
+def rivals(evidence: Sequence[Evidence]) -> tuple[Rival, ...]:
+    """Each opponent. Those that won come first: beyond luck, and then by their margins."""
+    tests, found = _tests(evidence), []
+    for name, own in _grouped(evidence, lambda each: each.line.opponent).items():
+        played = [each for each in own if not each.line.forfeit]
+        defeats = [each for each in played if each.line.is_defeat]
+        is_real = any(each.line.beyond_luck for each in own) or _is_beyond_luck(played, tests)
+        # A team may change its bot, and the one that won matters most.
+        bot, alike = _usual_bot(defeats) or _usual_bot(own) or (None, [])
+        ratings = [e.line.opponent_rating for e in own if e.line.opponent_rating is not None]
+        lost_by = tuple(sorted((-each.line.margin for each in defeats), reverse=True))
+        likeness = bot, _also_fit(bot, alike), _same_move(bot, alike)
+        rating = round(fmean(ratings), 1) if ratings else None
+        found.append(Rival(name, record(own), lost_by, is_real, *likeness, rating))
 
-    def worst_first(rival: Rival) -> tuple[bool, int, float]:
-        record = rival.record
-        return not rival.beyond_luck, record.wins - record.losses, record.mean_margin
+    def worst_first(rival: Rival) -> tuple[float, ...]:
+        of = rival.record
+        return not rival.beyond_luck, -sum(rival.lost_by), of.score, of.mean_margin
 
     return tuple(sorted(found, key=worst_first))
 
 
-def lookalikes(lines: Sequence[ReviewedEpisode], table: Outcomes) -> tuple[Lookalikes, ...]:
+def lookalikes(evidence: Sequence[Evidence]) -> tuple[Lookalikes, ...]:
     """The episodes by the bot that the opponent resembled, those that cost most first."""
-    found = []
-    for bot, indices in _grouped(lines, lambda line: line.resembles).items():
-        own = [lines[index] for index in indices]
-        found.append(
-            Lookalikes(
-                bot,
-                tuple(sorted({line.opponent for line in own})),
-                len(own),
-                len(own) / len(lines),
-                sum(1 - line.score for line in own),
-                fmean(line.same_move or 0 for line in own) if bot else None,
-                Record.of(table[indices][:, None]),
-            )
-        )
+    played, found = [each for each in evidence if not each.line.forfeit], []
+    for bot, own in _grouped(played, lambda each: each.line.resembles).items():
+        teams = _grouped(own, lambda each: each.line.opponent)
+        taken = {name: sum(1 - e.line.score for e in games) for name, games in teams.items()}
+        names = tuple(sorted(sorted(taken), key=taken.__getitem__, reverse=True))
+        figures = len(own), len(own) / len(played), sum(taken.values()), _same_move(bot, own)
+        found.append(Lookalikes(bot, _also_fit(bot, own), names, *figures, record(own)))
     return tuple(sorted(found, key=lambda group: (-group.points_lost, -group.episodes)))
 
 
 def own_play(evidence: Sequence[Evidence]) -> OwnPlay:
     """Whether more of the team's episodes, or more of its moves, were foreseen than luck gives."""
     read = [each.line for each in evidence if each.line.predictable_by]
-    counts = len(read), sum(line.result == "loss" for line in read)
-    row = _commonest(line.predictable_by for line in read)
+    counts = len(read), sum(line.is_defeat for line in read)
+    rows = Counter(line.predictable_by for line in read)
+    row = max(rows, key=rows.__getitem__, default=None)
     often = luck.chance_of_hits(len(read), len(evidence), luck.SIGNIFICANCE) < OWN_SIGNIFICANCE
     if not (rounds := sum(each.holdout[1] for each in evidence)):
         return OwnPlay(often, *counts, row, None, None, None)
     hits = sum(each.holdout[0] for each in evidence)
     chance = sum(each.holdout[1] * each.holdout[2] for each in evidence) / rounds
     rate, is_high = hits / rounds, luck.chance_of_hits(hits, rounds, chance) < OWN_SIGNIFICANCE
-    half = NormalDist().inv_cdf(0.975) * math.sqrt(0.25 / rounds)
+    half = luck.Z_95 * math.sqrt(0.25 / rounds)
     interval = Interval(max(rate - half, 0), min(rate + half, 1))
     return OwnPlay(often or is_high, *counts, row, rate, interval, chance)
 
 
-def _grouped(
-    lines: Sequence[ReviewedEpisode], key: Callable[[ReviewedEpisode], Key]
-) -> dict[Key, list[int]]:
-    groups: dict[Key, list[int]] = {}
-    for index, line in enumerate(lines):
-        groups.setdefault(key(line), []).append(index)
+def record(evidence: Sequence[Evidence]) -> Record:
+    """The team's results in those episodes."""
+    return Record.of(outcomes([each.match for each in evidence])[:, None])
+
+
+def _tests(evidence: Sequence[Evidence]) -> int:
+    """The chances to be unlucky: each episode, and each opponent that was met more than once."""
+    met = Counter(each.line.opponent for each in evidence)
+    return len(evidence) + sum(count > 1 for count in met.values())
+
+
+def _is_beyond_luck(evidence: Sequence[Evidence], tests: int) -> bool:
+    """Whether one was lost, and random play seldom does as badly in any of so many tests."""
+    deficit = -sum(each.line.margin for each in evidence)
+    if deficit <= 0 or not any(each.line.is_defeat for each in evidence):
+        return False
+    rounds, rules = sum(each.line.rounds for each in evidence), evidence[0].match.rules
+    return luck.chance_of_losing_by(deficit, rounds, rules) * tests < luck.SIGNIFICANCE
+
+
+def _usual_bot(evidence: Sequence[Evidence]) -> tuple[str | None, list[Evidence]] | None:
+    """The bot of at least half of these episodes, with those."""
+    groups = _grouped(evidence, lambda each: each.line.resembles).items()
+    return next(((bot, own) for bot, own in groups if bot and 2 * len(own) >= len(evidence)), None)
+
+
+def _also_fit(bot: str | None, evidence: Sequence[Evidence]) -> tuple[str, ...]:
+    counts = Counter(other for each in evidence for other in each.fits if other != bot)
+    return tuple(other for other, count in counts.items() if count == len(evidence))
+
+
+def _same_move(bot: str | None, evidence: Sequence[Evidence]) -> float | None:
+    return fmean(each.line.same_move or 0 for each in evidence) if bot else None
+
+
+def _grouped(all_: Iterable[Evidence], key: Callable[[Evidence], Key]) -> dict[Key, list[Evidence]]:
+    groups: dict[Key, list[Evidence]] = {}
+    for each in all_:
+        groups.setdefault(key(each), []).append(each)
     return groups
-
-
-def _commonest(names: Iterable[str | None]) -> str | None:
-    counts = Counter(filter(None, names))
-    return max(counts, key=counts.__getitem__, default=None)

@@ -13,7 +13,7 @@ from meta.fallback import RandomFallback
 from meta.play_for_result import PlayForResult
 from meta.supervision import current_supervision, report_benching, takes_observation
 from meta.suspect import PlayedRound, Suspect
-from policies.following.follower import FollowedBot
+from policies.hosted.follower import FollowedBot
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from policies.following.follower import FollowedBot
+from policies.hosted.follower import FollowedBot
 from policies.policy import Policy, checked_distribution, started
 from policies.rules import Rules
 

@@ -5,18 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from policies.following.bot_process import BotProcess, compiled_bot
-from policies.following.follower import BotStep, FollowedBot
+from policies.hosted.bot_process import BotProcess, compiled_bot
+from policies.hosted.follower import BotStep, FollowedBot
+from policies.hosted.kaggle_runner import Struct
 from policies.policy import PolicyError
 from policies.settings import require_setting
-
-
-class KaggleFields(dict[str, Any]):
-    """An observation or a configuration, read by key or by attribute."""
-
-    def __init__(self, **fields: Any) -> None:
-        super().__init__(fields)
-        vars(self).update(fields)
 
 
 class KaggleBot(FollowedBot):
@@ -73,10 +66,8 @@ class KaggleBot(FollowedBot):
 
     def play(self, names: dict[str, Any], step: BotStep) -> int:
         last = {"lastOpponentAction": int(step.theirs)} if step.number else {}
-        observation = KaggleFields(
-            remainingOverageTime=60, step=step.number, reward=step.margin, **last
-        )
-        configuration = KaggleFields(
+        observation = Struct(remainingOverageTime=60, step=step.number, reward=step.margin, **last)
+        configuration = Struct(
             episodeSteps=self.rules.rounds + 1,
             actTimeout=1,
             runTimeout=1200,

@@ -4,9 +4,8 @@ from collections.abc import Iterator, MutableMapping
 from types import CodeType
 from typing import Any
 
-from policies.following.bot_process import BotProcess, compiled_bot
-from policies.following.chance import private_random_functions  # noqa: F401
-from policies.following.follower import BotStep, FollowedBot
+from policies.hosted.bot_process import BotProcess, compiled_bot
+from policies.hosted.follower import BotStep, FollowedBot
 from policies.policy import PolicyError
 
 CONTEST_LETTERS = ("R", "P", "S")

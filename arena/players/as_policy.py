@@ -6,7 +6,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.player import Player
-from policies.following.follower import FollowedBot
+from policies.hosted.follower import FollowedBot
 from policies.kaggle_agent import KaggleBot
 from policies.policy import Policy
 from policies.python2.kaggle import kaggle_bot_class

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from types import ModuleType
 
 from arena.players.python2 import called_name
-from policies import old_libraries
-from policies.following.bot_process import kaggle_score
+from policies.hosted import old_libraries
+from policies.hosted.kaggle_runner import kaggle_score
 
 SCORE_MODULE = "kaggle_environments.envs.rps.utils"
 AS_NUMBER = '(lambda v: v.item() if getattr(v, "ndim", 0) and v.size == 1 else v)('

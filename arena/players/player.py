@@ -18,7 +18,7 @@ from policies.seat import Seat
 from policies.userland.origins import OUR_PACKAGES
 from policies.userland.snapshot import Snapshot, fingerprint
 
-HOSTED = "policies.following.follower"
+HOSTED = "policies.hosted.follower"
 """The module of the class from which all other people's bots derive, as policies."""
 
 Mover = Callable[[int, int, int, int, float], int]

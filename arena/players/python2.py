@@ -6,9 +6,9 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-from policies.python2.library import PYTHON3_NAMES, RENAMED_MODULES
-from policies.python2.scopes import names_within
-from policies.python2.syntax import future_imports
+from policies.hosted.python2.library import PYTHON3_NAMES, RENAMED_MODULES
+from policies.hosted.python2.scopes import names_within
+from policies.hosted.python2.syntax import future_imports
 
 DECLARATION = re.compile(r"^[ \t]*#[ \t]*python[ \t]*[:=][ \t]*([23])[.\d]*[ \t]*$", re.I | re.M)
 SHEBANG = re.compile(r"#!.*\bpython([23])")

@@ -16,9 +16,9 @@ from arena.files import decode
 from arena.players.limits import MEGABYTE
 from arena.players.old_names import with_arrays_as_numbers
 from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
+from policies.hosted.python2.syntax import parse_python2
 from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
-from policies.python2.syntax import parse_python2
 from policies.script import ContestScript
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE

@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.players.home import Need
 from arena.players.player import Chair, Foul, Player
 from arena.showing.text import printable
-from policies.old_libraries import old_library_hint
+from policies.hosted.old_libraries import old_library_hint
 from policies.policy import PolicyError
 from policies.userland.origins import OUR_ROOT, is_library_file
 

@@ -1,1 +1,1 @@
-"""Runs Python 2.7 on Python 3. It needs only the standard library, so that it can be exported."""
+"""The policies for bots in Python 2. Stored files name these modules, so they cannot move."""

@@ -4,8 +4,8 @@ import ast
 from types import SimpleNamespace
 from typing import Any
 
-from policies.following.bot_process import BotProcess
-from policies.following.follower import imports_of
+from policies.hosted.bot_process import BotProcess
+from policies.hosted.follower import imports_of
 from policies.kaggle_agent import KaggleBot
 from policies.python2.program import run_python2
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from policies.python2.library import old_importer
-from policies.python2.names import OLD_BUILTINS, old_locals
-from policies.python2.rewriting import Python2Rewriter
-from policies.python2.syntax import future_imports, parse_python2
+from policies.hosted.python2.library import old_importer
+from policies.hosted.python2.names import OLD_BUILTINS, old_locals
+from policies.hosted.python2.rewriting import Python2Rewriter
+from policies.hosted.python2.syntax import future_imports, parse_python2
 
 REWRITING_DEPTH = 10_000
 """Each `elif` is a level of the tree, and scripts have chains of hundreds."""

@@ -67,7 +67,7 @@ def test_what_only_numpy_1_allowed_is_named_with_its_remedy(tmp_path, line):
 def test_get_score_is_there_without_the_extra(monkeypatch):
     from kaggle_environments.envs.rps.utils import get_score
 
-    from policies.old_libraries import old_library_hint
+    from policies.hosted.old_libraries import old_library_hint
 
     for name in [name for name in sys.modules if name.startswith("kaggle_environments")]:
         monkeypatch.delitem(sys.modules, name)

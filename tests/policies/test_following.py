@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from bench.generated_bots import GENERATORS, STYLES, bot_source
 from policies import ContestScript, KaggleBot
 from policies.check import check_policy
-from policies.following.checkpoint import Checkpoint
+from policies.hosted.checkpoint import Checkpoint
 from policies.policy import PolicyError, started
 from policies.python2.script import Python2Script
 from policies.rules import Rules

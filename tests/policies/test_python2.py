@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policies.python2.containers import OldDefaultDict, OldDict, OldSet, old_dict_literal
+from policies.hosted.python2.containers import OldDefaultDict, OldDict, OldSet, old_dict_literal
+from policies.hosted.python2.syntax import respell_python2
 from policies.python2.program import compile_python2, python2_builtins
-from policies.python2.syntax import respell_python2
 
 RECORDED = (Path(__file__).parents[1] / "data" / "python2_programs.txt").read_text("utf-8")
 PROGRAMS = [block.split("\n>>> ") for block in RECORDED.strip().split("\n\n")]

@@ -17,9 +17,9 @@ from arena.running.limits import Limits
 from arena.running.runner import Fixture, run_fixtures
 from arena.showing.progress import progress_bar
 from arena.showing.text import printable
-from policies.following.follower import FollowedBot
+from policies.hosted.follower import FollowedBot
+from policies.hosted.python2.library import RENAMED_MODULES
 from policies.policy import Policy
-from policies.python2.library import RENAMED_MODULES
 from policies.rules import Rules
 
 TRIAL_ROUNDS = 3

@@ -23,7 +23,7 @@ from arena.showing.display import Section, Shown, Table, conclusion, note
 from arena.showing.progress import progress_bar
 from arena.showing.text import counted, plain
 from meta.known import MOVE_SECONDS
-from policies.following.follower import FollowedBot
+from policies.hosted.follower import FollowedBot
 from policies.policy import Policy, started
 from policies.rules import Rules
 from policies.transforms import Counter

@@ -8,8 +8,8 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from policies.python2.names import OLD_ATTRIBUTES
-from policies.python2.scopes import (
+from policies.hosted.python2.names import OLD_ATTRIBUTES
+from policies.hosted.python2.scopes import (
     LocalsInADict,
     call_at,
     leak_to_globals,

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from policies.python2.syntax import TUPLE_PARAMETER
+from policies.hosted.python2.syntax import TUPLE_PARAMETER
 
 
 def node_at(place: Any, kind: type, *fields: Any) -> Any:

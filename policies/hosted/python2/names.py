@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import FrameType, MethodType
 from typing import Any
 
-from policies.python2.arithmetic import (
+from policies.hosted.python2.arithmetic import (
     OldDivisor,
     old_divide,
     old_divide_in_place,
@@ -19,8 +19,14 @@ from policies.python2.arithmetic import (
     old_str,
     old_sum,
 )
-from policies.python2.containers import OldDict, OldFrozenSet, OldSet, old_dict_literal, old_hash
-from policies.python2.ordering import (
+from policies.hosted.python2.containers import (
+    OldDict,
+    OldFrozenSet,
+    OldSet,
+    old_dict_literal,
+    old_hash,
+)
+from policies.hosted.python2.ordering import (
     OLD_COMPARISONS,
     OLD_ORDER,
     old_class,
@@ -29,7 +35,7 @@ from policies.python2.ordering import (
     old_sort,
     old_sorted,
 )
-from policies.python2.text import old_bytearray, old_decode, old_encode, old_translate
+from policies.hosted.python2.text import old_bytearray, old_decode, old_encode, old_translate
 
 CHANGED_METHODS: dict[int, Callable[..., Any]] = {
     id(list.sort): old_sort,

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable
 from typing import Any
 
-from policies.python2.containers import OLD_WORD, old_hash
+from policies.hosted.python2.containers import OLD_WORD, old_hash
 
 
 def _whole_argument(number: Any) -> int:

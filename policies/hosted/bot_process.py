@@ -18,11 +18,10 @@ from typing import Any
 
 import numpy as np
 
-from policies.following.bot_folder import BotFolder, may_use_files
-from policies.following.chance import Chance, module_like
-from policies.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
-
-KAGGLE_SCORING = "kaggle_environments.envs.rps.utils"
+from policies.hosted.bot_folder import BotFolder, may_use_files
+from policies.hosted.chance import Chance, module_like
+from policies.hosted.kaggle_runner import KAGGLE_SCORING, kaggle_score
+from policies.hosted.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
 
 
 @lru_cache(maxsize=1024)
@@ -182,9 +181,3 @@ class BotProcess:
         if parent:
             setattr(parent, member, module)
         return module
-
-
-def kaggle_score(left_move: int, right_move: int) -> float:
-    """Kaggle's `get_score`: 1 if the left move wins, -1 if it loses."""
-    gap = left_move - right_move
-    return float(np.sign(gap if gap % 2 else -gap))

@@ -12,11 +12,23 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from policies.python2.arithmetic import old_divide, old_gcd, old_power
-from policies.python2.containers import OldCounter, OldDefaultDict, OldDict, OldFrozenSet, OldSet
-from policies.python2.ordering import OLD_COMPARISONS, OLD_ORDER, old_sorted
-from policies.python2.randomness import old_random_names
-from policies.python2.text import old_decode, old_encode, old_maketrans, old_translate, on_old_text
+from policies.hosted.python2.arithmetic import old_divide, old_gcd, old_power
+from policies.hosted.python2.containers import (
+    OldCounter,
+    OldDefaultDict,
+    OldDict,
+    OldFrozenSet,
+    OldSet,
+)
+from policies.hosted.python2.ordering import OLD_COMPARISONS, OLD_ORDER, old_sorted
+from policies.hosted.python2.randomness import old_random_names
+from policies.hosted.python2.text import (
+    old_decode,
+    old_encode,
+    old_maketrans,
+    old_translate,
+    on_old_text,
+)
 
 RENAMED_MODULES = {
     "ConfigParser": "configparser",

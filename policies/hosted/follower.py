@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from policies.following.bot_process import BotProcess
-from policies.following.checkpoint import Checkpoint, TooMuchState
-from policies.following.watchdog import Allowance, OverLimit
+from policies.hosted.bot_process import BotProcess
+from policies.hosted.checkpoint import Checkpoint, TooMuchState
+from policies.hosted.watchdog import Allowance, OverLimit
 from policies.policy import Policy, PolicyError
 from policies.rules import Distribution, Rules
 

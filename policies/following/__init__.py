@@ -1,1 +1,0 @@
-"""Running our own copy of someone's bot, and keeping it in step with the moves really played."""

@@ -1,54 +1,43 @@
 """The layer that finds which of many known bots the opponent is, and counters it."""
 
-import heapq
 import math
-import sys
 from collections.abc import Iterable, Sequence
-from time import perf_counter, process_time
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from meta.fallback import RandomFallback
+from meta.lineup import FIRST_MOVE_SECONDS, Lineup
 from meta.play_for_result import PlayForResult
 from meta.supervision import current_supervision, report_benching, takes_observation
-from meta.suspect import PlayedRound, Suspect
+from meta.suspect import Suspect
 from policies.hosted.follower import FollowedBot
+from policies.hosted.host import Host, HostLost
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting
 from policies.transforms import Wrapper
 
 MOVE_SECONDS = 0.2
-# A suspect is dropped for good once its evidence, less the cost of running it, is below this.
-LEAST_EVIDENCE, COST_OF_A_SECOND, COST_OF_A_MEGABYTE = -6.0, 1.0, 0.1
-# This much is not counted, so that the machine has no say in a match among small bots.
-FREE_SECONDS, FREE_SECONDS_A_ROUND, FREE_MEGABYTES = 0.5, 0.005, 20
-# A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
-HORIZON, RUNS_A_BOT, SPARE_RUNS = 200, 1.5, 10
-# A round that takes longer than this counts as several, when suspects wait for their turns.
-USUAL_SECONDS, USUAL_LOADING_SECONDS = 0.002, 0.1
-# A suspect with this much evidence may be a favourite, which has first call on a move's time.
-LIKELY_EVIDENCE, FAVOURITE_RUNS = 2.0, 10
-# Recent evidence that only a near copy reaches. It is followed with care, and ends the search.
-CLOSE_FIT = 4.0
-# Kaggle's overage pays for loading the bots on the first move, where it does no other harm.
-FIRST_MOVE_SECONDS = 7.0
+# The host is killed when one step takes this long, beyond the wait for one move.
+HANG_SECONDS = 2.5
 
 
 class KnownBots(Wrapper):
     """Plays a policy, until the opponent proves to be one of many known bots; then counters it.
 
     Each move's time goes to the bots that best fit the opponent's moves so far. The others
-    wait, catch up if time is left, and are dropped once they clearly do not fit. A bot that
-    fails, hangs or lacks a library is dropped too. While no bot fits, the moves are exactly
-    the policy's. `with_known` puts this layer in its place in a preset.
+    wait, catch up if time is left, and are dropped once they clearly do not fit. They run in
+    another process, so one that fails, hangs or lacks a library is only dropped too. While no
+    bot fits, or where no process can start, the moves are exactly the policy's. `with_known`
+    puts this layer in its place in a preset.
 
     Args:
         policy: What to play against strangers.
         known: Policies that the opponent may be running, as from `arena.load_policies`.
         move_seconds: The time that a move may spend on them. One step of a bot may take as
-            long again, or four times that once the bot fits.
+            long again, or four times that once the bot fits. No move waits longer than that.
         proof: A bot is trusted once the log odds for it, after allowing for their number,
             reach this.
 
@@ -69,149 +58,100 @@ class KnownBots(Wrapper):
         proof: float = 2.0,
     ) -> None:
         super().__init__(policy)
-        require_setting(move_seconds > 0, self, f"give move_seconds above 0, not {move_seconds}")
+        in_range = 0 < move_seconds <= 3600
+        require_setting(in_range, self, f"give move_seconds above 0, to 3600, not {move_seconds}")
+        require_setting(math.isfinite(proof), self, f"give a finite proof, not {proof}")
         self.known = known
         self.move_seconds = move_seconds
         self.proof = proof
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        deadline = perf_counter() + FIRST_MOVE_SECONDS
+        began = perf_counter()
         super().start(rules, rng)
         # Spawning leaves `rng` as it was, and so the policy's moves too.
         seeds = rng.spawn(1)[0].integers(2**63, size=len(self.known)).tolist()
-        bots = [bot for bot in map(as_policy, self.known) if bot.supports(rules.signs)]
-        self._suspects = [
-            Suspect(self._limited(bot), rules, seed) for bot, seed in zip(bots, seeds, strict=False)
-        ]
-        self._seconds = dict.fromkeys(self._suspects, 0.0)
+        bots = [self._limited(b) for b in map(as_policy, self.known) if b.supports(rules.signs)]
+        # They start only in a host. Here they stay as new, for the next host if one is lost.
+        self._suspects = {n: Suspect(bot, rules, seeds[n]) for n, bot in enumerate(bots)}
         self._count = len(bots)
-        self._needed = math.log(max(len(bots), 1)) + self.proof
         self._is_supervised = current_supervision() is not None
-        self._rounds: list[PlayedRound] = []
-        self._leader: Suspect | None = None
-        # Libraries first, since a later move that loads one is slow.
-        pairs = zip(bots, self._suspects, strict=True)
-        for _, suspect in sorted(pairs, key=lambda pair: not _needs_libraries(pair[0])):
-            if perf_counter() < deadline:
-                self._advance(suspect)
-        self._decide()
+        self._rounds: list[tuple[int, int, float]] = []
+        self._host: Host | None = None
+        self._best: Any = None
+        self._decide(began + FIRST_MOVE_SECONDS)
 
     def predict(self) -> Distribution:
-        return self._leader.forecast.dot(self.rules.replies) if self._leader else self._without
+        return np.dot(self._leader[1], self.rules.replies) if self._leader else self._without
 
     def update(self, mine: int, theirs: int) -> None:
-        payoff = float(self._without.dot(self.rules.payoff[:, theirs]))
-        self._rounds.append(PlayedRound(mine, theirs, payoff))
+        self._rounds.append((mine, theirs, float(self._without.dot(self.rules.payoff[:, theirs]))))
         self.inner.update(mine, theirs)
         self._decide()
 
     def explain(self) -> dict[str, str]:
         if self._leader:
-            return {"selector": "KnownBots", "row": f"Counter({self._leader.label})"}
+            return {"selector": "KnownBots", "row": f"Counter({self._leader[0]})"}
         return self.inner.explain()
 
     def trace_columns(self) -> dict[str, Any]:
-        best = max(self._suspects, key=lambda suspect: suspect.evidence, default=None)
-        return {
-            "suspects": len(self._suspects),
-            "suspect": best.label if best else "",
-            "evidence": best.evidence if best else math.nan,
-        }
+        label, evidence = self._best or ("", math.nan)
+        return {"suspects": len(self._suspects), "suspect": label, "evidence": evidence}
 
     def _limited(self, bot: Policy) -> Policy:
         return bot.replace(step_seconds=self.move_seconds) if isinstance(bot, FollowedBot) else bot
 
-    def _decide(self) -> None:
+    def _decide(self, deadline: float = 0.0) -> None:
         self._without = checked_distribution(self.inner.predict(), self.rules, self.inner)
-        self._search()
-        trusted = [
-            suspect
-            for suspect in self._suspects
-            if suspect.evidence > self._needed
-            and suspect.advantage > 0
-            and suspect.is_current(self._rounds)
-        ]
-        self._leader = max(trusted, key=lambda suspect: suspect.evidence, default=None)
+        rounds_left = self.rules.rounds - len(self._rounds)
+        deadline = max(deadline, perf_counter() + 4 * self.move_seconds)
+        self._leader: Any = self._consult(deadline) if rounds_left > 0 else None
         self.anticipated = None if self._leader else self.inner.anticipated
+        # An agent is not told that its match is over.
+        if self._host and (rounds_left <= 1 or not self._suspects):
+            self._host.stop()
+            self._host = None
 
-    def _search(self) -> None:
-        """Bring the favourites up to date, and then give the others their turns."""
-        deadline = perf_counter() + self.move_seconds
-        for favourite in self._favourites():
-            self._share([favourite], FAVOURITE_RUNS, deadline)
-        if not (self._leader and self._leader.recent > CLOSE_FIT):
-            self._share(self._suspects, SPARE_RUNS + RUNS_A_BOT * self._count, deadline)
+    def _consult(self, deadline: float) -> Any:
+        """The trusted bot's label and forecast, if there is one and the host says so in time."""
+        while self._suspects and perf_counter() < deadline and (host := self._live_host()):
+            if not self._is_asked:
+                host.send(self._rounds[self._told :])
+                self._is_asked, self._told = True, len(self._rounds)
+            try:
+                reply = host.receive(deadline - perf_counter())
+            except HostLost as loss:
+                self._host = None
+                if host.board.blamed < 0:
+                    self._give_up(loss)
+                self._drop({host.board.blamed: str(loss)})
+                continue
+            if reply:
+                self._is_asked, self._best = False, reply["best"]
+                self._drop(reply["dropped"])
+                if self._told == len(self._rounds):
+                    return reply["leader"]
+        return None
 
-    def _favourites(self) -> list[Suspect]:
-        """The leader, and the best fits: of late, in all, and for each round."""
-        likely = [suspect for suspect in self._suspects if suspect.evidence > LIKELY_EVIDENCE]
-        if not likely:
-            return []
-        best = (
-            self._leader,
-            max(likely, key=lambda suspect: suspect.recent),
-            max(likely, key=lambda suspect: suspect.evidence),
-            max(likely, key=lambda suspect: suspect.evidence / suspect.judged),
-        )
-        return list(dict.fromkeys(filter(None, best)))
+    def _live_host(self) -> Host | None:
+        if not self._host:
+            needed = math.log(self._count) + self.proof
+            lineup = Lineup(self._suspects, self._count, needed, self.move_seconds)
+            self._is_asked, self._told = False, 0
+            try:
+                self._host = Host(lineup.answer, HANG_SECONDS + 4 * self.move_seconds)
+            except (OSError, RuntimeError) as error:
+                self._give_up(error)
+        return self._host
 
-    def _share(self, suspects: list[Suspect], runs: float, deadline: float) -> None:
-        """Advance those that lag, each by rounds in proportion to its odds (Levin's search)."""
-        lagging = (suspect for suspect in suspects if not suspect.is_current(self._rounds))
-        waiting = sorted((self._turn(each), number, each) for number, each in enumerate(lagging))
-        used = 0
-        while waiting and perf_counter() < deadline:
-            (is_spare, _), number, suspect = heapq.heappop(waiting)
-            if used >= (min(runs, SPARE_RUNS) if is_spare else runs):
-                break
-            before = suspect.runs()
-            if self._advance(suspect) and not suspect.is_current(self._rounds):
-                heapq.heappush(waiting, (self._turn(suspect), number, suspect))
-            used += suspect.runs() - before
+    def _drop(self, faults: dict[int, str]) -> None:
+        for number, fault in faults.items():
+            suspect = self._suspects.pop(number, None)
+            if suspect and fault and self._is_supervised:
+                report_benching(suspect.label, fault)
 
-    def _turn(self, suspect: Suspect) -> tuple[bool, float]:
-        """Whether it is past its horizon, and the log of the work that it has had over its odds."""
-        # A bot's many relatives fit a little, and would take all the runs on their record.
-        log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._cost(suspect)
-        rounds = suspect.judged + 1
-        work = max(rounds, (self._seconds[suspect] - USUAL_LOADING_SECONDS) / USUAL_SECONDS)
-        return math.log(rounds / HORIZON) >= log_odds, math.log(work) - log_odds
-
-    def _advance(self, suspect: Suspect) -> bool:
-        """Take a suspect one round on. False if that is the end of it."""
-        began, modules = process_time(), len(sys.modules)
-        try:
-            suspect.advance(self._rounds)
-        except (Exception, SystemExit) as error:
-            if self._is_supervised:
-                report_benching(suspect.label, f"{type(error).__name__}: {error}")
-            return self._drop(suspect)
-        if len(sys.modules) == modules:  # A library loads once, for all the bots that use it.
-            self._seconds[suspect] += process_time() - began
-        fits = suspect.evidence > self._needed
-        if isinstance(suspect.running, FollowedBot):
-            suspect.running.is_hurried = suspect.recent < CLOSE_FIT
-            if not suspect.running.is_hurried:
-                suspect.running.step_seconds = 4 * self.move_seconds
-        is_worth_it = suspect.evidence - self._cost(suspect) > LEAST_EVIDENCE
-        return fits or is_worth_it or self._drop(suspect)
-
-    def _drop(self, suspect: Suspect) -> bool:
-        self._suspects.remove(suspect)
-        del self._seconds[suspect]
-        return False
-
-    def _cost(self, suspect: Suspect) -> float:
-        free = FREE_SECONDS + FREE_SECONDS_A_ROUND * suspect.judged
-        cost = COST_OF_A_SECOND * max(self._seconds[suspect] - free, 0)
-        if isinstance(suspect.running, FollowedBot):
-            cost += COST_OF_A_MEGABYTE * max(suspect.running.megabytes() - FREE_MEGABYTES, 0)
-        return cost
-
-
-def _needs_libraries(bot: Policy) -> bool:
-    imports = bot.imports() if isinstance(bot, FollowedBot) else ()
-    return any(name not in sys.stdlib_module_names and name != "numpy" for name in imports)
+    def _give_up(self, error: Exception) -> None:
+        self._suspects = {}
+        report_benching("the known bots", f"no process can be started for them ({error})")
 
 
 def with_known(policy: PolicyLike, known: Iterable[PolicyLike]) -> Policy:

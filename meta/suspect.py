@@ -46,7 +46,7 @@ class Suspect:
         self.evidence = self.recent = self.advantage = 0.0
         self.judged = 0
         self.running: Policy | None = None
-        self._policy, self._rules, self._seed = policy, rules, seed
+        self.policy, self._rules, self._seed = policy, rules, seed
         self._rates = [rate or 1 / rules.signs for rate in HIT_RATES]
         self._beliefs: dict[str, Sequence[float]] = dict(HIT_RATE_PRIORS)
         self._counter_payoffs = rules.replies.dot(rules.payoff)
@@ -58,7 +58,7 @@ class Suspect:
     def advance(self, rounds: Sequence[PlayedRound]) -> None:
         """Start the bot, or judge its forecast by the next round and let it play that round."""
         if self.running is None:
-            self.running = started(self._policy, self._rules, np.random.default_rng(self._seed))
+            self.running = started(self.policy, self._rules, np.random.default_rng(self._seed))
         else:
             played = rounds[self.judged]
             self._judge(played)

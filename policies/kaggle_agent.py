@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from policies.hosted.bot_process import BotProcess, compiled_bot
 from policies.hosted.follower import BotStep, FollowedBot
 from policies.hosted.kaggle_runner import Struct
+from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
 from policies.settings import require_setting
 
@@ -50,8 +50,8 @@ class KaggleBot(FollowedBot):
         outside = [file for file in self.files if file[:1] in "/\\" or ".." in file.split("/")]
         require_setting(not outside, self, f"give files by relative paths, not {outside}")
 
-    def load(self, process: BotProcess) -> dict[str, Any]:
-        names: dict[str, Any] = {"__builtins__": process.builtins, "__package__": self.package}
+    def load(self, around: Surroundings) -> dict[str, Any]:
+        names: dict[str, Any] = {"__builtins__": around.builtins, "__package__": self.package}
         try:
             code = compiled_bot(self.source, f"{self.name}.py")
         except SyntaxError as error:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, MutableMapping
 from types import CodeType
 from typing import Any
 
-from policies.hosted.bot_process import BotProcess, compiled_bot
 from policies.hosted.follower import BotStep, FollowedBot
+from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
 
 CONTEST_LETTERS = ("R", "P", "S")
@@ -81,9 +81,9 @@ class ContestScript(FollowedBot):
         """The built-in names that the script sees."""
         return own_builtins
 
-    def load(self, process: BotProcess) -> dict[str, Any]:
+    def load(self, around: Surroundings) -> dict[str, Any]:
         self._code = self.compiled()
-        return {"__builtins__": self.adapted(process.builtins)}
+        return {"__builtins__": self.adapted(around.builtins)}
 
     def play(self, names: dict[str, Any], step: BotStep) -> int:
         watched = WatchedOutput(names, step.forced)

@@ -1,6 +1,7 @@
 """Lets bots from the competition's time run on today's libraries, for sparring."""
 
 import ast
+import builtins
 import importlib.util
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,16 +10,11 @@ from types import ModuleType
 
 from arena.players.python2 import called_name
 from policies.hosted import old_libraries
-from policies.hosted.kaggle_runner import kaggle_score
+from policies.hosted.kaggle_runner import KAGGLE_SCORING, kaggle_score
+from policies.hosted.old_libraries import NUMPY_1_HELPER
 
-SCORE_MODULE = "kaggle_environments.envs.rps.utils"
-AS_NUMBER = '(lambda v: v.item() if getattr(v, "ndim", 0) and v.size == 1 else v)('
-AS_ELEMENT = (
-    '(lambda v, a: v.item() if getattr(v, "ndim", 0) and v.size == 1'
-    ' and getattr(a, "dtype", "O") != "O" else v)('
-)
-MAY_BE_ARRAYS = ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.UnaryOp, ast.IfExp
-GIVE_NUMBERS = {"argmax", "argmin", "float", "int", "len", "randint", "randrange"}
+# A built-in name leaves the bot's own names, and their order, as they are.
+setattr(builtins, NUMPY_1_HELPER, old_libraries.as_in_numpy_1)
 
 
 @contextmanager
@@ -27,7 +23,7 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
     imports = list(imports)
     with ExitStack() as undo:
         undo.enter_context(old_libraries.old_names_restored(imports))
-        package = SCORE_MODULE.partition(".")[0]
+        package = KAGGLE_SCORING.partition(".")[0]
         wanted = any(name.startswith(f"{package}.envs.rps") for name in imports)
         if wanted and not (sys.modules.get(package) or importlib.util.find_spec(package)):
             _stand_in_for_kaggle(undo)
@@ -36,7 +32,7 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
 
 def _stand_in_for_kaggle(undo: ExitStack) -> None:
     """Many bots import this one function, which is not worth 2 GB of packages."""
-    name, members = SCORE_MODULE, {"get_score": kaggle_score}
+    name, members = KAGGLE_SCORING, {"get_score": kaggle_score}
     while name:
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(members, __path__=[])
@@ -49,7 +45,7 @@ def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
     """The code, with an array of one element taken for a number where NumPy did so until 2.4.
 
     That is in `int(x)`, `float(x)`, `math.log(x)` and `array[i] = x`. NumPy's types cannot be
-    patched, so `x` is wrapped where it stands. The code keeps its lines and needs no import.
+    patched, so the function or the array is wrapped where it stands, and the code keeps its lines.
     """
     nodes = list(_outside_f_strings(tree))
     modules = [a.name for n in nodes if isinstance(n, ast.Import) for a in n.names]
@@ -57,15 +53,14 @@ def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
     if all(module.partition(".")[0] in sys.stdlib_module_names for module in modules):
         return text
     insertions = []
-    for value, opening, closing in (place for node in nodes for place in _numbers_needed(node)):
-        if isinstance(value, MAY_BE_ARRAYS) and called_name(value) not in GIVE_NUMBERS:
-            insertions.append((value.lineno, value.col_offset, opening))
-            insertions.append((value.end_lineno or 0, value.end_col_offset or 0, closing))
-    lines = text.encode().split(b"\n")
-    for number, column, added in sorted(insertions, key=lambda at: at[:2])[::-1]:
+    for subject in filter(None, map(_needing_numbers, nodes)):
+        insertions.append((subject.lineno, subject.col_offset, f"{NUMPY_1_HELPER}("))
+        insertions.append((subject.end_lineno or 0, subject.end_col_offset or 0, ")"))
+    lines = text.encode().splitlines(keepends=True)
+    for number, column, added in sorted(insertions, reverse=True):
         line = lines[number - 1]
         lines[number - 1] = line[:column] + added.encode() + line[column:]
-    return b"\n".join(lines).decode()
+    return b"".join(lines).decode()
 
 
 def _outside_f_strings(tree: ast.AST) -> Iterator[ast.AST]:
@@ -77,19 +72,13 @@ def _outside_f_strings(tree: ast.AST) -> Iterator[ast.AST]:
             waiting += ast.iter_child_nodes(node)
 
 
-def _numbers_needed(node: ast.AST) -> Iterator[tuple[ast.expr, str, str]]:
-    """Each expression that the node takes for a number, and the text to put around it."""
-    if isinstance(node, ast.Call):
-        name, owner = called_name(node), getattr(getattr(node.func, "value", None), "id", "")
-        takes_sequences = name in ("dist", "fsum", "prod", "sumprod")
-        converts = name in ("int", "float") and (
-            isinstance(node.func, ast.Name) or owner in ("np", "numpy")
-        )
-        if converts or (owner == "math" and not takes_sequences):
-            yield from ((argument, AS_NUMBER, ")") for argument in node.args)
-    elif isinstance(node, ast.Assign | ast.AugAssign):
-        target, *others = node.targets if isinstance(node, ast.Assign) else [node.target]
-        if isinstance(target, ast.Subscript) and not others:
-            parts = ast.walk(target.value)
-            if not any(isinstance(part, ast.Call | ast.NamedExpr) for part in parts):
-                yield node.value, AS_ELEMENT, f", {ast.unparse(target.value)})"
+def _needing_numbers(node: ast.AST) -> ast.expr | None:
+    """The function that the node calls, or the array that it writes to, if it may need a number."""
+    match node:
+        case ast.Subscript(ast.Name() | ast.Attribute() | ast.Subscript(), ctx=ast.Store()):
+            return node.value
+        case ast.Call(ast.Attribute(ast.Name("math")), keywords=[]):
+            return node.func
+        case ast.Call(keywords=[]) if called_name(node) in ("int", "float"):
+            return node.func
+    return None

@@ -3,13 +3,9 @@
 import builtins
 import ctypes
 import datetime
-import os
 import random
-import secrets
 import sys
-import time
 from collections.abc import Iterable
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -27,13 +23,6 @@ def private_random_functions(seed: int) -> dict[str, Any]:
         generator.seed(generator.getrandbits(64) if a is None else a, version)
 
     return {name: getattr(generator, name) for name in RANDOM_FUNCTIONS} | {"seed": reseed}
-
-
-def module_like(module: ModuleType, **changes: Any) -> ModuleType:
-    """A private copy of a module, with some names replaced."""
-    private = ModuleType(module.__name__)
-    vars(private).update(vars(module), **changes)
-    return private
 
 
 class Chance:
@@ -54,31 +43,27 @@ class Chance:
         self.state: list[Any] = [self._random, self._now]
         """What a checkpoint must save."""
 
-    def module(self, name: str) -> ModuleType | None:
-        """The private version of a module that gives random numbers or the time."""
-        if name == "random":
+    def names(self, module: str) -> dict[str, Any]:
+        """What replaces a module's ways to random numbers or the time."""
+        if module == "random":
             functions = {each: getattr(self._random, each) for each in RANDOM_FUNCTIONS}
-            own = self._random_class
-            return module_like(random, **functions, Random=own, SystemRandom=own)
-        if name == "secrets":
-            return module_like(
-                secrets,
-                SystemRandom=self._random_class,
-                choice=self._random.choice,
-                randbelow=self._random.randrange,
-                randbits=self._random.getrandbits,
-                token_bytes=lambda nbytes=32: self._random.randbytes(nbytes),
-                token_hex=lambda nbytes=32: self._random.randbytes(nbytes).hex(),
-            )
-        if name == "os":
-            return module_like(os, urandom=self._random.randbytes, _exit=_leave, abort=_leave)
-        if name == "time":
+            return functions | dict.fromkeys(("Random", "SystemRandom"), self._random_class)
+        if module == "secrets":
+            return {
+                "SystemRandom": self._random_class,
+                "choice": self._random.choice,
+                "randbelow": self._random.randrange,
+                "randbits": self._random.getrandbits,
+                "token_bytes": lambda nbytes=32: self._random.randbytes(nbytes),
+                "token_hex": lambda nbytes=32: self._random.randbytes(nbytes).hex(),
+            }
+        if module == "os":
+            return {"urandom": self._random.randbytes, "_exit": _leave, "abort": _leave}
+        if module == "time":
             clocks: dict[str, Any] = dict.fromkeys((*CLOCK_FUNCTIONS, "clock"), self._time)
             clocks |= {f"{each}_ns": lambda: int(self._time() * 1e9) for each in CLOCK_FUNCTIONS}
-            return module_like(time, **clocks, sleep=self._sleep)
-        if name == "datetime":
-            return module_like(datetime, datetime=self._datetime_class())
-        return None
+            return clocks | {"sleep": self._sleep}
+        return {"datetime": self._datetime_class()} if module == "datetime" else {}
 
     def vary(self, generators: Iterable[Any], attempt: int) -> None:
         """Make the next draws differ from those of every other attempt at the same step."""

@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from policies.hosted.bot_process import BotProcess
 from policies.hosted.checkpoint import Checkpoint, TooMuchState
-from policies.hosted.watchdog import Allowance, OverLimit
+from policies.hosted.surroundings import Surroundings
+from policies.hosted.watchdog import OverLimit, call_within
 from policies.policy import Policy, PolicyError
 from policies.rules import Distribution, Rules
 
 IMPORT_STATEMENT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w[\w., \t]*))", re.M
 )
-BOT_MEGABYTES = 150
 LOADING_SECONDS = 2.0
 # Attempts at a step: while all give the same move, once they differ, and for a copy that fits.
 FEW_ATTEMPTS, MANY_ATTEMPTS, MOST_ATTEMPTS = 12, 50, 400
@@ -68,7 +67,7 @@ class FollowedBot(Policy):
     can_be_forced = False
     is_hurried = reads_real_move = False
 
-    def load(self, process: BotProcess) -> dict[str, Any]:
+    def load(self, around: Surroundings) -> dict[str, Any]:
         """Make the bot's globals afresh."""
         raise NotImplementedError
 
@@ -83,10 +82,6 @@ class FollowedBot(Policy):
         found = {name for text in texts if isinstance(text, str) for name in imports_of(text)}
         return sorted(found - {part for name in modules for part in name[:-3].split("/")})
 
-    def megabytes(self) -> float:
-        """How far it has raised the process's memory. Only seen if it has `step_seconds`."""
-        return BOT_MEGABYTES - self._allowance.megabytes_left
-
     def label(self) -> str:
         return self.name
 
@@ -97,7 +92,6 @@ class FollowedBot(Policy):
         self.runs = 0
         self._mending_seconds = self._saving_seconds = 0.0
         self._failed_searches = self._fit = 0.0
-        self._allowance = Allowance(BOT_MEGABYTES)
         self._checkpoint: Checkpoint | None = None
         self._wants_checkpoints = self.step_seconds is not None
         self._gave_up_saving = 0.0
@@ -130,9 +124,9 @@ class FollowedBot(Policy):
             self._save(step.number)
         self._steps.append(step)
         self._move = self._run(step)
-        self.drew = self._process.chance.drew
+        self.drew = self._around.chance.drew
         self.has_drawn |= self.drew
-        self.read_clock |= self._process.chance.read_clock
+        self.read_clock |= self._around.chance.read_clock
 
     def _patience(self) -> float:
         return min(self.step_seconds or 1.0, 1.0)
@@ -189,7 +183,7 @@ class FollowedBot(Policy):
         self._unsaved_seconds = 0.0
         if self._checkpoint:
             self._checkpoint.restore()
-            self._process.folder.put_back(self._saved_files)
+            self._around.folder.put_back(self._saved_files)
         else:
             self._reload()
         for step in self._steps[self._saved_at :]:
@@ -199,7 +193,7 @@ class FollowedBot(Policy):
         began = process_time()
         if (checkpoint := self._new_checkpoint()) and checkpoint.complete:
             self._checkpoint, self._saved_at, self._unsaved_seconds = checkpoint, number, 0.0
-            self._saved_files = self._process.folder.written()
+            self._saved_files = self._around.folder.written()
         self._saving_seconds = process_time() - began
         if self._saved_at < number:
             # Trying again at every step would cost more than it could save.
@@ -208,9 +202,9 @@ class FollowedBot(Policy):
     def _new_checkpoint(self) -> Checkpoint | None:
         if self._patience() <= self._gave_up_saving:
             return None
-        process = self._process
-        roots = [self._names, process.chance.state, *map(vars, process.siblings.values())]
-        ours = [process, process.chance, process.builtins, self._names["__builtins__"]]
+        around = self._around
+        roots = [self._names, around.chance.state, *map(vars, around.siblings.values())]
+        ours = [around, around.chance, around.builtins, self._names["__builtins__"]]
         try:
             return Checkpoint(roots, ours, self._patience() / 2)
         except TooMuchState:
@@ -218,13 +212,13 @@ class FollowedBot(Policy):
             return None
 
     def _reload(self) -> None:
-        self._process = process = BotProcess(self._seed, self.source, self.files, self.imports())
+        self._around = around = Surroundings(self._seed, self.source, self.files, self.imports())
         seconds = self.step_seconds and max(self.step_seconds, LOADING_SECONDS)
-        self._names = self._watched(lambda: self.load(process), seconds)
-        self.has_drawn |= process.chance.drew
+        self._names = self._watched(lambda: self.load(around), seconds)
+        self.has_drawn |= around.chance.drew
 
     def _run(self, step: BotStep) -> int:
-        chance = self._process.chance
+        chance = self._around.chance
         if step.attempt:
             is_saved = self._checkpoint and self._saved_at == step.number
             checkpoint = self._checkpoint if is_saved else self._new_checkpoint()
@@ -240,12 +234,10 @@ class FollowedBot(Policy):
         began, modules = process_time(), len(sys.modules)
         try:
             if seconds is None:
-                return self._process.run(function)
-            return self._process.run(lambda: self._allowance.call(function, seconds))
+                return self._around.run(function)
+            return self._around.run(lambda: call_within(seconds, function))
         except OverLimit:
-            raise PolicyError(
-                f"{self.name} took over {seconds:g} s for a move, or over {BOT_MEGABYTES} MB"
-            ) from None
+            raise PolicyError(f"{self.name} took over {seconds:g} s for a move") from None
         finally:
             if len(sys.modules) == modules:  # A replay would not load a library again.
                 self._unsaved_seconds += process_time() - began

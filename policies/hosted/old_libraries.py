@@ -2,11 +2,15 @@
 
 import collections
 import collections.abc
+import dis
 import importlib
 import math
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from types import BuiltinFunctionType
 from typing import Any
 
 import numpy as np
@@ -33,6 +37,8 @@ OLD_NUMPY = {
     "unicode_": np.str_,
 }
 OLD_COLLECTIONS = {name: getattr(collections.abc, name) for name in collections.abc.__all__}
+# The built-in name under which a rewritten bot finds `as_in_numpy_1`.
+NUMPY_1_HELPER = "_as_in_numpy_1"
 ONLY_ON_NUMPY_1 = {
     r"int too large to convert to C long|Python integer .* out of bounds": (
         "widened such integers; wrap the large one in float(), or the NumPy one in int()"
@@ -57,15 +63,17 @@ def _append_rows(frame: Any, rows: Any, ignore_index: bool = False, sort: bool =
     return pd.concat(parts, ignore_index=ignore_index, sort=sort)
 
 
+def missing_names(module: str) -> dict[str, Any]:
+    """The old names that a module no longer has."""
+    old = {"numpy": OLD_NUMPY, "collections": OLD_COLLECTIONS}.get(module, {})
+    return {name: old[name] for name in old if name not in vars(sys.modules[module])}
+
+
 @contextmanager
 def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
     """Bring back, for one match, the old names of the libraries that a bot imports."""
     packages = {name.partition(".")[0] for name in imports}
-    owners: list[tuple[Any, dict[str, Any]]] = []
-    if "numpy" in packages:
-        owners.append((np, OLD_NUMPY))
-    if "collections" in packages:
-        owners.append((collections, OLD_COLLECTIONS))
+    owners: list[tuple[Any, Any]] = [(sys.modules.get(p), missing_names(p)) for p in packages]
     if "pandas" in packages:
         # By name, since only a bot that imports pandas needs it.
         pd = importlib.import_module("pandas")
@@ -73,10 +81,67 @@ def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
         owners.append((pd.Series, {"iteritems": pd.Series.items}))
     with ExitStack() as undo:
         for owner, names in owners:
-            for name in names.keys() - vars(owner).keys():
+            for name in [name for name in names if name not in vars(owner)]:
                 setattr(owner, name, names[name])
                 undo.callback(delattr, owner, name)
         yield
+
+
+def as_in_numpy_1(subject: Any) -> Any:
+    """A built-in function or an array that takes an array of one element for a number."""
+    is_builtin = subject is int or subject is float or type(subject) is BuiltinFunctionType
+    return LenientOfArrays(subject) if is_builtin or type(subject) is np.ndarray else subject
+
+
+class LenientOfArrays:
+    """Does just what its subject does, unless that raises an error that would end the bot."""
+
+    def __init__(self, subject: Any) -> None:
+        self._subject = subject
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._subject[key]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        try:
+            self._subject[key] = value
+        except (TypeError, ValueError):
+            if _may_be_caught(sys._getframe(1)):
+                raise
+            self._subject[key] = _lone_element(value)
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._subject(*arguments)
+        except TypeError:
+            if _may_be_caught(sys._getframe(1)):
+                raise
+            return self._subject(*map(_lone_element, arguments))
+
+
+def _lone_element(value: Any) -> Any:
+    return value.item() if type(value) is np.ndarray and value.size == 1 else value
+
+
+def _may_be_caught(frame: Any) -> bool:
+    """Whether any of the bot's calls that lead here is inside a `try` or a `with`."""
+    while frame and frame.f_globals is not globals():
+        if str(frame.f_globals.get("__name__")).startswith(("arena.", "policies.")):
+            break
+        if not frame.f_code.co_filename.startswith("<frozen") and _is_guarded(
+            frame.f_code, frame.f_lasti
+        ):
+            return True
+        frame = frame.f_back
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _is_guarded(code: Any, place: int) -> bool:
+    # Python 3.10 has no such table, and no NumPy that would need it.
+    entries = getattr(dis.Bytecode(code), "exception_entries", ())
+    handlers = (entry.target for entry in entries if entry.start <= place < entry.end)
+    return any(dis.opname[code.co_code[target]] == "PUSH_EXC_INFO" for target in handlers)
 
 
 def old_library_hint(error: BaseException) -> str:

@@ -1,4 +1,4 @@
-"""Interrupting code that runs for too long or takes too much memory."""
+"""Interrupting Python code that computes for too long."""
 
 import _thread
 import ctypes
@@ -21,44 +21,28 @@ class OverLimit(BaseException):
     """Raised inside code that is over its limit. `except Exception` does not catch it."""
 
 
-def peak_megabytes() -> float:
-    """The most memory that this process has held, or 0 where the system does not say."""
-    if sys.platform == "win32":
-        return 0.0
-    import resource
-
-    units = 2**20 if sys.platform == "darwin" else 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / units
+def interrupt_thread(thread: int) -> None:
+    """Raise `OverLimit` in a thread, when it next runs Python code."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(OverLimit))
 
 
-class Allowance:
-    """The memory that one bot may take in a match, and the calls that are held to it."""
+def call_within(seconds: float, function: Callable[[], Any]) -> Any:
+    """Call the function, and raise `OverLimit` in it when the time is used up.
 
-    def __init__(self, megabytes: float) -> None:
-        self.megabytes_left = megabytes
-
-    def call(self, function: Callable[[], Any], seconds: float) -> Any:
-        """Call the function, and raise `OverLimit` in it when the time or the memory is used up.
-
-        The seconds are the processor's, so a busy machine harms nobody. Loading a library
-        is not counted, since an interrupted import leaves the library broken.
-        """
-        dog = Watchdog.of_this_thread()
-        collecting = gc.isenabled()
-        dog.ceiling = dog.megabytes() + self.megabytes_left
-        try:
-            gc.disable()  # A full collection is everyone's cost, and not this bot's.
-            dog.deadline = dog.seconds() + seconds
-            result = function()
-        finally:
-            dog.deadline = math.inf
-            if collecting:
-                gc.enable()
-            with dog.guard:  # An interruption that is under way arrives here, and not later.
-                self.megabytes_left = dog.ceiling - dog.megabytes()
-        if self.megabytes_left < 0:
-            raise OverLimit
-        return result
+    The seconds are the processor's, so a busy machine harms nobody. Loading a library
+    is not counted, since an interrupted import leaves the library broken.
+    """
+    dog, collecting = Watchdog.of_this_thread(), gc.isenabled()
+    try:
+        gc.disable()  # A full collection is everyone's cost, and not this bot's.
+        dog.deadline = process_time() + seconds
+        return function()
+    finally:
+        dog.deadline = math.inf
+        if collecting:
+            gc.enable()
+        with dog.guard:  # An interruption that is under way arrives here, and not later.
+            pass
 
 
 class Watchdog:
@@ -68,13 +52,10 @@ class Watchdog:
 
     def __init__(self) -> None:
         self.guard = threading.Lock()
-        self.deadline = self.ceiling = math.inf
-        self._watched = threading.get_ident()
-        self._import_seconds = self._import_megabytes = 0.0
-        self._idle = 0
-        self._process = os.getpid()
-        # The referee replaces a worker in which a match leaves a `threading.Thread` running.
-        _thread.start_new_thread(self._run, ())
+        self.deadline = math.inf
+        self._watched, self._process, self._idle = threading.get_ident(), os.getpid(), 0
+        # Unlike a `threading.Thread`, this is not taken for one that a bot has left running.
+        _thread.start_new_thread(self._watch, ())
 
     @classmethod
     def of_this_thread(cls) -> "Watchdog":
@@ -88,37 +69,22 @@ class Watchdog:
         dog = cls._local.dog = cls()
         return dog
 
-    def seconds(self) -> float:
-        """The processor time so far, without imports."""
-        return process_time() - self._import_seconds
-
-    def megabytes(self) -> float:
-        """The peak of memory so far, without imports."""
-        return peak_megabytes() - self._import_megabytes
-
-    def _run(self) -> None:
-        # A runner may empty a submission's globals when its match ends.
-        with suppress(NameError):
-            self._watch()
-
     def _watch(self) -> None:
-        while self._idle < IDLE_LOOKS:
-            seconds, megabytes = process_time(), peak_megabytes()
-            sleep(WATCH_INTERVAL)
-            with self.guard:
-                if self.deadline == math.inf:
-                    self._idle += 1
-                elif self._is_importing():
-                    self._import_seconds += process_time() - seconds
-                    self._import_megabytes += peak_megabytes() - megabytes
-                elif self.seconds() > self.deadline or self.megabytes() > self.ceiling:
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        ctypes.c_ulong(self._watched), ctypes.py_object(OverLimit)
-                    )
+        with suppress(NameError):  # A runner may empty a submission's globals when its match ends.
+            while self._idle < IDLE_LOOKS:
+                began = process_time()
+                sleep(WATCH_INTERVAL)
+                with self.guard:
+                    if self.deadline == math.inf:
+                        self._idle += 1
+                    elif self._is_importing():
+                        self.deadline += process_time() - began
+                    elif process_time() > self.deadline:
+                        interrupt_thread(self._watched)
 
     def _is_importing(self) -> bool:
         frame = sys._current_frames().get(self._watched)
-        while frame and frame.f_code is not Allowance.call.__code__:
+        while frame and frame.f_code is not call_within.__code__:
             if frame.f_code.co_filename.startswith("<frozen importlib"):
                 return True
             frame = frame.f_back

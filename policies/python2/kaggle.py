@@ -4,8 +4,8 @@ import ast
 from types import SimpleNamespace
 from typing import Any
 
-from policies.hosted.bot_process import BotProcess
 from policies.hosted.follower import imports_of
+from policies.hosted.surroundings import Surroundings
 from policies.kaggle_agent import KaggleBot
 from policies.python2.program import run_python2
 
@@ -26,8 +26,8 @@ def _is_wrapped_python2(text: str | bytes) -> bool:
 class Python2KaggleBot(KaggleBot):
     """A `KaggleBot`, some of whose files come from `wrapped_python2`."""
 
-    def load(self, process: BotProcess) -> dict[str, Any]:
-        load = process.builtins["__import__"]
+    def load(self, around: Surroundings) -> dict[str, Any]:
+        load = around.builtins["__import__"]
 
         # An export holds the runner, but no package to import it from.
         def load_or_lend(name: str, *arguments: Any, **options: Any) -> Any:
@@ -35,8 +35,8 @@ class Python2KaggleBot(KaggleBot):
                 return SimpleNamespace(run_python2=run_python2)
             return load(name, *arguments, **options)
 
-        process.builtins["__import__"] = load_or_lend
-        return super().load(process)
+        around.builtins["__import__"] = load_or_lend
+        return super().load(around)
 
     def imports(self) -> list[str]:
         names = set(super().imports()) - {"policies"}

@@ -1,8 +1,6 @@
 """What one copy of a bot sees of the process: its own modules, folder, streams and settings."""
 
 import builtins
-import collections
-import importlib
 import io
 import logging
 import os
@@ -13,15 +11,20 @@ from contextlib import ExitStack
 from functools import lru_cache
 from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from policies.hosted.bot_folder import BotFolder, may_use_files
-from policies.hosted.chance import Chance, module_like
+from policies.hosted.chance import Chance
 from policies.hosted.kaggle_runner import KAGGLE_SCORING, kaggle_score
-from policies.hosted.old_libraries import OLD_COLLECTIONS, OLD_NUMPY, old_names_restored
+from policies.hosted.old_libraries import (
+    NUMPY_1_HELPER,
+    as_in_numpy_1,
+    missing_names,
+    old_names_restored,
+)
 
 
 @lru_cache(maxsize=1024)
@@ -42,7 +45,7 @@ class Nowhere(io.StringIO):
         pass
 
 
-class BotProcess:
+class Surroundings:
     """Runs a bot's code as though it had a process to itself.
 
     This keeps honest bots apart. It is no defence against a hostile one.
@@ -53,10 +56,10 @@ class BotProcess:
         self, seed: int, source: str, files: Mapping[str, str | bytes], imports: Sequence[str]
     ) -> None:
         self.chance = Chance(seed)
-        self.builtins = vars(builtins) | {"__import__": self._import}
+        self.builtins = vars(builtins) | {"__import__": self._import, NUMPY_1_HELPER: as_in_numpy_1}
         self.siblings: dict[str, ModuleType] = {}
         self._files, self._imports = files, imports
-        self._stand_ins: dict[str, ModuleType | None] = {}
+        self._modules: dict[ModuleType, ModuleType] = {}
         self._has_libraries = not sys.stdlib_module_names.issuperset(imports)
         self._streams = dict.fromkeys(("stdin", "stdout", "stderr"), Nowhere())
         self._path, self._depth = list(sys.path), sys.getrecursionlimit()
@@ -114,28 +117,29 @@ class BotProcess:
                 if not hasattr(module, member) and self._place(f"{name}.{member}"):
                     self._sibling(f"{name}.{member}")
             return module if fromlist else self.siblings[top]
-        wanted = name if fromlist else top
-        if wanted not in self._stand_ins:
-            self._stand_ins[wanted] = self._stand_in(wanted)
-        stand_in = self._stand_ins[wanted]
-        if stand_in and name == wanted:
-            return stand_in
-        module = builtins.__import__(name, globals, locals, fromlist)
-        return stand_in or module
-
-    def _stand_in(self, name: str) -> ModuleType | None:
-        if name == KAGGLE_SCORING:
+        if name == KAGGLE_SCORING and fromlist:
             # The real package takes seconds to load, for this one function.
-            return module_like(ModuleType(name), get_score=kaggle_score)
-        if name == "importlib":
-            return module_like(
-                importlib, import_module=lambda name: self._import(name, fromlist="*")
-            )
-        if name == "numpy":
-            return module_like(np, **OLD_NUMPY | vars(np))
-        if name == "collections":
-            return module_like(collections, **OLD_COLLECTIONS)
-        return self.chance.module(name)
+            return SimpleNamespace(get_score=kaggle_score)
+        return self._own(builtins.__import__(name, globals, locals, fromlist))
+
+    def _own(self, module: Any) -> Any:
+        """The bot's copy of a module, in which it may rebind any name and no other bot is hurt."""
+        if not isinstance(module, ModuleType) or module is sys:
+            return module
+        if module not in self._modules:
+            own = self._modules[module] = ModuleType(module.__name__)
+
+            def load(name: str) -> Any:
+                return vars(own).setdefault(name, self._own(getattr(module, name)))
+
+            plain = {k: v for k, v in vars(module).items() if type(v) is not ModuleType}
+            vars(own).update(plain, __getattr__=load, **self._changes(module.__name__))
+        return self._modules[module]
+
+    def _changes(self, module: str) -> dict[str, Any]:
+        if module == "importlib":
+            return {"import_module": lambda name: self._import(name, fromlist="*")}
+        return missing_names(module) | self.chance.names(module)
 
     def _is_sibling(self, name: str) -> bool:
         # As on Kaggle, a library wins over a file of the same name.

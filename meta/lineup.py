@@ -126,10 +126,8 @@ class Lineup:
         """Whether it is past its horizon, and the log of the work that it has had over its odds."""
         # A bot's many relatives fit a little, and would take all the runs on their record.
         log_odds = min(suspect.evidence, max(suspect.recent, 0) / 2) - self._cost(suspect)
-        rounds = suspect.judged + 1
-        work = max(
-            rounds, (self._suspects[suspect].seconds - USUAL_LOADING_SECONDS) / USUAL_SECONDS
-        )
+        rounds, seconds = suspect.judged + 1, self._suspects[suspect].seconds
+        work = max(rounds, (seconds - USUAL_LOADING_SECONDS) / USUAL_SECONDS)
         return math.log(rounds / HORIZON) >= log_odds, math.log(work) - log_odds
 
     def _advance(self, suspect: Suspect) -> bool:

@@ -90,6 +90,9 @@ class Episode:
                 self._give_up(f"at step {step}, {type(error).__name__}: {error}")
         if move is None:
             move = sample_move(self._rules.equilibrium, self._spare_rng)
+        if step == self._rules.rounds - 1:
+            for ending in self._supervision.endings:
+                ending()
         self.step, self._move = step, move
         return move
 

@@ -74,7 +74,7 @@ class KnownBots(Wrapper):
         # They start only in a host. Here they stay as new, for the next host if one is lost.
         self._suspects = {n: Suspect(bot, rules, seeds[n]) for n, bot in enumerate(bots)}
         self._count = len(bots)
-        self._is_supervised = current_supervision() is not None
+        self._supervision = current_supervision()
         self._rounds: list[tuple[int, int, float]] = []
         self._host: Host | None = None
         self._best: Any = None
@@ -102,14 +102,11 @@ class KnownBots(Wrapper):
 
     def _decide(self, deadline: float = 0.0) -> None:
         self._without = checked_distribution(self.inner.predict(), self.rules, self.inner)
-        rounds_left = self.rules.rounds - len(self._rounds)
         deadline = max(deadline, perf_counter() + 4 * self.move_seconds)
-        self._leader: Any = self._consult(deadline) if rounds_left > 0 else None
+        self._leader: Any = self._consult(deadline)
         self.anticipated = None if self._leader else self.inner.anticipated
-        # An agent is not told that its match is over.
-        if self._host and (rounds_left <= 1 or not self._suspects):
+        if self._host and not self._suspects:
             self._host.stop()
-            self._host = None
 
     def _consult(self, deadline: float) -> Any:
         """The trusted bot's label and forecast, if there is one and the host says so in time."""
@@ -139,6 +136,8 @@ class KnownBots(Wrapper):
             self._is_asked, self._told = False, 0
             try:
                 self._host = Host(lineup.answer, HANG_SECONDS + 4 * self.move_seconds)
+                if self._supervision:
+                    self._supervision.endings.append(self._host.stop)
             except (OSError, RuntimeError) as error:
                 self._give_up(error)
         return self._host
@@ -146,7 +145,7 @@ class KnownBots(Wrapper):
     def _drop(self, faults: dict[int, str]) -> None:
         for number, fault in faults.items():
             suspect = self._suspects.pop(number, None)
-            if suspect and fault and self._is_supervised:
+            if suspect and fault and self._supervision:
                 report_benching(suspect.label, fault)
 
     def _give_up(self, error: Exception) -> None:

@@ -24,6 +24,8 @@ class Supervision:
 
     def __init__(self) -> None:
         self.members: list[Member] = []
+        self.endings: list[Any] = []
+        """What to call after the last move, which a resting policy does not see."""
 
     def __enter__(self) -> "Supervision":
         self._token = _SUPERVISION.set(self)

@@ -11,7 +11,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from time import monotonic
@@ -86,16 +86,14 @@ class Host:
 
     def _keep(self, answer: Callable[["Host", Any], Any], lifeline: Any, to_owner: Any) -> None:
         _leave_owner({end.fileno() for end in (lifeline, to_owner, self._requests)})
-        folder = None
-        with suppress(OSError):
-            folder = tempfile.tempdir = tempfile.mkdtemp(prefix="rps-known-")
-        try:
+        with ExitStack() as undo:
+            with suppress(OSError):
+                tempfile.tempdir = tempfile.mkdtemp(prefix="rps-known-")
+                undo.callback(shutil.rmtree, tempfile.tempdir, ignore_errors=True)
             host = _run_forked(lambda: self._serve(answer, to_owner))
+            undo.callback(_kill_descendants, host)
             while not lifeline.poll(KEEPER_INTERVAL) and self._is_well(host):
                 pass
-            _kill_descendants(host)
-        finally:
-            shutil.rmtree(folder or "", ignore_errors=True)
 
     def _is_well(self, host: int) -> bool:
         if 0 < self.board.deadline < monotonic():

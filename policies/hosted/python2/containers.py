@@ -103,7 +103,15 @@ class OldDict(dict[Any, Any]):
 
     has_key = dict.__contains__
     iterkeys = __iter__
-    viewkeys, viewvalues, viewitems = dict.keys, dict.values, dict.items
+
+    def viewkeys(self) -> Any:
+        return collections.abc.KeysView(self)
+
+    def viewvalues(self) -> Any:
+        return collections.abc.ValuesView(self)
+
+    def viewitems(self) -> Any:
+        return collections.abc.ItemsView(self)
 
     def itervalues(self) -> Iterator[Any]:
         return iter(self._arranged(dict.values(self)))

@@ -55,16 +55,18 @@ GRAMMAR = {
     "List": "<Ints>|[<Any>, <Any>, <Any>]|sorted(<List>)|sorted(<List>, reverse=True)|"
     "<Dict>.keys()|<Dict>.items()|zip(<List>, <Text>)|map(None, <List>, <Ints>)|"
     "list(set([<Key>, <Key>, <Key>]))|Counter(<Text>).most_common()|[k for k in <Dict>]|"
-    "sorted(<Dict>.iteritems(), key=lambda (k, v): v)",
+    "sorted(<Dict>.iteritems(), key=lambda (k, v): v)|list(<Dict>.viewitems())|"
+    "(lambda **k: k.keys())(y=1, a=2, q=3, **dict.fromkeys(t))",
     "Dict": "d|{'R': <Int>, 'S': <Int>}|dict.fromkeys(<Ints>, 1)|<Dict>.copy()|"
     "{1: 0, 'RP': 1, 'SS': 2, (1, 2): 3, 'PR': 4, 2.5: 5, 'SP': <Int>}|"
-    "dict((a + b, 1) for a in <Text> for b in 'RPS')|{k: 2 for k in <Text>}",
+    "dict((a + b, 1) for a in <Text> for b in 'RPS')|{k: 2 for k in <Text>}|"
+    "dict(a=1, i=<Int>, q=3)",
     "Any": "None|<Int>|<Float>|<Text>|<List>|<Bool>|(<Any>, <Any>)|max(<Any>, <Any>)|"
     "min([<Any>, <Any>])|max(d, key=d.get)",
     "Statement": "trail.append(<Any>)|trail.append(<List>)|n = <Int>|n /= 2|x /= 3|t += <Text>[:3]|"
     "L = <Ints>|d[<Key>] = <Int>|d['R'] /= 2|print <Any>, <Any>|random.shuffle(L)|"
     "L.sort(cmp=lambda a, b: cmp(a % 3, b % 3))|if <Bool>: n += 1|exec 'n = n / 2 + 5'|"
-    "for k in d: trail.append(k)|x **= 0.5",
+    "for k in d: trail.append(k)|x **= 0.5|random.jumpahead(<Int>)",
 }
 
 

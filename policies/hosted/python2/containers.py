@@ -8,7 +8,7 @@ import collections
 import copyreg
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, ValuesView
 from functools import lru_cache
 from typing import Any
 
@@ -105,13 +105,13 @@ class OldDict(dict[Any, Any]):
     iterkeys = __iter__
 
     def viewkeys(self) -> Any:
-        return collections.abc.KeysView(self)
+        return OldKeysView(self)
 
     def viewvalues(self) -> Any:
-        return collections.abc.ValuesView(self)
+        return ValuesView(self)
 
     def viewitems(self) -> Any:
-        return collections.abc.ItemsView(self)
+        return OldItemsView(self)
 
     def itervalues(self) -> Iterator[Any]:
         return iter(self._arranged(dict.values(self)))
@@ -149,6 +149,18 @@ def old_dict_literal(items: dict[Any, Any]) -> OldDict:
     result = OldDict(items)
     result._room = len(items)
     return result
+
+
+def old_dict_of_keywords(made: Any) -> Any:
+    """`dict(a=1, b=2)`, which was a copy of a dict that got the last keyword first."""
+    return OldDict(reversed(dict.items(made))).copy() if type(made) is OldDict else made
+
+
+def old_merged_keywords(named: dict[str, Any], more: Any) -> OldDict:
+    """The keywords of `f(a=1, b=2, **more)`: a copy of `more`, and then the last one first."""
+    merged = OldDict.copy(more) if isinstance(more, OldDict) else OldDict(more)
+    merged.update(reversed(named.items()))
+    return merged
 
 
 class OldDefaultDict(OldDict, collections.defaultdict[Any, Any]):  # type: ignore[misc]
@@ -211,6 +223,17 @@ class OldFrozenSet(OldMembers, frozenset[Any]):
         self = frozenset.__new__(cls, came)
         self._came = came
         return self
+
+
+class OldKeysView(KeysView[Any]):
+    _from_iterable = OldSet
+
+
+class OldItemsView(ItemsView[Any, Any]):
+    _from_iterable = OldSet
+
+    def __contains__(self, item: Any) -> bool:
+        return item in dict.items(self._mapping)  # type: ignore[attr-defined]
 
 
 def _keep_old_type(kind: type, names: str, arrange: Callable[[Any], Any]) -> None:

@@ -24,7 +24,9 @@ from policies.hosted.python2.containers import (
     OldFrozenSet,
     OldSet,
     old_dict_literal,
+    old_dict_of_keywords,
     old_hash,
+    old_merged_keywords,
 )
 from policies.hosted.python2.ordering import (
     OLD_COMPARISONS,
@@ -202,6 +204,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "_py2_class": old_class,
     "_py2_dict": OldDict,
     "_py2_dict_literal": old_dict_literal,
+    "_py2_dict_of_keywords": old_dict_of_keywords,
     "_py2_divide": old_divide,
     "_py2_divide_in_place": old_divide_in_place,
     "_py2_divisor": OldDivisor,
@@ -209,6 +212,7 @@ OLD_BUILTINS: dict[str, Any] = {
     "_py2_globals": globals,
     "_py2_interpolate": old_interpolate,
     "_py2_locals_around": old_locals,
+    "_py2_merged_keywords": old_merged_keywords,
     "_py2_new_locals": OldLocals,
     "_py2_ordered": OLD_ORDER,
     "_py2_power": old_power,

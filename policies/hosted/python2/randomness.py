@@ -1,5 +1,6 @@
 """Python 2's `random`: after the same seed it draws the same numbers as 2.7."""
 
+import hashlib
 import math
 import random
 from collections.abc import Iterable
@@ -79,7 +80,15 @@ def _old_draws(source: Any) -> dict[str, Any]:
         return share and share / (share + gammavariate(beta, 1.0))
 
     def jumpahead(n: Any) -> None:
-        source.seed(source.getrandbits(64) + old_hash(n))
+        # The state is shuffled by a hash of its text, in which a long integer has an L.
+        version, state, normal = source.getstate()
+        mark = "L" * (isinstance(n, int) and not -(2**63) <= n < 2**63)
+        text = f"{n!r}{mark}({version}, ({'L, '.join(map(str, state))}L), {normal!r})"
+        jump, words = int(hashlib.sha512(text.encode()).hexdigest(), 16), list(state[:-1])
+        for i in range(len(words) - 1, 1, -1):
+            words[i], words[jump % i] = words[jump % i], words[i]
+        words = [(word + i) % 2**32 for i, word in enumerate(words, 1)]
+        source.setstate((version, (*words, len(words)), normal))
 
     draws = randrange, randint, choice, shuffle, sample, gammavariate, betavariate, jumpahead
     return {draw.__name__: draw for draw in draws}

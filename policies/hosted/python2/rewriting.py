@@ -16,7 +16,7 @@ from policies.hosted.python2.scopes import (
     leak_variables,
     node_at,
     parsed_at,
-    unpack_tuple_parameters,
+    receive_old_parameters,
     uses_bare_exec,
     with_class_variables,
 )
@@ -104,7 +104,16 @@ class Python2Rewriter(ast.NodeTransformer):
         is_plain = (name, len(node.args)) in (("str", 1), ("locals", 0), ("vars", 0))
         if is_plain or name in ("eval", "compile", "_py2_exec"):
             self._builtin_calls.append(node)
-        return self.generic_visit(node)
+        self.generic_visit(node)
+        if len(node.keywords) > 1 and not node.keywords[-1].arg:
+            *named, more = node.keywords
+            keys = [node_at(node, ast.Constant, keyword.arg) for keyword in named]
+            written = node_at(node, ast.Dict, keys, [keyword.value for keyword in named])
+            more.value = call_at(node, "_py2_merged_keywords", written, more.value)
+            node.keywords = [more]
+        elif name == "dict" and not node.args and all(keyword.arg for keyword in node.keywords):
+            return call_at(node, "_py2_dict_of_keywords", node)
+        return node
 
     def _loop_over(self, iterable: ast.AST) -> None:
         """A loop over a `range` needs no list."""
@@ -207,13 +216,13 @@ class Python2Rewriter(ast.NodeTransformer):
         return call_at(node, "_py2_set", self.visit_GeneratorExp(members))
 
     def visit_Lambda(self, node: ast.Lambda) -> Any:
-        unpack_tuple_parameters(node)
+        receive_old_parameters(node)
         self._within(OldScope(leaks=False), node)
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
         self._bind(node.name)
-        unpack_tuple_parameters(node)
+        receive_old_parameters(node)
         if self._has_exec and uses_bare_exec(node):
             LocalsInADict(node)
         # Default values belong to the scope around the function.

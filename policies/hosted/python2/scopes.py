@@ -32,15 +32,22 @@ def names_within(node: ast.AST, context: type) -> Iterator[ast.Name]:
     return (n for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context))
 
 
-def unpack_tuple_parameters(function: ast.FunctionDef | ast.Lambda) -> None:
-    for name in (parameter.arg for parameter in function.args.args):
-        if name.startswith(TUPLE_PARAMETER):
-            pattern = bytes.fromhex(name.removeprefix(TUPLE_PARAMETER)).decode()
-            if isinstance(function, ast.FunctionDef):
-                function.body.insert(0, parsed_at(function, f"{pattern} = {name}"))
-            else:
-                unpacked = parsed_at(function, f"(_ for {pattern} in [{name}]).__next__()").value
-                unpacked.func.value.elt, function.body = function.body, unpacked
+def receive_old_parameters(function: ast.FunctionDef | ast.Lambda) -> None:
+    """Unpack the tuples among the parameters, and give `**kwargs` the order of an old dict."""
+    bindings = [
+        (bytes.fromhex(parameter.arg.removeprefix(TUPLE_PARAMETER)).decode(), parameter.arg)
+        for parameter in function.args.args
+        if parameter.arg.startswith(TUPLE_PARAMETER)
+    ]
+    if keywords := function.args.kwarg:
+        bindings.append((keywords.arg, f"_py2_dict({keywords.arg})"))
+    for pattern, value in bindings:
+        if isinstance(function, ast.FunctionDef):
+            has_docstring = ast.get_docstring(function) is not None
+            function.body.insert(has_docstring, parsed_at(function, f"{pattern} = {value}"))
+        else:
+            unpacked = parsed_at(function, f"(_ for {pattern} in [{value}]).__next__()").value
+            unpacked.func.value.elt, function.body = function.body, unpacked
 
 
 def leak_variables(comprehension: ast.ListComp) -> None:

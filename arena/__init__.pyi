@@ -11,8 +11,8 @@ from .league import learner_opponent as learner_opponent
 from .measuring.comparison import Comparison as Comparison
 from .measuring.comparison import compare as compare
 from .measuring.counters.loading import load_policies as load_policies
-from .measuring.counters.measuring import Counters as Counters
 from .measuring.counters.measuring import measure_counters as measure_counters
+from .measuring.counters.result import Counters as Counters
 from .measuring.evaluation import Evaluation as Evaluation
 from .measuring.evaluation import evaluate as evaluate
 from .measuring.ranking.rank import rank as rank

@@ -11,6 +11,7 @@ from arena.cli.options import (
     json_option,
     rules_options,
     seed_option,
+    store_option,
 )
 from arena.cli.output import deliver, refuse_overwriting
 
@@ -21,16 +22,17 @@ from arena.cli.output import deliver, refuse_overwriting
 @seed_option
 @rules_options
 @jobs_option
+@store_option
 @json_option
 @html_option
 def command(bots: tuple[str, ...], **options: Any) -> None:
-    """Measure what a counter earns against each bot, and say why one fails.
+    """Measure what a counter earns against each bot, beside the champion alone.
 
     \b
-    rps counters public_bots/ --games 3
+    rps counters public_bots/ --store counters.db
     """
     from arena.measuring.counters.measuring import measure_counters
 
     refuse_overwriting(options, bots)
-    arguments = {name: options[name] for name in ("games", "seed", "rounds", "signs", "jobs")}
-    deliver(measure_counters(bots, **arguments), options)
+    names = "games", "seed", "rounds", "signs", "jobs", "store"
+    deliver(measure_counters(bots, **{name: options[name] for name in names}), options)

@@ -108,6 +108,7 @@ class Host:
         os.setsid()
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")  # The first to go if memory ends.
+        self.begin_step()  # It imports a module, which it could not do from `find_spec`.
         sys.meta_path.insert(0, self)
         while True:
             reply = answer(self, self._requests.recv())

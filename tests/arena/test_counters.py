@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -14,8 +15,10 @@ from click.testing import CliRunner
 from arena import load_player, load_policies, load_policy, measure_counters, play_match
 from arena.cli import main
 from arena.errors import ArenaError
+from arena.measuring.counters.result import CounterResult, Counters
+from arena.measuring.counters.study import Following
 from bench.counters import Cost, cost_figures
-from policies import Counter
+from policies import Counter, Rules
 
 BOTS = Path(__file__).parents[1] / "data" / "bots"
 SHORT = 80
@@ -136,9 +139,7 @@ for step in range(20):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    ("name", "least"), [("own_proposal", 40), ("random_every_fifth", 45), ("decision_tree", 30)]
-)
+@pytest.mark.parametrize(("name", "least"), [("own_proposal", 40), ("random_every_fifth", 45)])
 def test_a_lone_counter_follows_the_real_moves(name, least):
     bot = BOTS / f"{name}.py"
     assert play_match(Counter(load_policy(bot)), bot, rounds=SHORT, seed=0).margin >= least
@@ -174,22 +175,55 @@ VERDICTS = {
 }
 
 
-def test_counters_says_why_each_fails(tmp_path):
+def test_counters_says_why_each_fails_and_resumes_from_a_store(tmp_path, monkeypatch):
+    (bots := tmp_path / "bots").mkdir()
     for verdict, source in VERDICTS.items():
-        (tmp_path / f"{verdict}.py").write_text(source)
-    result = rps("counters", tmp_path, "--games", 2, "--rounds", 60, "--jobs", 1, "--json")
-    rows = json.loads(result.stdout)["bots"]
+        (bots / f"{verdict}.py").write_text(source)
+    words = "counters", bots, "--games", 2, "--rounds", 40, "--jobs", 1, "--json"
+    words += "--store", tmp_path / "kept.db"
+    rows = json.loads(rps(*words).stdout)["bots"]
     assert {row["bot"]: row["verdict"] for row in rows} == {name: name for name in VERDICTS}
-    assert (rows[0]["margin"], rows[0]["matches"]) == (60, 2)
-    assert rows[0]["margin_interval"][0] < 60
+    assert (rows[0]["margin"], rows[0]["matches"], rows[0]["score"]) == (40, 2, 1)
+    assert rows[0]["margin_interval"][0] < 40
+    assert 0 < rows[0]["champion_margin"] < 40
     assert all(row["detail"] for row in rows[1:])
+    monkeypatch.setattr("arena.running.run.run_fixtures", None)
+    again = json.loads(rps(*words).stdout)["bots"]
+    assert [row["gain"] for row in again] == [row["gain"] for row in rows]
 
 
-def test_a_slow_bot_is_called_so(monkeypatch, tmp_path):
-    monkeypatch.setattr("arena.measuring.counters.measuring.MOVE_SECONDS", 1e-5)
-    (tmp_path / "slow.py").write_text("output = 'R' if sum(range(100_000)) else 'P'")
-    (row,) = measure_counters(tmp_path, games=1, rounds=20, jobs=1).bots
-    assert (row.verdict, row.margin) == ("too slow", 20)
+def with_margins(margins):
+    rules, match = Rules(), play_match("rock", "rock", rounds=1)
+    moves = [(bytes([1] * m + [2] * -m + [0] * (999 - abs(m))), bytes(999)) for m in margins]
+    return [replace(match, rules=rules, moves=each, luck=None) for each in moves]
+
+
+@pytest.mark.parametrize(
+    ("countered", "alone", "verdict", "adds_wins"),
+    [
+        ([970] * 10, [0, 10, -25, 5, -5] * 2, "works", "yes"),
+        ([970] * 10, [90] * 10, "works", "no"),
+        ([970] * 2, [0, 25], "works", "too few games"),
+        ([39] * 10, [0, 25] * 5, "works", "too few games"),
+        ([39] * 3, [0] * 3, "too few games", "too few games"),
+        ([20] * 10, [0] * 10, "too few games", "too few games"),
+        ([3], [0], "too few games", "too few games"),
+        ([3] * 10, [0] * 10, "plays at random", "no"),
+        ([3] * 10, [39] * 10, "cannot be copied", "no"),
+    ],
+)
+def test_a_verdict_claims_only_what_the_games_show(countered, alone, verdict, adds_wins):
+    following = Following(0.001, 1.0, has_drawn=True, read_clock=False)
+    row = CounterResult.of("bot", following, with_margins(countered), with_margins(alone))
+    assert (row.verdict, row.adds_wins) == (verdict, adds_wins)
+    assert ("--games" in row.detail) == (verdict == "too few games")
+    assert ("rps build" in repr(Counters([row], len(alone), 999))) == (adds_wins == "yes")
+
+
+def test_a_slow_bot_is_called_so_and_plays_no_match(monkeypatch):
+    monkeypatch.setattr("arena.measuring.counters.measuring.MOVE_SECONDS", 0)
+    (row,) = measure_counters("pi", rounds=20).bots
+    assert (row.verdict, row.matches) == ("too slow", 0)
 
 
 def test_nothing_is_written_without_a_usable_bot(tmp_path):

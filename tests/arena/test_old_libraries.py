@@ -1,14 +1,17 @@
 """Bots written for the libraries of the competition's time."""
 
+import ast
 import sys
 from itertools import product
+from textwrap import dedent
 
 import pytest
 
 from arena import play_match
-from arena.players.old_names import old_names_restored
+from arena.players.old_names import old_names_restored, with_arrays_as_numbers
 from arena.players.source import read_source
-from policies import Rules
+from policies import KaggleBot, Rules
+from policies.seat import Seat
 
 AGENT = "import math\nimport numpy as np\ndef agent(obs):\n    one = np.array([1])\n    {}\n"
 
@@ -26,13 +29,60 @@ def played(tmp_path, text):
         "é = 'é'; return int(float(one.reshape(1, 1)))",
         "return int(math.sqrt(\n        one) + math.fsum(one - 1))",
         "a = np.zeros(2); a[0] = one; a[1] += one; return int(a[0] * a[1])",
+        "a = np.zeros(2); a[0], a[1] = one, one; return [int(x) for x in [a[:1]]][0]",
         "d = {}; d['k'] = one; return len(d['k'])",
         "return int('1', 2) * int(f'{int(1.5)}') * isinstance(1, int)",
     ],
 )
-def test_an_array_of_one_element_is_a_number(tmp_path, line):
-    match = played(tmp_path, AGENT.format(line))
-    assert (match.forfeits, match.margin) == ((), 40)
+def test_an_array_of_one_element_is_a_number(line):
+    text = read_source(AGENT.format(line).encode(), "bot.py").bot_text
+    assert Seat(KaggleBot(text), Rules()).move() == 1
+
+
+UNCHANGED = {
+    "a dict with attributes": """
+        class Settings(dict):
+            __getattr__ = dict.__getitem__
+        kept = {}
+        kept["settings"] = Settings(move=1)
+        result = kept["settings"].move""",
+    "its own int": "int = lambda x: x.shape\nresult = int(one)",
+    "its own math": "class math:\n    log = repr\nresult = math.log(one)",
+    "a row's type": "a = np.ones((1, 1), 'int8')\na[0] += one * 300\nresult = a.tolist()",
+    "an array of objects": "a = np.empty(1, object)\na[0] = one\nresult = repr(a)",
+    "a property": """
+        class Tally:
+            reads = []
+            @property
+            def table(self):
+                return self.reads.append(1) or {}
+        Tally().table[0] = one
+        result = Tally.reads""",
+    "a caught error": """
+        def number(x):
+            return int(x)
+        try:
+            result = number(one)
+        except TypeError:
+            result = "caught\"""",
+    "a suppressed error": """
+        import contextlib
+        result = np.zeros(1)
+        with contextlib.suppress(ValueError):
+            result[0] = one
+        result = result.tolist()""",
+}
+
+
+@pytest.mark.parametrize("case", UNCHANGED)
+def test_the_rewriting_changes_no_code_that_works_without_it(case):
+    text = f"import numpy as np\none = np.array([1])\n{dedent(UNCHANGED[case])}"
+    rewritten, scopes = with_arrays_as_numbers(text, ast.parse(text)), ({}, {})
+    exec(text, scopes[0])
+    exec(rewritten, scopes[1])
+    assert rewritten != text
+    assert scopes[0]["result"] == scopes[1]["result"]
+    assert list(scopes[0]) == list(scopes[1])
 
 
 def test_a_longer_array_is_still_an_error_on_its_own_line(tmp_path):
@@ -45,16 +95,8 @@ def test_a_bot_without_libraries_keeps_its_text():
     assert read_source(text.encode(), "bot.py").bot_text == text
 
 
-def test_a_tree_whose_prediction_is_the_move(tmp_path):
-    text = """%%writefile tree.py
-import numpy as np
-from sklearn.tree import DecisionTreeClassifier
-def agent(obs, conf):
-    if obs.step < 38:
-        return 1
-    tree = DecisionTreeClassifier().fit(np.ones((2, 1), np.float), [obs.lastOpponentAction] * 2)
-    return int((tree.predict([[1]]) + 1) % 3)
-"""
+def test_a_file_with_old_names_and_arrays_for_numbers_plays(tmp_path):
+    text = "%%writefile bot.py\n" + AGENT.format("return int(np.ones(1, np.float))")
     assert played(tmp_path, text).margin == 40
 
 

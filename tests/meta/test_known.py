@@ -1,8 +1,17 @@
 """The layer that recognises known bots."""
 
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
 import numpy as np
+import psutil
 import pytest
 
+from agent import make_agent
 from bench.generated_bots import GENERATORS, bot_source
 from meta import KnownBots, PlayForResult, champion, with_known
 from meta.presets import PRESETS
@@ -49,26 +58,116 @@ def test_a_bot_that_changes_its_ways_is_no_longer_countered(duel):
     assert payoffs[10:100].min() == payoffs[115:].min() == 1
 
 
+HANGS, ENDS = "process hung", "process ended"
+THREAD = "import threading; threading.Thread(target=lambda: {}, daemon=True).start()"
+# What a bot does at step 3, and what the log then says of it, if anything.
 FAULTS = {
-    "ModuleNotFoundError": "import a_library_that_nobody_has",
-    "ZeroDivisionError": "1 / 0",
-    "SystemExit": "import os; os._exit(1)",
-    "EOFError": "input()",
-    "RecursionError": "agent(observation)",
-    "took over": "while True: pass",
+    "import a_library_that_nobody_has": "ModuleNotFoundError",
+    "import os; os._exit(1)": "SystemExit",
+    "raise KeyboardInterrupt": "KeyboardInterrupt",
+    "input()": "EOFError",
+    "agent(observation)": "RecursionError",
+    "while True: pass": "took over",
+    "import queue; queue.Queue().get()": HANGS,
+    "import itertools; max(itertools.cycle([0]))": HANGS,
+    "import subprocess; subprocess.run(['sleep', '99'])": HANGS,
+    "import ctypes; ctypes.string_at(0)": ENDS,
+    THREAD.format("__import__('signal').raise_signal(9)"): ENDS,
+    "import numpy as np; np.ones(10**8)": "over 150 MB",
+    "import signal; signal.setitimer(signal.ITIMER_REAL, 0.5)": "",
+    "import subprocess; subprocess.Popen(['sleep', '98'], start_new_session=True)": "",
+    "import math, numpy as np; math.floor = math.log = np.random.default_rng = None": "",
+    "import os; os.write(1, b'out'); os.write(2, b'err')": "",
 }
+GOOD = ContestScript("import math\nn = n + 1 if input else 0\noutput = 'RRRRRP'[math.floor(n % 6)]")
 
 
-@pytest.mark.parametrize("reason", FAULTS)
-def test_a_bot_that_fails_in_mid_match_costs_only_itself(reason, duel, capsys):
-    source = f"def agent(observation):\n if observation.step == 3:\n  {FAULTS[reason]}\n return 0"
-    policy = KnownBots(Random(), [KaggleBot(source, "broken"), ContestScript("output = 'R'")])
+@pytest.fixture
+def no_process_is_left(monkeypatch):
+    monkeypatch.setenv("LEFT_BY", mark := f"{os.getpid()}")
+    before = psutil.Process().children()
+    yield
+    assert psutil.Process().children() == before
+    sleepers = [each for each in psutil.process_iter(["name"]) if each.info["name"] == "sleep"]
+    with suppress(psutil.Error):
+        assert not [each for each in sleepers if each.environ().get("LEFT_BY") == mark]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_bot_that_fails_costs_only_itself(fault, capfd, monkeypatch, no_process_is_left):
+    monkeypatch.setattr("meta.known.HANG_SECONDS", 0.5)
+    monkeypatch.setattr("policies.hosted.host.IMPORT_SECONDS", 0)
+    source = f"def agent(observation):\n if observation.step == 3:\n  {fault}\n return 0"
     with Supervision():
-        payoffs, _ = duel(policy, Constant(0), Rules(rounds=40))
-    assert payoffs[20:].min() == 1
-    (line,) = capsys.readouterr().err.splitlines()
-    assert "benched broken" in line
-    assert reason in line
+        seat = Seat(KnownBots(Random(), [KaggleBot(source, "broken"), GOOD]), Rules(), 0)
+    for step in range(40):
+        seat.update(seat.move(), int(step % 6 == 5))
+        time.sleep(0.6 * (step == 4 and "setitimer" in fault))
+    assert seat.policy.explain()["row"] == "Counter(script)"
+    out, log = capfd.readouterr()
+    assert (out, log.count("\n")) == ("", bool(FAULTS[fault]))
+    assert not log or ("benched broken" in log and FAULTS[fault] in log)
+
+
+def test_a_bot_that_waits_is_dropped_although_it_fits(duel, capsys, monkeypatch):
+    monkeypatch.setattr("meta.lineup.LOADING_SECONDS", 0.1)
+    waiter = KaggleBot("import threading\nagent = lambda o: threading.Event().wait(0.3) * 0")
+    with Supervision():
+        duel(KnownBots(Random(), [waiter], move_seconds=0.05), Constant(0), Rules(rounds=30))
+    assert "took over 0.05 s a move" in capsys.readouterr().err
+
+
+def test_an_agent_on_a_new_thread_for_each_move_wins_and_ends_its_processes(no_process_is_left):
+    agent, moves = make_agent(PlayForResult(knowing([ContestScript("output = 'R'")]))), []
+
+    def move(step):
+        moves.append(agent({"step": step, "lastOpponentAction": 0}, {"episodeSteps": 201}))
+
+    before = len(psutil.Process().children(recursive=True))
+    for step in range(200):
+        if step == 9:
+            assert len(psutil.Process().children(recursive=True)) == before + 2
+        thread = threading.Thread(target=move, args=[step])
+        thread.start()
+        thread.join()
+    assert moves[10:30] == [1] * 20
+    assert len(psutil.Process().children(recursive=True)) == before
+
+
+def test_the_host_ends_with_a_killed_owner(tmp_path):
+    program = """
+from policies.hosted.host import Host
+host = Host(lambda host, spin: spin and sum(range(10**15)) or "ready", 600)
+host.send(False), host.receive(60), host.send(True), print(flush=True), input()
+"""
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with psutil.Popen([sys.executable, "-c", program], env=environment, **pipes) as owner:
+        owner.stdout.readline()
+        _keeper, host = owner.children(recursive=True)
+        owner.kill()
+    host.wait(60)
+    deadline = time.monotonic() + 60
+    while list(tmp_path.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("refusal", ["in the agent", "in the keeper", "no such call"])
+def test_where_no_process_can_start_the_policy_plays_on(refusal, duel, monkeypatch, capsys):
+    fork, agent = os.fork, os.getpid()
+
+    def refusing():
+        if refusal == "in the keeper" and os.getpid() == agent:
+            return fork()
+        raise BlockingIOError(11, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(os, "fork", refusing)
+    if refusal == "no such call":
+        monkeypatch.delattr(os, "fork")
+    alone = duel(Frequency(), GOOD)[0].tolist()
+    assert duel(knowing([GOOD], Frequency()), GOOD)[0].tolist() == alone
+    assert capsys.readouterr().err.count("no process can be started") == 1
 
 
 def test_bots_for_three_signs_are_left_out_at_five(duel):

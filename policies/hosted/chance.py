@@ -14,17 +14,6 @@ RANDOM_FUNCTIONS = [name for name in random.__all__ if hasattr(random.Random, na
 CLOCK_FUNCTIONS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 
 
-def private_random_functions(seed: int) -> dict[str, Any]:
-    """The functions of the `random` module, bound to a generator of their own."""
-    generator = random.Random(seed)
-
-    def reseed(a: Any = None, version: int = 2) -> None:
-        # A bare `seed()` would ask the operating system, and the match could not be repeated.
-        generator.seed(generator.getrandbits(64) if a is None else a, version)
-
-    return {name: getattr(generator, name) for name in RANDOM_FUNCTIONS} | {"seed": reseed}
-
-
 class Chance:
     """Gives a bot generators and a clock that follow from one seed, and notes when it uses them.
 

@@ -1,5 +1,7 @@
 """A model of a learner that is none of the known ones, but a little like several."""
 
+import math
+
 import numpy as np
 
 from policies.rules import Distribution
@@ -18,18 +20,20 @@ class LearnerBlend:
     """
 
     def __init__(self, priors: Distribution) -> None:
-        learners = (1 - BLEND_RANDOM_SHARE) * priors / priors.sum()
-        self._shares = self._start = np.append(learners, BLEND_RANDOM_SHARE)
+        self._shares = (1 - BLEND_RANDOM_SHARE) * priors / priors.sum()
+        self._restart, self._ones = BLEND_RESTART * self._shares, np.ones(len(priors))
+        self._random_share = BLEND_RANDOM_SHARE
 
     def outlook(self, plays: Distribution, worth: Distribution) -> tuple[Distribution, ...]:
         """The mixture's next move and what our moves are worth, from each learner's."""
-        self._plays = plays
-        shares = self._shares[:-1]
-        return shares.dot(plays) + self._shares[-1] / 3, shares.dot(worth)
+        self._plays, self._mixed = plays, self._shares.dot(plays) + self._random_share / 3
+        return self._mixed, self._shares.dot(worth)
 
     def update(self, theirs: int) -> None:
         """Move the shares towards the learners that foresaw this move."""
-        chances = np.append(self._plays[:, theirs], 1 / 3)
-        steps = np.minimum(chances / self._shares.dot(chances) - 1, BLEND_LARGEST_STEP)
-        shares = self._shares * np.exp(BLEND_RATE * steps)
-        self._shares = shares * ((1 - BLEND_RESTART) / shares.sum()) + BLEND_RESTART * self._start
+        rate, most = BLEND_RATE / self._mixed.item(theirs), BLEND_RATE * (1 + BLEND_LARGEST_STEP)
+        shares = self._shares * np.exp(np.minimum(self._plays[:, theirs] * rate, most))
+        random_share = self._random_share * math.exp(min(rate / 3, most))
+        scale = (1 - BLEND_RESTART) / (float(shares.dot(self._ones)) + random_share)
+        self._shares = shares * scale + self._restart
+        self._random_share = random_share * scale + BLEND_RESTART * BLEND_RANDOM_SHARE

@@ -1,4 +1,4 @@
-"""Models of learners that sample a guess from one table of counts."""
+"""Models of learners that sample a guess from tables of counts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
@@ -8,6 +8,7 @@ import numpy as np
 from meta.steering.models import LearnerModel
 from meta.steering.plans import counts_outlook
 from meta.steering.tables import CountTable, CountTables
+from meta.steering.trees import TREE_NAMES, TREE_TABLES, ContextTrees
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting
 
@@ -29,7 +30,10 @@ COMMON_DECAYS = (1.0, 0.99, 0.97, 0.9)
 
 
 class CommonLearners(LearnerModel):
-    """Frequencies, transitions and n-grams at several rates of forgetting, and geometry."""
+    """Frequencies, transitions and n-grams at several rates of forgetting; geometry; and trees.
+
+    A tree's forecast is a mean of its depths' forecasts, so its plan is the same mean of theirs.
+    """
 
     def start(self, rules: Rules) -> None:
         super().start(rules)
@@ -45,12 +49,18 @@ class CommonLearners(LearnerModel):
             origin = "my move after the longest match"
             priors[CountTable((), origin, decay, 1 / (1 - decay) / 3)] = prior
         self.priors = {table.describe(): prior for table, prior in priors.items()}
-        self._tables = CountTables(list(priors), rules.rounds)
+        self.priors |= dict.fromkeys(TREE_NAMES, 2.0)
+        self._tables = CountTables([*priors, *TREE_TABLES], rules.rounds)
+        self._trees = ContextTrees(self._tables)
+        self._mix = np.eye(len(self.priors), len(self._tables.counts))
 
     def outlook(self) -> tuple[Distribution, Distribution]:
-        return self._tables.outlook()
+        self._plays, worth = self._tables.outlook()
+        self._mix[-len(TREE_NAMES) :] = self._trees.weights()
+        return self._mix.dot(self._plays), self._mix.dot(worth)
 
     def update(self, mine: int, theirs: int) -> None:
+        self._trees.update(self._plays, mine)
         self._tables.update(mine, theirs)
 
 

@@ -19,9 +19,11 @@ def _best_replies_to_three() -> Distribution:
 
 
 _BEST_OF_THREE = _best_replies_to_three()
+# For the first, second and third sample: which move it is, in each of those threes.
+_SAMPLE_1, _SAMPLE_2, _SAMPLE_3 = (np.eye(3)[:, moves.ravel()] for moves in np.indices((3, 3, 3)))
 
 
 def plays_by_habit(plays: Distribution) -> list[Distribution]:
     """For each habit, the next moves of the learners whose single samples are `plays`."""
-    pairs = (plays[:, :, None] * plays[:, None]).reshape(-1, 9, 1)
-    return [plays, plays / 2 + 1 / 6, (pairs * plays[:, None]).reshape(-1, 27).dot(_BEST_OF_THREE)]
+    threes = plays.dot(_SAMPLE_1) * plays.dot(_SAMPLE_2) * plays.dot(_SAMPLE_3)
+    return [plays, plays * 0.5 + 1 / 6, threes.dot(_BEST_OF_THREE)]

@@ -14,7 +14,6 @@ from meta.steering.counting import CommonLearners
 from meta.steering.flattening import FlatteningLearners
 from meta.steering.habits import HABIT_PRIORS, plays_by_habit
 from meta.steering.models import LearnerModel
-from meta.steering.trees import TreeLearners
 from policies.policy import PolicyError
 from policies.rules import Distribution, Rules
 
@@ -136,7 +135,7 @@ class SteerLearners(Selector):
         return np.concatenate([plays, [blend_plays]]), np.concatenate([worth, [blend_worth]])
 
     def _started_models(self) -> list[LearnerModel]:
-        models = [CommonLearners(), TreeLearners(), FlatteningLearners()]
+        models = [CommonLearners(), FlatteningLearners()]
         for model in self.models:
             if not isinstance(model, LearnerModel):
                 raise PolicyError(

@@ -17,6 +17,10 @@ PLAN_STEP = 0.05
 PLAN_STEPS = 50
 # The grid cannot resolve smaller leanings, so they are planned for as if they were this large.
 SMALLEST_LEANING = 0.04
+# A product with this puts a line's sum in each of its places, sooner than NumPy broadcasts one.
+LINE_SUMS = np.ones((3, 3))
+BEATING_MOVES = Rules().replies
+_GRID_STRIDES = np.outer([0, PLAN_GRID + 1, 1], [3.0] * 3)
 
 
 def _interpolation(shares: Distribution) -> tuple[NDArray[np.intp], Distribution]:
@@ -35,7 +39,8 @@ def _interpolation(shares: Distribution) -> tuple[NDArray[np.intp], Distribution
 def _plan_table() -> Distribution:
     """Each move's worth over the rest of the match, less the mean of the three.
 
-    The axes are: whether the counts keep growing; steps left and grid point; move.
+    The first line is for counts that fade, and the second is what growing ones add to that.
+    Each goes by steps left, then grid point, then move.
     """
     paper, scissors = np.indices((PLAN_GRID + 1, PLAN_GRID + 1)).reshape(2, -1) / PLAN_GRID
     shares = np.stack([np.maximum(1 - paper - scissors, 0), paper, scissors], axis=1)
@@ -50,7 +55,8 @@ def _plan_table() -> Distribution:
         worths = now + growth * (value.take(points, axis=1) * weights).sum(axis=1)
         table[:, step] = (worths - worths.mean(axis=1, keepdims=True)).swapaxes(1, 2)
         value = worths.max(axis=1)
-    return table.reshape(2, -1, 3)
+    table[1] -= table[0]
+    return table.reshape(2, -1)
 
 
 def counts_outlook(
@@ -59,21 +65,22 @@ def counts_outlook(
     """What learners with these counts of our moves play, and what our moves are worth.
 
     Each samples a guess from its counts and beats it. It multiplies them by its decay whenever
-    it adds to them, and will do so about `visits` more times after this round.
+    it adds to them, and will do so about `visits` more times after this round. Those two have a
+    line for each learner, and are quickest in the shape of the counts.
     """
-    totals = counts.dot(np.ones(3))
-    shares = counts / totals[:, None]
+    totals = counts.dot(LINE_SUMS)
+    shares = counts / totals
     next_totals = decays * totals + 1
-    turnovers = np.maximum(np.log1p(visits / next_totals), visits * (1 - decays))
-    steps = np.minimum(turnovers / PLAN_STEP, PLAN_STEPS - 1).astype(np.intp)
-    fading, growing = _plan_table().take(steps * (PLAN_GRID + 1) ** 2 + _grid_point(shares), axis=1)
-    growth = np.maximum(next_totals - totals, 0)[:, None]
-    return shares.take((2, 0, 1), axis=1), fading + growth * (growing - fading)
+    turnovers = np.maximum(np.log1p(visits / next_totals), visits * (1.0 - decays))
+    steps = np.floor(np.minimum(turnovers / PLAN_STEP, PLAN_STEPS - 1.0))
+    leanings = shares - 1 / 3
+    sizes = np.minimum(np.sqrt((leanings * leanings).dot(LINE_SUMS)) + 1e-9, SMALLEST_LEANING)
+    points = np.rint(leanings * (PLAN_GRID * SMALLEST_LEANING) / sizes).dot(_GRID_STRIDES)
+    places = steps * (3.0 * (PLAN_GRID + 1) ** 2) + points + _grid_centres(len(counts))
+    plans = _plan_table().take(places.astype(np.intp), 1).astype(float)
+    return shares.dot(BEATING_MOVES), plans[0] + np.maximum(next_totals - totals, 0.0) * plans[1]
 
 
-def _grid_point(shares: Distribution) -> NDArray[np.intp]:
-    leanings = shares[:, 1:] - 1 / 3
-    paper, scissors = leanings.T
-    sizes = np.sqrt(2 * (paper * paper + scissors * scissors + paper * scissors))
-    leanings *= np.maximum(SMALLEST_LEANING / (sizes + 1e-9), 1)[:, None]
-    return np.rint((leanings + 1 / 3) * PLAN_GRID).astype(np.intp).dot((PLAN_GRID + 1, 1))
+@cache
+def _grid_centres(learners: int) -> Distribution:
+    return np.full((learners, 3), PLAN_GRID / 3).dot(_GRID_STRIDES) + np.arange(3)

@@ -10,7 +10,7 @@ from meta.steering.flattening import FlatteningLearners
 from meta.steering.habits import plays_by_habit
 from meta.steering.plans import counts_outlook
 from meta.steering.tables import CountTable, CountTables
-from meta.steering.trees import DepthWeights, TreeLearners
+from meta.steering.trees import TREE_TABLES, ContextTrees
 from policies import POLICIES, Constant, Geometry, PolicyError, Rules, check_policy
 from policies.seat import Seat
 
@@ -64,7 +64,7 @@ def test_a_table_counts_our_moves_in_its_context(table, counts):
 
 @given(games)
 def test_every_model_gives_a_distribution_and_a_plan_for_each_learner(game):
-    for model in (CommonLearners(), TreeLearners(), FlatteningLearners()):
+    for model in (CommonLearners(), FlatteningLearners()):
         model.start(Rules(rounds=40))
         for mine, theirs in game:
             plays, worth = model.outlook()
@@ -108,10 +108,12 @@ def test_the_best_reply_to_three_samples_is_sharper_than_one_sample():
 
 
 def test_a_tree_trusts_the_depth_that_foresaw_the_move():
-    tree = DepthWeights(switching=False)
-    assert tree.weights([0, 1, 2]) == [0.5, 0.25, 0.25]
-    tree.update([0.2, 0.2, 0.8])
-    assert tree.weights([0, 1, 2]) == pytest.approx(np.array([0.1, 0.05, 0.2]) / 0.35)
+    tables = CountTables(TREE_TABLES, rounds=10)
+    trees, plays = ContextTrees(tables), np.full((len(TREE_TABLES), 3), 0.2)
+    assert trees.weights()[1, :3].tolist() == [0.5, 0.25, 0.125]
+    plays[2, 1] = 0.8
+    trees.update(plays, mine=0)
+    assert trees.weights()[1, :3] == pytest.approx(np.array([0.1, 0.05, 0.1]) / 0.275)
 
 
 def test_a_blend_settles_on_a_mixture_and_not_on_one_learner():

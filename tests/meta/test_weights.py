@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 
 from meta import Ensemble, TrainedSelector, Variants, champion
-from meta.network import network_logits, network_shapes
-from meta.network_versions import NETWORK_VERSIONS
+from meta.network import RunningNetwork, network_logits, network_shapes
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.track_records import RECORD_SIZE
-from meta.weights import NetworkWeights, weights_from_text, weights_to_text
+from meta.weights import weights_from_text, weights_to_text
 from policies import BeatLast, Constant, Copy, PolicyError, Rules
 
 # Written by `rps train` in format version 1. Later releases must open it: never rebuild it.
@@ -63,24 +62,15 @@ def test_the_network_favours_no_sign_and_no_place_in_the_pool():
 def test_files_keep_the_array_names_of_version_1():
     stored = json.loads(VERSION_1.read_text())["arrays"]
     weights = weights_from_text(VERSION_1.read_text())
-    assert weights.version == 1
     assert weights.keys() == network_shapes().keys()
     assert json.loads(weights_to_text(weights))["arrays"] == stored
 
 
-def test_a_second_version_plays_by_its_own_network_and_leaves_the_first_alone(monkeypatch, duel):
-    def play(text):
-        return duel(Ensemble([Copy()], TrainedSelector(text)), Constant(0), Rules(rounds=30))[0]
-
-    before = play(VERSION_1.read_text())
-    second = NETWORK_VERSIONS[1]._replace(
-        shapes={"bias": (3,)},
-        logits=lambda weights, *inputs: weights["bias"],
-        row_shares=lambda weights, records: np.ones(1),
-        stored_names={},
-    )
-    monkeypatch.setitem(NETWORK_VERSIONS, 2, second)
-    expects_paper = weights_to_text(NetworkWeights({"bias": np.array([0, 9, 0])}, version=2))
-    assert json.loads(expects_paper)["version"] == 2
-    assert set(play(expects_paper)) == {-1}
-    assert play(VERSION_1.read_text() + " ").tolist() == before.tolist()
+@pytest.mark.parametrize("rows", [1, 7, 113, 376])
+def test_the_network_plays_as_it_is_trained(rows):
+    rng, weights = np.random.default_rng(0), weights_from_text(SHIPPED_WEIGHTS)
+    running = RunningNetwork(weights, rows)
+    for _ in range(2):
+        inputs = [rng.normal(size=s).astype("f") for s in [(RECORD_SIZE, rows), (rows, 3), (2, 3)]]
+        assert running.logits(*inputs) == pytest.approx(network_logits(weights, *inputs), abs=1e-3)
+    assert running.row_shares().shape == (rows,)

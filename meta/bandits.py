@@ -6,13 +6,19 @@ import numpy as np
 
 from meta.pool import RowLabel
 from meta.selector import Selector
+from policies.policy import SPARE_DRAWS, spare_generator
+from policies.ranges import (
+    NonNegative,
+    Positive,
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
 class CountingSelector(Selector):
     """Keeps each row's decayed wins, draws and losses, and follows the row valued highest."""
 
-    def __init__(self, decay: float = 0.95, step: float = 3.0, prior: float = 1.0) -> None:
+    def __init__(self, decay: Share = 0.95, step: NonNegative = 3.0, prior: Positive = 1.0) -> None:
         self.decay = decay
         self.step = step
         self.prior = prior
@@ -20,21 +26,29 @@ class CountingSelector(Selector):
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
         self._counts = np.zeros((3, len(labels)))
+        self._spare_rng = spare_generator(rng)
         results = np.array([1, 0, -1])[:, None]
         self._tallies = [self.step * (column == results) for column in rules.payoff.T]
 
-    def value(self, counts: Distribution) -> Distribution:
+    def value(self, counts: Distribution, rng: np.random.Generator) -> Distribution:
         """Each row's worth this round, from its wins, draws and losses."""
         raise NotImplementedError
 
     def select(self, rows: Distribution) -> Distribution:
-        self._values = self.value(self._counts + self.prior)
+        self._values = self.value(self._counts + self.prior, self.rng)
         self.leader = int(self._values.argmax())
         return rows[self.leader]
 
+    def chances(self, rows: Distribution) -> Distribution | None:
+        if type(self).select is not CountingSelector.select:
+            return None
+        counts = (self._counts + self.prior)[:, None].repeat(SPARE_DRAWS, 1)
+        leaders = [self.leader, *self.value(counts, self._spare_rng).argmax(1).tolist()]
+        return np.add.reduce(rows.take(leaders, 0)) / len(leaders)
+
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._counts *= self.decay
-        self._counts += self._tallies[theirs] @ rows.T
+        self._counts += self._tallies[theirs].dot(rows.T)
 
     def row_scores(self) -> Distribution:
         return self._values
@@ -49,7 +63,7 @@ class MostWins(CountingSelector):
         prior: What is added to every count before a row is valued.
     """
 
-    def value(self, counts: Distribution) -> Distribution:
+    def value(self, counts: Distribution, rng: np.random.Generator) -> Distribution:
         return counts[0]
 
 
@@ -62,9 +76,9 @@ class ThompsonSampling(CountingSelector):
         prior: What is added to every count before a row is valued.
     """
 
-    def value(self, counts: Distribution) -> Distribution:
+    def value(self, counts: Distribution, rng: np.random.Generator) -> Distribution:
         wins, draws, losses = counts
-        return self.rng.beta(wins + draws / 2, losses + draws / 2)
+        return rng.beta(wins + draws / 2, losses + draws / 2)
 
 
 class DirichletSampling(CountingSelector):
@@ -76,6 +90,6 @@ class DirichletSampling(CountingSelector):
         prior: What is added to every count before a row is valued.
     """
 
-    def value(self, counts: Distribution) -> Distribution:
-        wins, draws, losses = self.rng.standard_gamma(counts)
+    def value(self, counts: Distribution, rng: np.random.Generator) -> Distribution:
+        wins, draws, losses = rng.standard_gamma(counts)
         return (wins - losses) / (wins + draws + losses)

@@ -41,6 +41,10 @@ class Ensemble(Policy):
     def predict(self) -> Distribution:
         return self._next
 
+    def chances(self) -> Distribution:
+        averaged = self._selector.chances(self._rows)
+        return self._next if averaged is None else averaged
+
     def update(self, mine: int, theirs: int) -> None:
         self._selector.update(self._rows, mine, theirs)
         self._pool.update(mine, theirs)

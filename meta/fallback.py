@@ -6,6 +6,10 @@ import numpy as np
 
 from meta.odds import lead_is_safe
 from policies.policy import PolicyLike, checked_distribution
+from policies.ranges import (
+    AnyNumber,
+    Share,
+)
 from policies.rules import Distribution, Rules
 from policies.seat import sample_move
 from policies.transforms import Wrapper
@@ -31,13 +35,13 @@ class RandomFallback(Wrapper):
     def __init__(
         self,
         policy: PolicyLike,
-        decay: float = 0.93,
-        safe_chance: float = 0.92,
-        protect_probability: float = 0.92,
-        hot_form: float = 6.0,
-        cold_form: float = -4.0,
-        retreat_probability: float = 0.8,
-        opening: tuple[float, float] = (0.1, 0.2),
+        decay: Share = 0.93,
+        safe_chance: Share = 0.92,
+        protect_probability: Share = 0.92,
+        hot_form: AnyNumber = 6.0,
+        cold_form: AnyNumber = -4.0,
+        retreat_probability: Share = 0.8,
+        opening: tuple[Share, Share] = (0.1, 0.2),
     ) -> None:
         super().__init__(policy)
         self.decay = decay
@@ -58,6 +62,10 @@ class RandomFallback(Wrapper):
     def predict(self) -> Distribution:
         return self.rules.equilibrium if self._reason else self.rules.pure[self._chosen]
 
+    def chances(self) -> Distribution:
+        share = max((chance for _, chance in self._reasons), default=0)
+        return (1 - share) * np.asarray(self.inner.chances()) + share * self.rules.equilibrium
+
     def update(self, mine: int, theirs: int) -> None:
         self._round += 1
         self._margin += int(self.rules.payoff[mine, theirs])
@@ -74,17 +82,18 @@ class RandomFallback(Wrapper):
     def _decide(self) -> None:
         chances = checked_distribution(self.inner.predict(), self.rules, self.inner)
         self._chosen = sample_move(chances, self.rng)
-        self._reason = self._reason_to_overrule(self.rng.random())
+        self._reasons, luck = self._reasons_to_overrule(), self.rng.random()
+        self._reason = next((reason for reason, chance in self._reasons if luck < chance), "")
 
-    def _reason_to_overrule(self, luck: float) -> str:
+    def _reasons_to_overrule(self) -> list[tuple[str, float]]:
+        """Each reason that holds, with the probability of acting on it. One draw decides all."""
         if self._form >= self.hot_form:
-            return ""
+            return []
         if self._round < self._opening_rounds:
-            return "opening"
-        if self._form < self.cold_form and luck < self.retreat_probability:
-            return "retreating"
-        left = self.rules.rounds - self._round
-        safe = lead_is_safe(self._margin, left, self.rules, self.safe_chance)
-        if safe and luck < self.protect_probability:
-            return "protecting a win"
-        return ""
+            return [("opening", 1)]
+        reasons = [("retreating", self.retreat_probability)] if self._form < self.cold_form else []
+        if lead_is_safe(
+            self._margin, self.rules.rounds - self._round, self.rules, self.safe_chance
+        ):
+            reasons.append(("protecting a win", self.protect_probability))
+        return reasons

@@ -1,11 +1,17 @@
 """The online logistic mixer."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from meta.forecaster import Forecaster, softmax_rows
 from meta.pool import RowLabel, shifted_rows
+from policies.ranges import (
+    NOT_EMPTY,
+    NonNegative,
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -22,10 +28,10 @@ class Mixer(Forecaster):
 
     def __init__(
         self,
-        rates: Sequence[float] = (0.0, 0.0003, 0.001, 0.004, 0.015),
-        shrink: float = 1.0,
-        decay: float = 0.99,
-        sharpness: float = 150.0,
+        rates: Annotated[Sequence[NonNegative], NOT_EMPTY] = (0.0, 0.0003, 0.001, 0.004, 0.015),
+        shrink: NonNegative = 1.0,
+        decay: Share = 0.99,
+        sharpness: NonNegative = 150.0,
     ) -> None:
         self.rates = rates
         self.shrink = shrink

@@ -2,10 +2,15 @@
 
 import numpy as np
 
+from policies.part import Part
+from policies.ranges import (
+    CountFromZero,
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
-class DecayedScores:
+class DecayedScores(Part):
     """Each row's `totals`: the payoffs that it would have earned, older ones counting less.
 
     Args:
@@ -26,11 +31,11 @@ class DecayedScores:
 
     def __init__(
         self,
-        count: int,
+        count: CountFromZero,
         rules: Rules,
         rng: np.random.Generator,
-        decay: float,
-        drop: float = 0.0,
+        decay: Share,
+        drop: Share = 0.0,
         clip: bool = False,
     ) -> None:
         self.totals = np.zeros(count)

@@ -8,8 +8,11 @@ import numpy as np
 
 from meta.pool import RowLabel
 from meta.scoring import DecayedScores
-from policies.part import Part
-from policies.policy import PolicyError, checked_distribution
+from policies.part import Part, readable_name
+from policies.policy import PolicyError, checked_distribution, function_label
+from policies.ranges import (
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -51,6 +54,10 @@ class Selector(Part):
         """The probability of playing each sign next."""
         raise NotImplementedError(f"{self.label()} needs a select method")
 
+    def chances(self, rows: Distribution) -> Distribution | None:
+        """The last selection averaged over its draws, if it can tell: see `Policy.chances`."""
+        return None
+
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         """Learn from the moves really played."""
 
@@ -81,7 +88,7 @@ class FunctionSelector(Selector):
         decay: What the scores are multiplied by each round.
     """
 
-    def __init__(self, function: Callable[..., Any], decay: float = 0.95) -> None:
+    def __init__(self, function: Callable[..., Any], decay: Share = 0.95) -> None:
         self.function = function
         self.decay = decay
 
@@ -104,7 +111,7 @@ class FunctionSelector(Selector):
         return self._scores.totals
 
     def label(self) -> str:
-        return getattr(self.function, "__name__", "function")
+        return function_label(self.function)
 
 
 SelectorLike = Selector | Callable[..., Any]
@@ -119,7 +126,8 @@ def as_selector(selector: SelectorLike) -> Selector:
     if callable(selector) and not inspect.isclass(selector):
         return FunctionSelector(selector)
     raise PolicyError(
-        f"{selector!r:.60} is not a selector; subclass Selector or give a function f(rows, scores)"
+        f"{readable_name(selector)} is not a selector; "
+        "subclass Selector or give a function f(rows, scores)"
     )
 
 

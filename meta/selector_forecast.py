@@ -7,6 +7,9 @@ import numpy as np
 from meta.forecaster import Forecaster, beaten_moves, softmax_rows
 from meta.pool import RowLabel
 from meta.selector import Selector, SelectorLike, started_selector
+from policies.ranges import (
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 SELECTOR_TRUSTS = np.array([0.0, 0.05, 0.15, 0.4, 0.95])
@@ -20,7 +23,7 @@ class SelectorForecast(Forecaster):
         decay: How much of its record it keeps from round to round.
     """
 
-    def __init__(self, selector: SelectorLike, decay: float = 0.99) -> None:
+    def __init__(self, selector: SelectorLike, decay: Share = 0.99) -> None:
         self.selector = selector
         self.decay = decay
 

@@ -1,12 +1,19 @@
 """The selector of selectors."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from meta.pool import RowLabel
 from meta.scoring import DecayedScores
 from meta.selector import Selector, SelectorLike, started_selector
+from policies.ranges import (
+    NOT_EMPTY,
+    NonNegative,
+    Positive,
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -28,12 +35,12 @@ class SelectorOfSelectors(Selector):
 
     def __init__(
         self,
-        selectors: Sequence[SelectorLike],
-        decay: float = 0.95,
-        sharpness: float = 3.0,
-        prior: float = 0.01,
-        indecisive: float = 0.84,
-        quorum: float = 0.2,
+        selectors: Annotated[Sequence[SelectorLike], NOT_EMPTY],
+        decay: Share = 0.95,
+        sharpness: NonNegative = 3.0,
+        prior: Positive = 0.01,
+        indecisive: NonNegative = 0.84,
+        quorum: Share = 0.2,
     ) -> None:
         self.selectors = selectors
         self.decay = decay

@@ -1,13 +1,20 @@
 """Policy selectors that go by decayed scores."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from meta.pool import RowLabel
 from meta.scoring import DecayedScores
 from meta.selector import Selector
+from policies.ranges import (
+    NOT_EMPTY,
+    NonNegative,
+    Share,
+)
 from policies.rules import Distribution, Rules
+from policies.settings import require_setting
 from policies.transforms import strict_rows
 
 
@@ -31,11 +38,12 @@ class TopRows(Selector):
 
     def __init__(
         self,
-        decay: float = 0.93,
-        drop: float = 0.0,
+        decay: Share = 0.93,
+        drop: Share = 0.0,
         clip: bool = False,
-        weights: Sequence[float] = (0.7, 0.2, 0.1),
+        weights: Annotated[Sequence[NonNegative], NOT_EMPTY] = (0.7, 0.2, 0.1),
     ) -> None:
+        require_setting(weights[0] > 0, self, "give the best row a weight above 0")
         self.decay = decay
         self.drop = drop
         self.clip = clip
@@ -76,7 +84,7 @@ class WeightedVote(Selector):
         power: A row's vote is its score to this power. The higher, the more the best rows count.
     """
 
-    def __init__(self, decay: float = 0.93, power: float = 2.0) -> None:
+    def __init__(self, decay: Share = 0.93, power: NonNegative = 2.0) -> None:
         self.decay = decay
         self.power = power
 

@@ -9,6 +9,10 @@ from meta.forecaster import Forecaster, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
 from policies.policy import Policy, started
+from policies.ranges import (
+    AnyNumber,
+    Share,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -33,9 +37,9 @@ class Steer(Selector):
         forecaster: Forecaster,
         suspect: Policy,
         answer: Policy,
-        evidence: float = 0.3,
-        doubt: float = 1.0,
-        decay: float = 0.997,
+        evidence: AnyNumber = 0.3,
+        doubt: AnyNumber = 1.0,
+        decay: Share = 0.997,
     ) -> None:
         self.forecaster = forecaster
         self.suspect = suspect

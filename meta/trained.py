@@ -11,6 +11,9 @@ from meta.pool import RowLabel
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.track_records import TrackRecords
 from meta.weights import weights_from_text
+from policies.ranges import (
+    NonNegative,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -36,7 +39,7 @@ class TrainedSelector(Forecaster):
 
     three_signs_only = True
 
-    def __init__(self, weights: str | None = None, sharpness: float = 150.0) -> None:
+    def __init__(self, weights: str | None = None, sharpness: NonNegative = 150.0) -> None:
         self.weights = weights
         self.sharpness = sharpness
 

@@ -5,8 +5,10 @@ from collections import deque
 import numpy as np
 
 from policies.feature_lottery import FeatureLottery
+from policies.ranges import (
+    Count,
+)
 from policies.rules import Rules
-from policies.settings import require_whole
 from policies.simple import Prepared
 
 _FOREST_LEAF = 3
@@ -90,11 +92,13 @@ class RandomForest(Prepared):
         refit: The rounds from one fit to the next.
     """
 
-    def __init__(self, depth: int = 5, window: int = 300, trees: int = 8, refit: int = 60) -> None:
-        self.depth = require_whole("depth", depth)
-        self.window = require_whole("window", window)
-        self.trees = require_whole("trees", trees)
-        self.refit = require_whole("refit", refit)
+    def __init__(
+        self, depth: Count = 5, window: Count = 300, trees: Count = 8, refit: Count = 60
+    ) -> None:
+        self.depth = depth
+        self.window = window
+        self.trees = trees
+        self.refit = refit
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

@@ -4,8 +4,10 @@ from collections import deque
 
 import numpy as np
 
+from policies.ranges import (
+    Count,
+)
 from policies.rules import Rules
-from policies.settings import require_whole
 from policies.simple import Prepared
 
 
@@ -20,8 +22,8 @@ class LinkNetwork(Prepared):
         draws_lose: Whether a draw counts as a loss.
     """
 
-    def __init__(self, memory: int = 5, draws_lose: bool = False) -> None:
-        self.memory = require_whole("memory", memory)
+    def __init__(self, memory: Count = 5, draws_lose: bool = False) -> None:
+        self.memory = memory
         self.draws_lose = draws_lose
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:

@@ -3,9 +3,12 @@
 import numpy as np
 
 from policies.counting import answer_counts, stream_symbol
-from policies.policy import PolicyError
+from policies.ranges import (
+    Count,
+    Share,
+    StreamName,
+)
 from policies.rules import Rules
-from policies.settings import require_stream, require_whole
 from policies.simple import Prepared
 
 
@@ -25,11 +28,9 @@ class NGram(Prepared):
     [1.0, 0.0, 0.0]
     """
 
-    def __init__(self, order: int = 3, stream: str = "theirs", decay: float = 1.0) -> None:
-        if not 0 <= decay <= 1:
-            raise PolicyError(f"decay must be from 0 to 1, not {decay!r}")
-        self.order = require_whole("order", order)
-        self.stream = require_stream(stream)
+    def __init__(self, order: Count = 3, stream: StreamName = "theirs", decay: Share = 1.0) -> None:
+        self.order = order
+        self.stream = stream
         self.decay = decay
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
@@ -55,7 +56,7 @@ class TransitionMatrix(NGram):
         decay: What a context's counts are multiplied by each time it recurs. 1 never forgets.
     """
 
-    def __init__(self, decay: float = 1.0) -> None:
+    def __init__(self, decay: Share = 1.0) -> None:
         super().__init__(1, "theirs", decay)
 
 
@@ -66,5 +67,5 @@ class TransitionTensor(NGram):
         decay: What a context's counts are multiplied by each time it recurs. 1 never forgets.
     """
 
-    def __init__(self, decay: float = 1.0) -> None:
+    def __init__(self, decay: Share = 1.0) -> None:
         super().__init__(1, "joint", decay)

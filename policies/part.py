@@ -3,9 +3,12 @@
 import inspect
 import math
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 import numpy as np
+
+from policies.ranges import demand_of
 
 # `typing.Self` would keep exported files from running on Python 3.10.
 _SamePart = TypeVar("_SamePart", bound="Part")
@@ -16,6 +19,7 @@ class Part:
 
     A part remembers how it was constructed, so it can be cloned, varied and written
     out as Python. Change one with `replace`: assigning to an attribute is not recorded.
+    It refuses a setting outside what the constructor's annotations declare: see `ranges.py`.
 
     >>> from policies.ngram import NGram
     >>> NGram(order=2).replace(decay=0.9)
@@ -23,6 +27,12 @@ class Part:
     """
 
     _call: tuple[tuple[Any, ...], dict[str, Any]]
+    refusal: type[ValueError] = ValueError
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if inspect.isfunction(vars(cls).get("__init__")):
+            cls.__init__ = _checked_constructor(cls.__init__)  # type: ignore[method-assign]
 
     def __new__(cls: type[_SamePart], *args: Any, **kwargs: Any) -> _SamePart:
         part = super().__new__(cls)
@@ -69,9 +79,37 @@ class Part:
 
     def __repr__(self) -> str:
         try:
-            return to_python(self)
+            return to_python(self, other=readable_name)
         except TypeError:
-            return object.__repr__(self)
+            return f"{type(self).__name__}(...)"
+
+
+def _checked_constructor(constructor: Callable[..., None]) -> Callable[..., None]:
+    annotations = constructor.__annotations__.items()
+    demands = {name: demand for name, each in annotations if (demand := demand_of(each))}
+    if not demands:
+        return constructor
+    code = inspect.unwrap(constructor).__code__
+    names = code.co_varnames[1 : code.co_argcount]
+
+    @wraps(constructor)
+    def checked(part: Part, /, *args: Any, **kwargs: Any) -> None:
+        for name, value in (*zip(names, args, strict=False), *kwargs.items()):
+            if name in demands and not demands[name][1](value):
+                raise part.refusal(
+                    f"{type(part).__name__}: {name} must be {demands[name][0]}, "
+                    f"not {' '.join(to_python(value, other=readable_name).split()):.60}"
+                )
+        constructor(part, *args, **kwargs)
+
+    return checked
+
+
+def readable_name(value: Any) -> str:
+    """A user's object in a word: its own `repr` if that is short and holds no address."""
+    text = repr(value)
+    is_plain = len(text) <= 48 and " at 0x" not in text and "\n" not in text
+    return text if is_plain else f"{type(value).__name__}(...)"
 
 
 def refuse_value(value: Any) -> str:

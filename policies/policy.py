@@ -1,17 +1,23 @@
 """The policy contract, and its adapter for plain functions."""
 
+import copy
 import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from policies.part import Part
+from policies.part import Part, readable_name
 from policies.rules import Distribution, Rules
+
+SPARE_DRAWS = 7
 
 
 class PolicyError(ValueError):
     """A policy broke the contract. The message names it, the cause and the remedy."""
+
+
+Part.refusal = PolicyError
 
 
 class Policy(Part):
@@ -33,6 +39,13 @@ class Policy(Part):
     three_signs_only = False
     # Their next move, if it is planning for a learner: losses that this foretells are no alarm.
     anticipated: Distribution | None = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Inherited chances would be false for a class that plays in a way of its own.
+        is_inherited = cls.chances is not Policy.chances and "chances" not in vars(cls)
+        if is_inherited and {"predict", "update", "decide"} & {*vars(cls)}:
+            cls.chances = Policy.chances  # type: ignore[method-assign]
 
     def supports(self, signs: int) -> bool:
         """Whether this policy can play with that many signs."""
@@ -101,7 +114,7 @@ class FunctionPolicy(Policy):
         self._ask()
 
     def label(self) -> str:
-        return getattr(self.function, "__name__", "function")
+        return function_label(self.function)
 
     def _ask(self) -> None:
         answer = self.function(self._mine, self._theirs, **self._extras)
@@ -111,6 +124,21 @@ class FunctionPolicy(Policy):
             self._next = self.rules.pure[int(answer)]
         else:
             self._next = checked_distribution(answer, self.rules, self)
+
+
+def spare_generator(rng: np.random.Generator) -> np.random.Generator:
+    """Draws for `chances` that are independent of the match's, and do not disturb them.
+
+    Where no formula averages over a draw, the mean over the real one and `SPARE_DRAWS` others
+    is still exact, since the real one could be any of them.
+    """
+    return np.random.default_rng(copy.deepcopy(rng).integers(2**63))
+
+
+def function_label(function: Callable[..., Any]) -> str:
+    """The name of a function, of the function in a `partial`, or of a callable object's class."""
+    function = getattr(function, "func", function)
+    return getattr(function, "__name__", type(function).__name__)
 
 
 PolicyLike = Policy | Callable[..., Any]
@@ -125,7 +153,7 @@ def as_policy(policy: PolicyLike) -> Policy:
     if callable(policy) and not inspect.isclass(policy):
         return FunctionPolicy(policy)
     raise PolicyError(
-        f"{policy!r} is not a policy; subclass Policy or give a function of the moves"
+        f"{readable_name(policy)} is not a policy; subclass Policy or give a function of the moves"
     )
 
 

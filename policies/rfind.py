@@ -3,8 +3,12 @@
 import numpy as np
 
 from policies.counting import answer_counts, stream_symbol
+from policies.ranges import (
+    Count,
+    CountFromZero,
+    StreamName,
+)
 from policies.rules import Rules
-from policies.settings import require_stream, require_whole
 from policies.simple import Prepared
 
 
@@ -16,9 +20,9 @@ class LastMatch(Prepared):
         opening: How many rounds it plays at random first.
     """
 
-    def __init__(self, length: int = 2, opening: int = 10) -> None:
-        self.length = require_whole("length", length)
-        self.opening = require_whole("opening", opening, least=0)
+    def __init__(self, length: Count = 2, opening: CountFromZero = 10) -> None:
+        self.length = length
+        self.opening = opening
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
@@ -52,9 +56,9 @@ class RFind(Prepared):
     [1.0, 0.0, 0.0]
     """
 
-    def __init__(self, stream: str = "joint", limit: int = 15) -> None:
-        self.stream = require_stream(stream)
-        self.limit = require_whole("limit", limit)
+    def __init__(self, stream: StreamName = "joint", limit: Count = 15) -> None:
+        self.stream = stream
+        self.limit = limit
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,10 @@ class Rules:
     def __post_init__(self) -> None:
         if self.signs not in (3, 4, 5):
             raise ValueError(f"signs must be 3, 4 or 5, not {self.signs!r}")
-        if self.rounds < 1:
-            raise ValueError(f"rounds must be at least 1, not {self.rounds!r}")
+        if not isinstance(self.rounds, Integral) or self.rounds < 1:
+            raise ValueError(f"rounds must be a whole number of at least 1, not {self.rounds!r}")
+        if not self.threshold >= 0:
+            raise ValueError(f"threshold must be a number of at least 0, not {self.threshold!r}")
 
     @cached_property
     def payoff(self) -> Distribution:

@@ -4,12 +4,15 @@ import itertools
 import threading
 from collections.abc import Iterator
 from functools import cache
+from typing import Annotated
 
 import numpy as np
 
-from policies.policy import Policy, PolicyError
+from policies.policy import Policy
+from policies.ranges import (
+    Range,
+)
 from policies.rules import Distribution, Rules
-from policies.settings import require_whole
 
 
 def _pi_spigot() -> Iterator[int]:
@@ -49,7 +52,6 @@ class _NonzeroDigits:
 
 _PI_DIGITS = _NonzeroDigits(_pi_spigot())
 _E_DIGITS = _NonzeroDigits(_e_spigot())
-_LONGEST_DE_BRUIJN_ORDER = 8
 
 
 @cache
@@ -105,10 +107,8 @@ class DeBruijn(FixedSequence):
         order: The length of those runs, at most 8. The cycle lasts `signs ** order` rounds.
     """
 
-    def __init__(self, order: int = 6) -> None:
-        self.order = require_whole("order", order)
-        if order > _LONGEST_DE_BRUIJN_ORDER:
-            raise PolicyError(f"order must be at most {_LONGEST_DE_BRUIJN_ORDER}, not {order}")
+    def __init__(self, order: Annotated[int, Range(1, 8)] = 6) -> None:
+        self.order = order
 
     def move_at(self, index: int) -> int:
         cycle = _de_bruijn_cycle(self.rules.signs, self.order)

@@ -1,4 +1,4 @@
-"""Checks that refuse a part's bad setting when it is built, rather than in mid-match."""
+"""Checks of settings that no annotation of a part can express: see `ranges.py`."""
 
 import numpy as np
 
@@ -9,13 +9,6 @@ def require_setting(holds: bool, part: object, remedy: str) -> None:
     """A `PolicyError` that names the part and the remedy, unless the condition holds."""
     if not holds:
         raise PolicyError(f"{type(part).__name__}: {remedy}")
-
-
-def require_stream(stream: str) -> str:
-    """The name of a stream, or a `PolicyError`."""
-    if stream not in ("joint", "theirs", "mine"):
-        raise PolicyError(f"stream must be 'joint', 'theirs' or 'mine', not {stream!r}")
-    return stream
 
 
 def require_whole(name: str, value: int, least: int = 1) -> int:

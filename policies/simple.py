@@ -1,8 +1,13 @@
 """Policies that remember one round or none."""
 
+from typing import Annotated
+
 import numpy as np
 
-from policies.policy import Policy, PolicyError
+from policies.policy import Policy
+from policies.ranges import (
+    Range,
+)
 from policies.rules import SIGN_NAMES, Distribution, Rules
 
 
@@ -20,9 +25,7 @@ class Constant(Policy):
         move: 0 for rock, 1 for paper, 2 for scissors, 3 for Spock or 4 for lizard.
     """
 
-    def __init__(self, move: int) -> None:
-        if not isinstance(move, int | np.integer) or not 0 <= move < len(SIGN_NAMES):
-            raise PolicyError(f"Constant needs a move from 0 (rock) to 4 (lizard), not {move!r}")
+    def __init__(self, move: Annotated[int, Range(0, len(SIGN_NAMES) - 1)]) -> None:
         self.move = int(move)
 
     def supports(self, signs: int) -> bool:

@@ -1,8 +1,13 @@
 """The strict, incremented and counter transforms."""
 
+from typing import Annotated
+
 import numpy as np
 
 from policies.policy import Policy, PolicyLike, as_policy, started
+from policies.ranges import (
+    Range,
+)
 from policies.rules import Distribution, Rules
 
 
@@ -61,12 +66,15 @@ class Incremented(Wrapper):
         shift: What is added to each move, modulo the number of signs.
     """
 
-    def __init__(self, policy: PolicyLike, shift: int = 1) -> None:
+    def __init__(self, policy: PolicyLike, shift: Annotated[int, Range()] = 1) -> None:
         super().__init__(policy)
         self.shift = shift
 
     def predict(self) -> Distribution:
         return np.roll(self.inner.predict(), self.shift)
+
+    def chances(self) -> Distribution:
+        return np.roll(self.inner.chances(), self.shift)
 
 
 class Counter(Wrapper):
@@ -78,6 +86,9 @@ class Counter(Wrapper):
 
     def predict(self) -> Distribution:
         return np.dot(self.inner.predict(), self.rules.replies)
+
+    def chances(self) -> Distribution:
+        return np.dot(self.inner.chances(), self.rules.replies)
 
     def update(self, mine: int, theirs: int) -> None:
         self.inner.update(theirs, mine)

@@ -3,12 +3,17 @@
 import random
 from collections.abc import Sequence
 
-from arena.league.forecasters import MoveModel
+from arena.league.forecasters import UNIFORM, MoveModel
 from arena.league.past import Past, Reader
 
 
 class PastGuesser(Reader):
-    """Gives the same number of guesses of their next move after every round."""
+    """Gives the same number of guesses of their next move after every round.
+
+    If it sampled them, `drawn_from` has the chances behind each.
+    """
+
+    drawn_from: Sequence[Sequence[float]] = ()
 
     def guess(self) -> list[int]:
         raise NotImplementedError
@@ -79,6 +84,8 @@ class Recent(PastGuesser):
 
 class RandomGuess(PastGuesser):
     """A random move, which takes over when every other guess is being exploited."""
+
+    drawn_from = (UNIFORM,)
 
     def guess(self) -> list[int]:
         return [self.dice.randrange(3)]

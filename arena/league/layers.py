@@ -37,7 +37,8 @@ class Layer(Reader):
         if self.power:
             votes = (np.maximum(self.scores, 0) ** self.power).dot(rotated[:, None] == ROTATIONS[0])
             return (votes.argmax(axis=1) + self.shifts) % 3
-        return (rotated.take(self.scores.argmax(axis=1)) + self.shifts) % 3
+        self.best = self.scores.argmax(axis=1)
+        return (rotated.take(self.best) + self.shifts) % 3
 
     def score(self, guesses: NDArray[np.int64], mine: int, theirs: int) -> None:
         """Bring `scores` up to date."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from arena.league.forecasters import MoveModel, normalised
 from arena.league.guessers import PastGuesser
-from arena.league.layers import Layer
+from arena.league.layers import ROTATIONS, Layer
 from arena.league.past import PastPolicy
-from policies.rules import Rules
+from policies.rules import Distribution, Rules
 
 THIRDS = [cmath.exp(2j * math.pi * move / 3) for move in range(3)]
 
@@ -26,7 +26,8 @@ class GuessingPolicy(PastPolicy):
 
     def guesses(self) -> list[int]:
         """Every guess of their next move. Call it once a round."""
-        return [guess for guesser in self._guessers for guess in guesser.guess()]
+        self._made = [guesser.guess() for guesser in self._guessers]
+        return [guess for guesses in self._made for guess in guesses]
 
 
 class MetaPredictor(GuessingPolicy):
@@ -61,6 +62,21 @@ class MetaPredictor(GuessingPolicy):
             self.ready = self.rules.equilibrium
         else:
             self.ready = self._answers[picks[0]]
+
+    def chances(self) -> Distribution:
+        if self.ready is self.rules.equilibrium or any(layer.power for layer in self._layers):
+            return self.ready
+        # Without votes, the guess to follow is settled before any is drawn.
+        place = shift = 0
+        for layer in reversed(self._layers):
+            shift += layer.shifts[place]
+            place, rotation = divmod(layer.best[place], 3)
+            shift += rotation
+        for guesser, guesses in zip(self._guessers, self._made, strict=True):
+            if 0 <= place < len(guesses) and guesser.drawn_from:
+                return np.dot(guesser.drawn_from[place], self._answers[ROTATIONS[shift % 3]])
+            place -= len(guesses)
+        return self.ready
 
 
 class Geometric(GuessingPolicy):

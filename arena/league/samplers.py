@@ -14,7 +14,8 @@ from policies.famous.contest import Dllu1
 from policies.famous.guessers import CountProduct, GappedMatch, Matches
 from policies.famous.matching import HistoryMatcher
 from policies.famous.tables import ScoreTable
-from policies.rules import Rules
+from policies.policy import SPARE_DRAWS, spare_generator
+from policies.rules import Distribution, Rules
 
 
 def sample_move(chances: Sequence[float], dice: random.Random) -> int:
@@ -127,8 +128,9 @@ class SampledGuess(PastGuesser):
         self._running = [self.forecaster.started(seat, dice) for seat in (past, past.mirror)]
 
     def guess(self) -> list[int]:
-        theirs, mine = (sample_move(model.forecast(), self.dice) for model in self._running)
-        return [theirs, (mine + 1) % 3]
+        theirs, mine = (model.forecast() for model in self._running)
+        self.drawn_from = theirs, (mine[2], mine[0], mine[1])
+        return [sample_move(theirs, self.dice), (sample_move(mine, self.dice) + 1) % 3]
 
 
 class Sampler(PastPolicy):
@@ -244,9 +246,20 @@ class DefensiveMatcher(HistoryMatcher):
         super().start(rules, rng)
         self._dice = random.Random(int(rng.integers(2**63)))
         self._line = self._board.line(self._meta)
+        self._spare_rng = spare_generator(rng)
 
     def decide(self) -> None:
         scores = self._board.scores[self._line]
+        self._before_noise = scores.copy()
         scores += [self.noise * (2 * self._dice.random() - 1) for _ in range(len(scores))]
         self._board.best[self._meta] = self._line.start + int(scores.argmax())
         super().decide()
+
+    def chances(self) -> Distribution:
+        if not self.rounds:
+            return self.ready
+        shape = SPARE_DRAWS, len(self._before_noise)
+        others = self._before_noise + self._spare_rng.uniform(-self.noise, self.noise, shape)
+        cells = (self._line.start + others.argmax(1)).tolist()
+        plays = map(self._answer, cells, others.max(1).tolist())
+        return sum(plays, self.ready) / (SPARE_DRAWS + 1)

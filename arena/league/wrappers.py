@@ -1,6 +1,6 @@
 """The defences and tricks that people wrap around a strategy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,7 +9,27 @@ from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper
 
 
-class Named(Wrapper):
+class Diluted(Wrapper):
+    """The base of wrappers that mix random play into a policy's."""
+
+    def random_share(self) -> float:
+        """The probability of playing the next round at random."""
+        return 0
+
+    def predict(self) -> Distribution:
+        return self._mixed(self.inner.predict)
+
+    def chances(self) -> Distribution:
+        return self._mixed(self.inner.chances)
+
+    def _mixed(self, play: Callable[[], Distribution]) -> Distribution:
+        share = self.random_share()
+        if share == 1:
+            return self.rules.equilibrium
+        return (1 - share) * play() + share * self.rules.equilibrium if share else play()
+
+
+class Named(Diluted):
     """A policy under a name of its own."""
 
     def __init__(self, policy: Policy, name: str) -> None:
@@ -20,38 +40,28 @@ class Named(Wrapper):
         return self.name
 
 
-class Noisy(Wrapper):
+class Noisy(Diluted):
     """Plays at random with probability `noise`."""
 
     def __init__(self, policy: Policy, noise: float) -> None:
         super().__init__(policy)
         self.noise = noise
 
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        self._floor = self.noise * rules.equilibrium
-
-    def predict(self) -> Distribution:
-        return (1 - self.noise) * self.inner.predict() + self._floor
+    def random_share(self) -> float:
+        return self.noise
 
 
-class Scorekeeper(Wrapper):
+class Scorekeeper(Diluted):
     """The base of wrappers that go by the `round`, the `margin` and the decayed `form`."""
 
     decay = 0.9
+    chances = Diluted.chances
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._results = rules.payoff.tolist()
         self.round = 0
         self.margin = self.form = 0.0
-
-    def hides(self) -> bool:
-        """Whether to play the next round at random."""
-        return False
-
-    def predict(self) -> Distribution:
-        return self.rules.equilibrium if self.hides() else self.inner.predict()
 
     def update(self, mine: int, theirs: int) -> None:
         result = self._results[mine][theirs]
@@ -68,7 +78,7 @@ class RandomOpening(Scorekeeper):
         super().__init__(policy)
         self.rounds = rounds
 
-    def hides(self) -> bool:
+    def random_share(self) -> float:
         return self.round < self.rounds
 
 
@@ -79,7 +89,7 @@ class RandomWhenAhead(Scorekeeper):
         super().__init__(policy)
         self.lead = lead
 
-    def hides(self) -> bool:
+    def random_share(self) -> float:
         return self.margin >= self.lead
 
 
@@ -91,7 +101,7 @@ class RandomWhenBehind(Scorekeeper):
         self.deficit = deficit
         self.decay = decay
 
-    def hides(self) -> bool:
+    def random_share(self) -> float:
         return self.form < -self.deficit
 
 
@@ -103,9 +113,8 @@ class RandomByMargin(Scorekeeper):
         self.full_margin = margin
         self.most = most
 
-    def predict(self) -> Distribution:
-        share = self.most * min(1, max(0, self.margin / self.full_margin))
-        return (1 - share) * self.inner.predict() + share * self.rules.equilibrium
+    def random_share(self) -> float:
+        return self.most * min(1, max(0, self.margin / self.full_margin))
 
 
 class Bursts(Scorekeeper):
@@ -116,7 +125,7 @@ class Bursts(Scorekeeper):
         self.active = active
         self.resting = resting
 
-    def hides(self) -> bool:
+    def random_share(self) -> float:
         return self.round % (self.active + self.resting) >= self.active
 
 
@@ -141,6 +150,9 @@ class Switching(Policy):
 
     def predict(self) -> Distribution:
         return self._running[0].predict()
+
+    def chances(self) -> Distribution:
+        return self._running[0].chances()
 
     def update(self, mine: int, theirs: int) -> None:
         for policy in self._running:

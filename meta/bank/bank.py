@@ -20,6 +20,9 @@ from meta.bank.matches import LatestMatches
 from meta.bank.rows import BankRow, PatternRow
 from meta.bank.streams import PLAIN_STREAMS, STREAM_NAMES, Streams
 from meta.pool import RowLabel, Source, shifted_rows
+from policies.ranges import (
+    Count,
+)
 from policies.rules import Distribution, Rules
 
 # The all-or-nothing forecasts made of each short count, in the order of `Bank._forecast`.
@@ -56,7 +59,9 @@ class Bank(Source):
 
     descriptions: list[BankRow]
 
-    def __init__(self, window: int = 1000, leaders: bool = True, incremented: bool = False) -> None:
+    def __init__(
+        self, window: Count = 1000, leaders: bool = True, incremented: bool = False
+    ) -> None:
         self.window = window
         self.leaders = leaders
         self.incremented = incremented

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from typing import Annotated
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from meta.steering.models import LearnerModel
 from meta.steering.plans import counts_outlook
 from meta.steering.tables import CountTable, CountTables
 from meta.steering.trees import TREE_NAMES, TREE_TABLES, ContextTrees
+from policies.ranges import (
+    Positive,
+    Range,
+)
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting
 
@@ -82,12 +87,10 @@ class CountingLearner(LearnerModel):
     def __init__(
         self,
         context: Callable[[list[int], list[int]], Hashable],
-        decay: float = 1.0,
-        prior: float = 5.0,
+        decay: Annotated[float, Range(0, 1, open_low=True)] = 1.0,
+        prior: Positive = 5.0,
     ) -> None:
         require_setting(callable(context), self, "give a function of (mine, theirs) as its context")
-        require_setting(0 < decay <= 1, self, "give a decay above 0 and at most 1")
-        require_setting(prior > 0, self, "give a prior above 0")
         self.context = context
         self.decay = decay
         self.prior = prior

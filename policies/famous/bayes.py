@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Annotated
 
 import numpy as np
 
 from policies.counting import stream_symbol
 from policies.famous.sharing import OTHER_SEATS_STREAM, SharedWork, SharingPolicy
 from policies.part import Part
+from policies.ranges import (
+    Count,
+    Range,
+    StreamName,
+)
 from policies.rules import Rules
-from policies.settings import require_setting, require_stream, require_whole
 
 # Where three counts are kept, one for each sign as their next move.
 _Cells = tuple[int, ...]
@@ -31,22 +36,23 @@ class BayesStream(Part):
     files its counts for my recalled move under theirs.
     """
 
+    wanted_as = "a BayesStream"
+
     def __init__(
         self,
-        stream: str,
-        longest: int = 5,
-        step: int = 1,
-        depth: int = 5,
+        stream: StreamName,
+        longest: Count = 5,
+        step: Count = 1,
+        depth: Annotated[int, Range(0, 6)] = 5,
         conditional: bool = False,
         leaders: bool = True,
         borrows_streak: bool = False,
         crossed: bool = False,
     ) -> None:
-        self.stream = require_stream(stream)
-        self.longest = require_whole("longest", longest)
-        self.step = require_whole("step", step)
-        self.depth = require_whole("depth", depth, least=0)
-        require_setting(depth <= 6, self, "give a depth of at most 6")
+        self.stream = stream
+        self.longest = longest
+        self.step = step
+        self.depth = depth
         self.conditional = conditional
         self.leaders = leaders
         self.borrows_streak = borrows_streak
@@ -179,14 +185,8 @@ class _LeaderCounts:
 class NaiveBayes(SharingPolicy):
     """Multiplies their move frequencies by each stream's evidence, and plays the best reply."""
 
-    def __init__(self, streams: Sequence[BayesStream]) -> None:
+    def __init__(self, streams: Annotated[Sequence[BayesStream], Range(1, 4)]) -> None:
         # The bound keeps the product of all the counts within the range of a float.
-        require_setting(1 <= len(streams) <= 4, self, "give from one to four streams")
-        require_setting(
-            all(isinstance(stream, BayesStream) for stream in streams),
-            self,
-            "give each stream as a BayesStream",
-        )
         self.streams = streams
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:

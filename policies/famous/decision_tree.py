@@ -6,8 +6,10 @@ import numpy as np
 
 from policies.feature_lottery import FeatureLottery
 from policies.policy import Policy
+from policies.ranges import (
+    Count,
+)
 from policies.rules import Distribution, Rules
-from policies.settings import require_whole
 
 _TREE_OPENING = 31
 _TREE_WINDOW = 5
@@ -135,8 +137,8 @@ class DecisionTree(Policy):
 
     three_signs_only = True
 
-    def __init__(self, refit: int = 1) -> None:
-        self.refit = require_whole("refit", refit)
+    def __init__(self, refit: Count = 1) -> None:
+        self.refit = refit
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

@@ -5,8 +5,11 @@ import cmath
 import numpy as np
 
 from policies.famous.sharing import SharingPolicy
+from policies.ranges import (
+    Count,
+    Share,
+)
 from policies.rules import Rules
-from policies.settings import require_setting, require_whole
 
 _MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]
 _NINTH_TURN = cmath.exp(2j * cmath.pi / 9)
@@ -35,10 +38,9 @@ class Geometry(SharingPolicy):
         limit: The most rounds that such a stretch may span.
     """
 
-    def __init__(self, rate: float = 0.01, limit: int = 21) -> None:
-        require_setting(0 <= rate <= 1, self, "give a rate from 0 to 1")
+    def __init__(self, rate: Share = 0.01, limit: Count = 21) -> None:
         self.rate = rate
-        self.limit = require_whole("limit", limit)
+        self.limit = limit
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)

@@ -1,12 +1,18 @@
 """The history-matching machine's ways to guess the opponent's next move."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory
 from policies.part import Part
-from policies.settings import require_setting, require_stream, require_whole
+from policies.ranges import (
+    NOT_EMPTY,
+    Count,
+    OneOf,
+    StreamName,
+)
 
 _LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
 # By joint round: the guesses that it gives, which are their move and mine plus 1.
@@ -16,6 +22,7 @@ _ROUND_GUESSES = [bytes([joint % 3, (joint // 3 + 1) % 3]) for joint in range(9)
 class Guesser(Part):
     """Makes `width` guesses a round, from suffixes of at most `reach` rounds. Holds no state."""
 
+    wanted_as = "a guesser, such as Matches()"
     width = 2
     reach = 1
 
@@ -38,19 +45,11 @@ class Matches(Guesser):
 
     def __init__(
         self,
-        limits: Sequence[int] = (20,),
-        streams: Sequence[str] = MATCHED_STREAMS,
-        missing: str = "random",
+        limits: Annotated[Sequence[Count], NOT_EMPTY] = (20,),
+        streams: Annotated[Sequence[StreamName], NOT_EMPTY] = MATCHED_STREAMS,
+        missing: Annotated[str, OneOf(["keep", "last", "random"])] = "random",
     ) -> None:
-        require_setting(len(limits) * len(streams) > 0, self, "give at least one limit and stream")
-        require_setting(
-            missing in ("keep", "last", "random"), self, "set missing to keep, last or random"
-        )
-        self.searches = [
-            (require_whole("limit", limit), require_stream(stream))
-            for limit in limits
-            for stream in streams
-        ]
+        self.searches = [(limit, stream) for limit in limits for stream in streams]
         self.missing = missing
         self.width = 2 * len(self.searches)
         self.reach = max(limits)
@@ -73,7 +72,9 @@ class DoubleMatches(Matches):
     """As `Matches`, from the latest two occurrences. Of two differing guesses, the loser stays."""
 
     def __init__(
-        self, limits: Sequence[int] = (20,), streams: Sequence[str] = MATCHED_STREAMS
+        self,
+        limits: Annotated[Sequence[Count], NOT_EMPTY] = (20,),
+        streams: Annotated[Sequence[StreamName], NOT_EMPTY] = MATCHED_STREAMS,
     ) -> None:
         super().__init__(limits, streams)
 
@@ -101,10 +102,10 @@ class GappedMatch(Guesser):
     """
 
     def __init__(
-        self, limit: int = 8, length_from: str | None = None, reverse: bool = False
+        self, limit: Count = 8, length_from: StreamName | None = None, reverse: bool = False
     ) -> None:
-        self.reach = require_whole("limit", limit)
-        self.length_from = None if length_from is None else require_stream(length_from)
+        self.reach = limit
+        self.length_from = length_from
         self.reverse = reverse
 
     def guess(self, history: StreamHistory, old: bytes, rng: np.random.Generator) -> bytes:
@@ -140,9 +141,10 @@ class WindowVotes(Guesser):
     is looked for and in the votes.
     """
 
-    def __init__(self, windows: Sequence[int] = (10, 20, 60), swapped: bool = False) -> None:
-        require_setting(len(windows) > 0, self, "give at least one window")
-        self.windows = sorted(require_whole("window", window) for window in windows)
+    def __init__(
+        self, windows: Annotated[Sequence[Count], NOT_EMPTY] = (10, 20, 60), swapped: bool = False
+    ) -> None:
+        self.windows = sorted(windows)
         self.width = len(windows)
         rounds = [divmod(joint, 3) for joint in range(9)]
         self._sought = [3 * b + a if swapped else 3 * a + b for a, b in rounds]

@@ -1,12 +1,21 @@
 """The history-matching machine, of which many RPSContest bots are settings."""
 
 from collections.abc import Sequence
+from typing import Annotated, Any
 
 import numpy as np
 
 from policies.famous.guessers import Guesser
 from policies.famous.sharing import SharingPolicy
 from policies.famous.tables import GUESS_SPAN, RecentResults, ScoreBoard, ScoreTable
+from policies.ranges import (
+    NOT_EMPTY,
+    AnyNumber,
+    CountFromZero,
+    OneOf,
+    Range,
+    Share,
+)
 from policies.rules import Distribution, Rules, read_only
 from policies.settings import require_setting
 
@@ -29,33 +38,17 @@ class HistoryMatcher(SharingPolicy):
 
     def __init__(
         self,
-        guessers: Sequence[Guesser],
+        guessers: Annotated[Sequence[Guesser], NOT_EMPTY],
         tables: Sequence[ScoreTable],
         meta: ScoreTable | RecentResults,
-        shifts: Sequence[int] = (2, 1),
-        meta_shifts: Sequence[int] = (),
-        unsure_below: float | None = None,
-        when_unsure: str = "random",
-        tie_chance: float = 0,
-        opening: tuple[int, int] = (0, 0),
+        shifts: Sequence[Annotated[int, Range(1, 2)]] = (2, 1),
+        meta_shifts: Sequence[Annotated[int, Range(1, 2)]] = (),
+        unsure_below: AnyNumber | None = None,
+        when_unsure: Annotated[str, OneOf(["random", "frequency"])] = "random",
+        tie_chance: Share = 0,
+        opening: tuple[CountFromZero, CountFromZero] = (0, 0),
     ) -> None:
-        require_setting(
-            len(guessers) > 0 and all(isinstance(guesser, Guesser) for guesser in guessers),
-            self,
-            "give at least one guesser, such as Matches()",
-        )
-        require_setting(
-            all(isinstance(table, ScoreTable) for table in tables)
-            and isinstance(meta, ScoreTable | RecentResults),
-            self,
-            "give each table as a ScoreTable, and meta as a ScoreTable or RecentResults",
-        )
         require_setting(not meta.own, self, "give a meta table that is not `own`")
-        require_setting({*shifts, *meta_shifts} <= {1, 2}, self, "give shifts of 1 or 2")
-        require_setting(
-            when_unsure in ("random", "frequency"), self, "set when_unsure to random or frequency"
-        )
-        require_setting(0 <= tie_chance <= 1, self, "give a tie_chance from 0 to 1")
         require_setting(opening[0] <= opening[1], self, "give the opening as (low, high)")
         self.guessers = guessers
         self.tables = tables
@@ -97,9 +90,8 @@ class HistoryMatcher(SharingPolicy):
         for guesser in self.guessers:
             guesses += guesser.guess(history, board.guesses[self._slot][len(guesses) :], self.rng)
         board.guesses[self._slot] = guesses
-        cell = self._board.best[self._meta]
-        place, shift = divmod(board.sources.item(cell) - self._first, GUESS_SPAN)
-        self.ready = self._last_step(self._answer_to[guesses[place] + shift], cell)
+        cell = board.best[self._meta]
+        self.ready = self._answer(cell, board.scores.item(cell))
 
     def chances(self) -> Distribution:
         if not self.rounds:
@@ -108,13 +100,20 @@ class HistoryMatcher(SharingPolicy):
         place, shift = divmod(self._board.sources.item(cell) - self._first, GUESS_SPAN)
         for guesser in self.guessers:
             if 0 <= place < guesser.width and (drawn := guesser.drawn_from(self.history, place)):
-                answers = [self._answer_to[guess + shift] for guess in drawn]
-                return self._last_step(sum(answers[1:], answers[0]) / len(answers), cell)
+                answer = sum(self._answer_to[guess + shift] for guess in drawn) / len(drawn)
+                return self._last_step(answer, self._board.scores.item(cell))
             place -= guesser.width
         return self.ready
 
-    def _last_step(self, answer: Distribution, cell: int) -> Distribution:
-        if self.unsure_below is not None and self._board.scores.item(cell) < self.unsure_below:
+    def _answer(self, cell: int, score: float) -> Distribution:
+        """The play that follows from a cell of the meta table being the best, with this score."""
+        place, shift = divmod(self._board.sources.item(cell) - self._first, GUESS_SPAN)
+        return self._last_step(
+            self._answer_to[self._board.guesses[self._slot][place] + shift], score
+        )
+
+    def _last_step(self, answer: Any, score: float) -> Distribution:
+        if self.unsure_below is not None and score < self.unsure_below:
             if self.when_unsure == "random":
                 return self.rules.equilibrium
             shares = [count / self.rounds for count in self.history.their_counts]

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import cycle, product
+from typing import Annotated
 
 import numpy as np
 
 from policies.famous.sharing import SharedWork
 from policies.part import Part
-from policies.settings import require_setting
+from policies.ranges import (
+    AnyNumber,
+    OneOf,
+    Range,
+    Share,
+)
 
 # Each guess is laid out with its shifts, far enough for a shift of a shift.
 GUESS_SPAN = 5
@@ -23,22 +29,18 @@ class ScoreTable(Part):
     An `own` table scores against my move, not theirs, and picks its best guess plus 1.
     """
 
+    wanted_as = "a ScoreTable"
+
     def __init__(
         self,
-        decay: float = 0.9,
-        hit: float = 1,
-        tie: float = 0,
-        anti: float = -1,
-        reset: str | None = None,
-        start: float | Sequence[float] = 0,
+        decay: Share = 0.9,
+        hit: AnyNumber = 1,
+        tie: AnyNumber = 0,
+        anti: AnyNumber = -1,
+        reset: Annotated[str, OneOf(["anti", "miss", "other miss"])] | None = None,
+        start: AnyNumber | Sequence[AnyNumber] = 0,
         own: bool = False,
     ) -> None:
-        require_setting(0 <= decay <= 1, self, "give a decay from 0 to 1")
-        require_setting(
-            reset in (None, "anti", "miss", "other miss"),
-            self,
-            "set reset to None, 'anti', 'miss' or 'other miss'",
-        )
         self.decay = decay
         self.gains = (hit, tie, anti)
         self.reset = reset
@@ -65,11 +67,11 @@ class RecentResults(Part):
     They weigh 1, 4, 9 and so on, from the oldest.
     """
 
+    wanted_as = "RecentResults"
     start = 0
     own = False
 
-    def __init__(self, length: int = 5) -> None:
-        require_setting(length in range(1, 11), self, "give a length from 1 to 10")
+    def __init__(self, length: Annotated[int, Range(1, 10)] = 5) -> None:
         self.length = length
 
     def transitions(self) -> list[list[tuple[float, float, int]]]:

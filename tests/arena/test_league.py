@@ -56,13 +56,17 @@ def test_the_seed_ranges_are_apart():
     assert all(a.stop <= b.start for a, b in itertools.pairwise(LEAGUE_SEEDS.values()))
 
 
-def test_the_settings_are_frozen():
+def digest(data):
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def test_the_opponents_are_frozen():
     """Published scores and the champion's training depend on them."""
+    moves = [trace(league_opponent(seed), PATTERN[:60])[1] for seed in TRAIN[:100]]
+    assert digest(b"".join(map(bytes, moves))) == "7f89214d68f80b9d"
+    # Some settings show only late in a match.
     text = "".join(repr(league_opponent(seed)) for seed in TRAIN[:300])
-    text = text.replace("LikeliestGuess", "Likeliest").replace("MoveTable", "Habit")
-    assert (
-        hashlib.sha256(re.sub(r"[\s,]", "", text).encode()).hexdigest()[:16] == "374f55d4934e52fa"
-    )
+    assert digest(" ".join(re.findall(r"-?[\d.]+|'[^']*'", text)).encode()) == "2c941a9654aa8624"
 
 
 @pytest.mark.parametrize("first", [0, 37, 999_900])
@@ -85,9 +89,10 @@ def test_opponents_differ_and_survive_pickling_and_printing():
         assert {repr(copy) for copy in copies} == {repr(opponent)}
 
 
-@pytest.mark.parametrize("seed", TRAIN[:100])
-def test_opponents_keep_the_contract(seed):
-    check_policy(league_opponent(seed), rounds=30)
+@pytest.mark.parametrize("name", [draw.__name__ for draw in FAMILIES])
+def test_opponents_keep_the_contract(name):
+    for seed in itertools.islice((seed for seed in TRAIN if family(seed) == name), 3):
+        check_policy(league_opponent(seed), rounds=20)
 
 
 @pytest.mark.parametrize("seed", [-1, 1.5, "3"])

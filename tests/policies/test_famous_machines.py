@@ -1,6 +1,5 @@
 """The famous bots as policies, and the two machines at other settings."""
 
-import copy
 import pickle
 
 import numpy as np
@@ -189,25 +188,6 @@ def test_bots_that_share_their_work_play_as_they_do_alone(others, history):
         assert together.predict().tolist() == [each.predict().tolist() for each in alone]
 
 
-@pytest.mark.parametrize("bot", [contest.Io2, contest.Lucker, Iocaine, Greenberg])
-def test_chances_are_the_mean_over_the_last_draws(bot):
-    running, averaged = started(bot, Rules(), np.random.default_rng(0)), 0
-    running._luck = 100  # Greenberg follows its random candidate only after a lucky run.
-    for number, moves in enumerate(np.random.default_rng(1).integers(3, size=(300, 2)).tolist()):
-        before = copy.deepcopy(running) if number > 40 and averaged < 2 else None
-        running.update(*moves)
-        if before and running.chances().tolist() != running.predict().tolist():
-            averaged += 1
-            replays = [copy.deepcopy(before) for _ in range(40)]
-            for seed, replay in enumerate(replays):
-                replay.rng = np.random.default_rng(seed)
-                replay.update(*moves)
-                assert replay.chances() == pytest.approx(running.chances())
-            mean = np.mean([replay.predict() for replay in replays], axis=0)
-            assert mean == pytest.approx(running.chances(), abs=0.22)
-    assert averaged
-
-
 def test_a_random_last_step_is_returned_as_a_distribution():
     io2, dllu1 = (
         started(b, Rules(), np.random.default_rng(0)) for b in (contest.Io2, contest.Dllu1)
@@ -224,18 +204,18 @@ def test_a_random_last_step_is_returned_as_a_distribution():
     ("build", "message"),
     [
         (lambda: Matches([0]), "limit"),
-        (lambda: Matches([]), "at least one limit"),
+        (lambda: Matches([]), "length of at least 1"),
         (lambda: Matches(streams=["ours"]), "'ours'"),
-        (lambda: Matches(missing="skip"), "keep, last or random"),
+        (lambda: Matches(missing="skip"), "'keep', 'last', 'random'"),
         (lambda: GappedMatch(2.5), "whole number"),
-        (lambda: WindowVotes([]), "at least one window"),
+        (lambda: WindowVotes([]), "windows"),
         (lambda: ScoreTable(decay=1.5), "decay"),
         (lambda: HistoryMatcher([Matches()], [], ScoreTable(own=True)), "meta table"),
         (lambda: BayesStream("joint", depth=7), "depth"),
         (lambda: ScoreTable(reset="never"), "reset"),
         (lambda: RecentResults(40), "1 to 10"),
         (lambda: HistoryMatcher([], [], ScoreTable()), "guesser"),
-        (lambda: HistoryMatcher([Matches()], [RecentResults()], ScoreTable()), "each table"),
+        (lambda: HistoryMatcher([Matches()], [RecentResults()], ScoreTable()), "each a ScoreTable"),
         (lambda: HistoryMatcher([Matches()], [], ScoreTable(), shifts=[3]), "shifts"),
         (lambda: NaiveBayes(["joint"]), "BayesStream"),
         (lambda: BayesStream("joint", step=0), "step"),

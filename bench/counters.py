@@ -20,26 +20,30 @@ BOTS = Path(__file__).parents[1] / "tests" / "data" / "bots"
 LONE = (("own_proposal", 950, 50), ("random_every_fifth", 750, 50), ("decision_tree", 900, 10))
 KNOWN, FEW_KNOWN, BEATEN, BEATEN_BY = 300, 30, 30, 200
 
-# A fresh process, against random moves. Its clock is the processor's, as on an idle machine.
+# A fresh process, against random moves. Processor time and memory include the bots' host.
 TIMED_MATCH = """
-import json, psutil, random, sys, time
-time.perf_counter = time.process_time
-namespace, seconds, memory, stranger = {}, [], [], random.Random(0)
+import json, os, psutil, random, sys, time
+namespace, seconds, memory, stranger, me = {}, [], [], random.Random(0), psutil.Process()
+measuring = time.process_time()
 for step in range(999):
     observation = {"step": step, "lastOpponentAction": stranger.randrange(3)}
-    began = time.process_time()
+    began = time.perf_counter()
     if not step:
         exec(compile(open(sys.argv[1], encoding="utf-8").read(), "agent", "exec"), namespace)
     namespace["agent"](observation, {"agentSeed": 0})
-    seconds.append(time.process_time() - began)
-    memory.append(psutil.Process().memory_info().rss / 1e6)
+    seconds.append(time.perf_counter() - began)
+    if step % 20 == 0:
+        measuring -= time.process_time()
+        hosted = sum(child.memory_full_info().uss for child in me.children(recursive=True))
+        memory.append((me.memory_info().rss + hosted) / 1e6)
+        measuring += time.process_time()
 overage = sum(max(move - 1, 0) for move in seconds)
-print(json.dumps([sum(seconds), max(seconds[1:]), overage, max(memory)]))
+print(json.dumps([sum(os.times()[:4]) - measuring, max(seconds[1:]), overage, max(memory)]))
 """
 
 
 class Cost(NamedTuple):
-    """What one match takes, in processor seconds and megabytes."""
+    """What one match takes, in all by the processor, and for its moves by the wall clock."""
 
     seconds: float
     slowest: float

@@ -56,7 +56,8 @@ class Surroundings:
         self, seed: int, source: str, files: Mapping[str, str | bytes], imports: Sequence[str]
     ) -> None:
         self.chance = Chance(seed)
-        self.builtins = vars(builtins) | {"__import__": self._import, NUMPY_1_HELPER: as_in_numpy_1}
+        own = {"__import__": self._import, NUMPY_1_HELPER: as_in_numpy_1}
+        self.builtins: dict[str, Any] = vars(builtins) | own
         self.siblings: dict[str, ModuleType] = {}
         self._files, self._imports = files, imports
         self._modules: dict[ModuleType, ModuleType] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena import load_policies, load_policy, play_match
-from arena.measuring.tuning.paired import Difference
+from arena.measuring.stats.paired import Difference
 from arena.players.named_pools import POOLS
 from bench.figure import SEED, Figure, margin_of, run, score_of
 from bench.generated_bots import write_bots

@@ -40,11 +40,11 @@ class TrackRecords:
 
     def __init__(self, labels: Sequence[RowLabel]) -> None:
         count = len(labels)
-        self._totals = np.zeros((len(RECORD_DECAYS), 4, count), np.float32)
+        self._totals = np.zeros((len(RECORD_DECAYS) * len(_MEASURES), count), np.float32)
         self._variances = np.zeros((len(RECORD_DECAYS), count), np.float32)
         # Whole arrays, since NumPy multiplies those twice as fast as it broadcasts.
-        self._decays = np.ones_like(self._totals) * np.array(RECORD_DECAYS, "f")[:, None, None]
-        self._variance_decays = self._decays[:, 0] ** 2
+        decays = np.array(RECORD_DECAYS, "f")[:, None].repeat(count, 1)
+        self._decays, self._variance_decays = decays.repeat(len(_MEASURES), 0), decays**2
         self._counters = np.array([label.counter for label in labels], np.float32)
         self._rounds = 0
         side = 1 / math.sqrt(3)
@@ -56,15 +56,16 @@ class TrackRecords:
     def read(self, votes: Distribution) -> Distribution:
         """A line for each of `RECORD_FEATURES` and a column for each row, given its votes now."""
         records = np.empty((RECORD_SIZE, len(votes)), np.float32)
-        scores = (self._totals / np.sqrt(self._variances + 0.01)[:, None]).reshape(-1, len(votes))
+        spreads = np.sqrt(self._variances + 0.01).repeat(len(_MEASURES), 0)
+        scores = np.divide(self._totals, spreads, spreads)
         # A perfect row reaches 40 deviations. Compress that, but keep the order.
         roots = np.square(scores, out=records[_DECAYED_SCORES])
         roots += 4
         np.divide(scores, np.sqrt(np.sqrt(roots, out=roots), out=roots), out=roots)
         records[_VS_LAST_MOVES] = self._last_axes.dot(votes.T)
-        records[_FEATURE["confidence"]] = np.sqrt((votes * votes).dot(self._thirds))
+        np.sqrt((votes * votes).dot(self._thirds), records[_FEATURE["confidence"]])
         undecayed = self._variances[_UNDECAYED]
-        records[_FEATURE["mean_confidence"]] = np.sqrt(undecayed / (self._rounds + 1))
+        np.sqrt(undecayed / (self._rounds + 1.0), records[_FEATURE["mean_confidence"]])
         records[_FEATURE["is_counter"]] = self._counters
         records[_FEATURE["log_round"]] = math.log1p(min(self._rounds, 1000)) / 2 - 2.5
         return records
@@ -75,6 +76,7 @@ class TrackRecords:
         self._last_axes = self._axes.take((theirs, mine), axis=0).reshape(4, 3)
         self.last_moves = self._last_axes[::2]
         self._totals *= self._decays
-        self._totals += self._last_axes.dot(votes.T)
+        by_decay = self._totals.reshape(len(RECORD_DECAYS), -1)
+        by_decay += self._last_axes.dot(votes.T).ravel()
         self._variances *= self._variance_decays
         self._variances += (votes * votes).dot(self._thirds)

@@ -1,5 +1,6 @@
 """The predictor bank as a source of rows."""
 
+from collections import deque
 from functools import cache
 from typing import Any
 
@@ -19,13 +20,13 @@ from meta.bank.leaders import Leaders
 from meta.bank.matches import LatestMatches
 from meta.bank.rows import BankRow, PatternRow
 from meta.bank.streams import PLAIN_STREAMS, STREAM_NAMES, Streams
-from meta.pool import RowLabel, Source, shifted_rows
+from meta.pool import RowLabel, Source, shift_index, shifted_rows
 from policies.ranges import (
     Count,
 )
 from policies.rules import Distribution, Rules
 
-# The all-or-nothing forecasts made of each short count, in the order of `Bank._forecast`.
+# The all-or-nothing forecasts made of each short count, in the order of `Bank._pick_scores`.
 _COUNT_PICKS: tuple[tuple[Any, Any], ...] = (
     ("theirs", "commonest"),
     ("theirs", "rarest"),
@@ -77,7 +78,7 @@ class Bank(Source):
             for order in orders
         ]
         self._counts = Counts(self._streams, contexts)
-        self._recent = np.zeros((RECENT_MOVES, 2, rules.signs), np.float32)
+        self._recent = deque([self._streams.followers[0]] * RECENT_MOVES, RECENT_MOVES)
         rows: list[BankRow] = [*self._arrange(contexts)]
         self._levels: list[Leaders] = []
         if self.leaders:
@@ -91,12 +92,15 @@ class Bank(Source):
             for row in rows
             for shift in shifts
         ]
-        self._answers = np.array([rules.replies, rules.replies @ rules.replies], np.float32)
-        self._pick_answers = self._answers.take((0, 0, 1, 0), axis=0)
-        self._each_pick = np.arange(len(_COUNT_PICKS))[:, None]
-        self._payoff = rules.payoff.astype(np.float32)
+        # Each of these matrices takes a pattern's forecasts of their move and mine, side by side.
+        same, none, twice = rules.pure, 0 * rules.pure, rules.replies @ rules.replies
+        self._answers = np.block([[rules.replies, none], [none, twice]]).astype(np.float32)
+        picks = [[same, -same, none, none], [none, none, same, rules.payoff.T]]
+        self._pick_scores = np.block(picks).astype(np.float32)
+        self._pick_answers = np.vstack([rules.replies, twice]).astype(np.float32)
+        self._pick_firsts = np.tile([0, 0, rules.signs, 0], self._short)
         self._ones = np.ones((rules.signs, rules.signs), np.float32)
-        self._forecast(np.zeros((len(self._order), 2, rules.signs), np.float32))
+        self._forecast(self._prior)
 
     def predict(self) -> Distribution:
         return self._rows
@@ -105,34 +109,35 @@ class Bank(Source):
         for level in self._levels:
             level.update(mine, theirs)
         self._streams.update(mine, theirs)
-        self._recent = np.concatenate([self._streams.followers[:1], self._recent[:-1]])
-        weights = np.concatenate([self._matches.update(), self._counts.update(), self._recent])
-        weights = weights.take(self._order, axis=0)
-        self._streams.changes_to_moves(weights[self._first_change :])
-        self._forecast(weights)
+        self._recent.appendleft(self._streams.followers[0])
+        found = (*self._matches.update(), self._counts.update(), *self._recent)
+        weights = np.concatenate(found, axis=None).take(self._places[self._streams.last])
+        self._forecast(weights + self._prior)
 
     def _arrange(self, contexts: list[tuple[int, int, float]]) -> list[PatternRow]:
         """Order the patterns as short counts, other plain ones, changes. Describe their rows."""
-        patterns = []
-        for stream in STREAM_NAMES:
-            patterns += [PatternRow("match", stream, limit) for limit in MATCH_LIMITS]
-            patterns.append(PatternRow("vote", stream))
-        patterns += [
-            PatternRow("counts", STREAM_NAMES[stream], order, decay)
-            for stream, order, decay in contexts
-        ]
+        signs = self.rules.signs
+        patterns = [PatternRow("match", s, limit) for s in STREAM_NAMES for limit in MATCH_LIMITS]
+        patterns += [PatternRow("vote", stream) for stream in STREAM_NAMES]
+        # Where `update` finds each pattern. Those so far come with followers of both kinds.
+        slots = [2 * n + (each.stream not in PLAIN_STREAMS) for n, each in enumerate(patterns)]
+        slots += range(2 * len(slots), 2 * len(slots) + len(contexts) + RECENT_MOVES)
+        patterns += [PatternRow("counts", STREAM_NAMES[s], *rest) for s, *rest in contexts]
         patterns += [PatternRow("recent", "joint", age + 1) for age in range(RECENT_MOVES)]
-        blocks = [
-            2 if each.stream not in PLAIN_STREAMS else 0 if _is_short_count(each) else 1
-            for each in patterns
-        ]
-        self._order = np.argsort(blocks, kind="stable")
-        self._short, self._first_change = blocks.count(0), len(blocks) - blocks.count(2)
-        patterns = [patterns[index] for index in self._order]
+        slot_of = dict(zip(patterns, slots, strict=True))
+        patterns.sort(key=_place_in_bank)
+        self._short = sum(_place_in_bank(each)[0] == 0 for each in patterns)
 
+        # For each last round: the places of the weights, with changes turned into moves.
+        firsts = (2 * np.array([slot_of[each] for each in patterns])[:, None] + (0, 1)) * signs
+        changes = np.array([each.stream not in PLAIN_STREAMS for each in patterns])[:, None]
+        self._places = {
+            last: (firsts[..., None] + shift_index(signs)[changes * last]).reshape(-1, signs)
+            for last in np.ndindex(signs, signs)
+        }
         # One imagined round keeps thin counts modest. A match has a single follower to go by.
         prior = [1.0 if each.method in ("counts", "vote") else 1e-6 for each in patterns]
-        self._prior = np.array(prior, np.float32)[:, None, None] / self.rules.signs
+        self._prior = (np.array(prior, np.float32) / signs).repeat(2 * signs).reshape(-1, signs)
         rows = [row for each in patterns for row in (each, each._replace(player="mine"))]
         return rows + [
             each._replace(player=player, pick=pick)
@@ -142,25 +147,22 @@ class Bank(Source):
 
     def _forecast(self, weights: Distribution) -> None:
         signs = self.rules.signs
-        forecasts = (weights + self._prior).reshape(-1, signs)
-        forecasts /= forecasts.dot(self._ones)
-        by_player = forecasts.reshape(-1, 2, signs).swapaxes(0, 1)
-        soft = (by_player @ self._answers).swapaxes(0, 1)
-
+        forecasts = (weights / weights.dot(self._ones)).reshape(-1, 2 * signs)
         # Simple bots act on short counts outright, so those also get all-or-nothing picks.
-        theirs, mine = by_player[:, : self._short]
-        picks = np.array([theirs, -theirs, mine, mine @ self._payoff.T]).argmax(axis=2)
-        hard = self._pick_answers[self._each_pick, picks]
-
-        blocks = [np.concatenate([soft.reshape(-1, signs), hard.reshape(-1, signs)])]
+        picks = forecasts[: self._short].dot(self._pick_scores).reshape(-1, signs).argmax(1)
+        hard = self._pick_answers.take((picks + self._pick_firsts).reshape(self._short, -1).T, 0)
+        blocks = [np.concatenate((forecasts.dot(self._answers), hard), None).reshape(-1, signs)]
         for level in self._levels:
             blocks.append(level.select(blocks[-1]))
         rows = np.concatenate(blocks)
         self._rows = shifted_rows(rows) if self.incremented else rows
 
 
-def _is_short_count(pattern: PatternRow) -> bool:
-    return pattern.method == "counts" and pattern.length <= (2 if pattern.decay == 1 else 1)
+def _place_in_bank(pattern: PatternRow) -> tuple[int, int]:
+    is_short = pattern.method == "counts" and pattern.length <= (2 if pattern.decay == 1 else 1)
+    block = 2 if pattern.stream not in PLAIN_STREAMS else 0 if is_short else 1
+    is_match = pattern.method in ("match", "vote")
+    return block, STREAM_NAMES.index(pattern.stream) if is_match else len(STREAM_NAMES)
 
 
 @cache

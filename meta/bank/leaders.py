@@ -1,7 +1,6 @@
 """The best rows so far, as we see them and as an opponent who keeps such scores would."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -43,13 +42,21 @@ class Leaders:
             if (rows := [row for row, each in enumerate(descriptions) if holds(each)])
         }
         self.descriptions = [LeaderRow(group, scoring) for scoring in scorings for group in members]
-        # Where each member, and then each shift of it, stands among the rows' numbers.
-        places = np.concatenate(list(members.values()))[:, None, None] * rules.signs
-        self._places = (places + shift_index(rules.signs)).reshape(-1, rules.signs)
-        edges = [0, *accumulate(len(rows) * rules.signs for rows in members.values())]
-        self._totals = np.zeros((len(scorings), edges[-1]), np.float32)
-        self._groups = [self._totals[:, first:end] for first, end in pairwise(edges)]
-        self._firsts = np.array(edges[:-1])[:, None]
+        # Each row and shift is scored once. The last group, which is the widest, comes first.
+        *others, last = members.values()
+        order = list(dict.fromkeys(row for rows in (last, *others) for row in rows))
+        places = np.array(order)[:, None, None] * rules.signs + shift_index(rules.signs)
+        self._places = places.reshape(-1, rules.signs)
+        self._totals = np.zeros((len(scorings), len(self._places)), np.float32)
+        self._last_group = slice(len(last) * rules.signs)
+        # The others are filled up by repeating themselves, which cannot change their first best.
+        width = max(map(len, others), default=1)
+        columns = np.array(
+            [np.resize([*map(order.index, rows)], width) for rows in others], np.intp
+        )
+        columns = columns.reshape(-1, 1) * rules.signs + np.arange(rules.signs)
+        self._columns = columns.reshape(len(others), width * rules.signs)
+        self._firsts = np.tile(np.arange(len(others)) * width * rules.signs, (len(scorings), 1))
         answers = [rules.replies if scoring.theirs else rules.pure for scoring in scorings]
         self._answers = np.array(answers, np.float32)
         # Looked up by [mine, theirs], then by (keep or gain, scoring) and the row's move.
@@ -62,8 +69,10 @@ class Leaders:
     def select(self, rows: Distribution) -> Distribution:
         """Our play by each leader among this round's rows, a line for each description."""
         self._shifted = rows.take(self._places)
-        best = np.array([group.argmax(axis=1) for group in self._groups]) + self._firsts
-        return (self._shifted.take(best.T, axis=0) @ self._answers).reshape(-1, rows.shape[1])
+        others = self._columns.take(self._totals.take(self._columns, 1).argmax(2) + self._firsts)
+        last = self._totals[:, self._last_group].argmax(1, keepdims=True)
+        best = self._shifted.take(np.concatenate((others, last), 1), 0)
+        return (best @ self._answers).reshape(-1, rows.shape[1])
 
     def update(self, mine: int, theirs: int) -> None:
         """Score the rows that `select` was last given."""

@@ -21,7 +21,7 @@ class LatestMatches:
         count = len(STREAM_NAMES)
         self._streams = streams
         self._window = window
-        self._limits = np.array(limits, np.uint8)[:, None]
+        self._limits = np.array(limits, np.uint8)[:, None].repeat(window, 1)
         self._longest = np.uint8(max(limits))
         self._votes = (vote_base ** np.arange(max(limits) + 1.0)).astype(np.float32)
         self._lengths = np.zeros((count, window), np.uint8)
@@ -30,14 +30,11 @@ class LatestMatches:
         self._followers = np.zeros((2 * window, streams.followers.size), np.float32)
         self._now = 2 * window
         self._rounds = 0
-        # Each match finds followers of both kinds, and keeps those of its stream's kind.
-        kinds = streams.kinds.repeat(len(limits) + 1)
-        self._wanted = 2 * np.arange(len(kinds)) + kinds
 
-    def update(self) -> Distribution:
-        """Take in the streams' last round. Gives weights by pattern, player and sign.
+    def update(self) -> tuple[Distribution, Distribution]:
+        """Take in the streams' last round. Gives what followed the matches, and the votes.
 
-        Each stream has a pattern for each limit, and then one for the vote.
+        They go by stream, and the matches then by limit. Each is laid out as `Streams.followers`.
         """
         if self._now == 0:
             self._now = self._window
@@ -49,14 +46,12 @@ class LatestMatches:
         self._symbols[:, now] = self._streams.symbols
         self._followers[now] = self._streams.followers.ravel()
         if not ages:
-            return np.zeros((len(self._wanted), 2, self._streams.signs), np.float32)
+            nothing = np.zeros((len(self._lengths), 1, self._followers.shape[1]), np.float32)
+            return nothing.repeat(len(self._limits), 1), nothing
 
         lengths = self._lengths[:, :ages]
-        lengths += lengths < self._longest
-        lengths *= self._symbols[:, now + 1 : now + 1 + ages] == self._symbols[:, now, None]
+        same = self._symbols[:, now + 1 : now + 1 + ages] == self._symbols[:, now, None]
+        lengths[:] = grown = (lengths + (lengths < self._longest).view("B")) * same.view("B")
         followers = self._followers[now : now + ages]
-        needed = np.minimum(lengths.max(axis=1)[:, None, None], self._limits)
-        latest = (lengths[:, None] >= needed).argmax(axis=2)
-        vote = self._votes.take(lengths).dot(followers)
-        weights = np.concatenate([followers.take(latest, axis=0), vote[:, None]], axis=1)
-        return weights.reshape(-1, 2, self._streams.signs).take(self._wanted, axis=0)
+        latest = np.minimum(grown[:, None], self._limits[:, :ages]).argmax(axis=2)
+        return followers.take(latest, axis=0), self._votes.take(grown).dot(followers)

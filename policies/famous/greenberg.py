@@ -1,10 +1,12 @@
 """Greenberg, the winner of the second RoShamBo programming competition."""
 
 import itertools
+from functools import lru_cache
+from operator import add
 
 import numpy as np
 
-from policies.famous.horizons import PAYOFF_AGAINST, HorizonScores
+from policies.famous.horizons import POINTS_AGAINST, HorizonScores
 from policies.famous.sharing import SharedWork, SharingPolicy
 from policies.rules import Distribution, Rules
 
@@ -27,7 +29,8 @@ def _follower_tables() -> tuple[np.ndarray, np.ndarray]:
         if len(moves) == 3:
             recent[number, :, 1] = (max((2, 1, 0), key=moves.count) + 1) % 3
             recent[number, :, 2] = (min((2, 1, 0), key=moves.count) + 2) % 3
-    return np.array(successors), recent @ (9, 3, 1)
+    # A list is known by where its line of both tables begins.
+    return 27 * np.tile(successors, 9), recent @ (9, 3, 1)
 
 
 def _context_candidates() -> np.ndarray:
@@ -69,7 +72,7 @@ class _GreenbergContexts:
         # The first round follows nothing, so it is recorded in a spare row.
         spare = self._twins[-1] + 1
         self._rows = np.full(2 * count, spare)
-        self._counts = np.zeros((spare + 1, 3), np.int32)
+        self._counts = np.zeros((spare + 1, 3), np.intp)
         self._lists = np.zeros(spare + 1, np.intp)
         self._suffixes, self._listed, self._recent, self._commonest = np.zeros((4, count), np.intp)
         self._offer(_CONTEXT_CANDIDATES.take(self._recent, 0).tobytes())
@@ -78,14 +81,13 @@ class _GreenbergContexts:
         """Record a round."""
         count, (symbols, followers, errors) = self._count, self._inputs[3 * mine + theirs]
         errors = errors.take(self._threes + self._commonest)
-        cells = self._rows * 3 + np.concatenate((followers, errors))
-        self._counts.put(cells, self._counts.take(cells) + 1)
-        self._lists[self._rows[:count]] = _FOLLOWER_SUCCESSORS[self._listed, followers]
+        self._counts.ravel()[self._rows * 3 + np.concatenate((followers, errors))] += 1
+        self._lists[self._rows[:count]] = _FOLLOWER_SUCCESSORS.take(self._listed + followers)
         self._suffixes = (self._suffixes * self._bases + symbols) % self._sizes
         rows = self._suffixes + self._blocks
         self._rows = np.concatenate((rows, self._twins - errors))
         self._listed = self._lists.take(rows)
-        self._recent = _RECENT_CANDIDATES[self._listed, self._recent]
+        self._recent = _RECENT_CANDIDATES.take(self._listed + self._recent)
         counts = self._counts.take(self._rows, 0)
         commonest = counts.argmax(1)
         self._commonest = commonest[:count]
@@ -93,14 +95,19 @@ class _GreenbergContexts:
         self._offer(_CONTEXT_CANDIDATES.take(_GREENBERG_PLACES.dot(digits), 0).tobytes())
 
     def _offer(self, moves: bytes) -> None:
-        theirs, mine = (_frequency_candidates(each.their_counts) for each in self._histories)
+        # Only the differences matter, and those recur.
+        (a, b, c), (x, y, z) = self._histories[0].their_counts, self._histories[1].their_counts
+        theirs, mine = (
+            _frequency_candidates(a - c, b - c, 0),
+            _frequency_candidates(x - z, y - z, 0),
+        )
         half = len(moves) // 2
         self.candidates = moves[:half] + mine + theirs, moves[half:] + theirs + mine
 
 
-def _frequency_candidates(counts: list[int]) -> bytes:
+@lru_cache(maxsize=4096)
+def _frequency_candidates(rock: int, paper: int, scissors: int) -> bytes:
     """Moves that beat the commonest sign and its best reply, or lose only to their opposites."""
-    rock, paper, scissors = counts
     often, worth = (scissors, paper, rock), (paper - rock, rock - scissors, scissors - paper)
     beating = -often.index(max(often)) % 3, -worth.index(max(worth)) % 3
     return bytes((*beating, (1 - often.index(min(often))) % 3, (1 - worth.index(min(worth))) % 3))
@@ -130,9 +137,9 @@ class Greenberg(SharingPolicy):
         self._choose()
 
     def decide(self) -> None:
-        payoff = PAYOFF_AGAINST[self.history.theirs[-1]]
-        self._earned = [t + payoff[m] for t, m in zip(self._earned, self._choices, strict=True)]
-        self._luck += payoff[self._guess]
+        points = POINTS_AGAINST[self.history.theirs[-1]]
+        self._earned = [*map(add, self._earned, self._choices.translate(points))]
+        self._luck += points[self._guess] - 1
         self._choose()
 
     def chances(self) -> Distribution:
@@ -145,7 +152,7 @@ class Greenberg(SharingPolicy):
         if self.guessing:
             # Every horizon holds the guess to its score over the whole match.
             self._guesses = [score <= self._luck for score in self._scores.highest(self._slot)]
-            moves = [self._guess if g else m for m, g in zip(moves, self._guesses, strict=True)]
+            moves = bytes([self._guess if g else moves[h] for h, g in enumerate(self._guesses)])
         self._choices = moves
         self._horizon = -1 - self._earned[::-1].index(max(self._earned))
         self.ready = self.rules.pure[moves[self._horizon]]

@@ -1,10 +1,10 @@
 """Iocaine Powder, the winner of the first RoShamBo programming competition."""
 
-from operator import itemgetter
+from operator import add, itemgetter
 
 import numpy as np
 
-from policies.famous.horizons import PAYOFF_AGAINST, HorizonScores, with_shifts
+from policies.famous.horizons import POINTS_AGAINST, HorizonScores, with_shifts
 from policies.famous.sharing import SharedWork, SharingPolicy
 from policies.rules import Distribution, Rules
 
@@ -13,6 +13,7 @@ _IOCAINE_HORIZONS = (1000, 100, 10, 5, 2, 1)
 _IOCAINE_LONGEST_MATCH = 32
 # What stands for the round's random move among the guesses.
 _IOCAINE_CHANCE = 3
+_IOCAINE_DRAWS = [bytes.maketrans(bytes([_IOCAINE_CHANCE]), bytes([move])) for move in range(3)]
 
 
 class _IocaineGuesses:
@@ -79,11 +80,11 @@ class Iocaine(SharingPolicy):
 
     def decide(self) -> None:
         if self._choices:
-            payoff = PAYOFF_AGAINST[self.history.theirs[-1]]
-            self._earned = [t + payoff[m] for t, m in zip(self._earned, self._choices, strict=True)]
-        chance = bytes([int(3 * self.rng.random())])
-        guesses = self._shared.guesses[self.seat].replace(bytes([_IOCAINE_CHANCE]), chance)
-        self._choices = with_shifts(bytes(self._scores.choose(self._slot, guesses)))
+            points = self._choices.translate(POINTS_AGAINST[self.history.theirs[-1]])
+            self._earned = [*map(add, self._earned, points)]
+        chance = _IOCAINE_DRAWS[int(3 * self.rng.random())]
+        guesses = self._shared.guesses[self.seat].translate(chance)
+        self._choices = with_shifts(self._scores.choose(self._slot, guesses))
         self._best = self._earned.index(max(self._earned))
         self.ready = self.rules.pure[self._choices[self._best]]
 

@@ -86,9 +86,10 @@ class HistoryMatcher(SharingPolicy):
         self._answer_to = list(self._answers) * GUESS_SPAN
 
     def decide(self) -> None:
-        board, history, guesses = self._board, self.history, b""
+        board, history, rng, guesses = self._board, self.history, self.rng, b""
+        old = board.guesses[self._slot]
         for guesser in self.guessers:
-            guesses += guesser.guess(history, board.guesses[self._slot][len(guesses) :], self.rng)
+            guesses += guesser.guess(history, old[len(guesses) :], rng)
         board.guesses[self._slot] = guesses
         cell = board.best[self._meta]
         self.ready = self._answer(cell, board.scores.item(cell))

@@ -60,6 +60,7 @@ class SharingPolicy(Prepared):
     """The base of bots that `decide` from `SharedWork`: a pool's, or else their own."""
 
     three_signs_only = True
+    _offered: tuple[SharedWork, int] | None = None
 
     def share(self, work: SharedWork, seat: int) -> None:
         """Use this work in the next match. All who do must be told of each round in turn."""
@@ -69,16 +70,16 @@ class SharingPolicy(Prepared):
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self.work, self.seat = vars(self).pop("_offered", None) or (SharedWork(), 0)
+        self.work, self.seat = self._offered or (SharedWork(), 0)
+        self._offered = None
         self.history = self.work.histories[self.seat]
         self.rounds = 0
 
     def update(self, mine: int, theirs: int) -> None:
-        work = self.work
-        if self.rounds == work.rounds:
-            work.advance(*((theirs, mine) if self.seat else (mine, theirs)))
-        self.rounds += 1
-        if self.rounds != work.rounds:
+        self.rounds = rounds = self.rounds + 1
+        if rounds > self.work.rounds:
+            self.work.advance(*((theirs, mine) if self.seat else (mine, theirs)))
+        elif rounds < self.work.rounds:
             raise PolicyError(f"{self.label()} has missed rounds; update all of a pool together")
         self.decide()
 

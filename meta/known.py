@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from time import perf_counter
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from meta.suspect import Suspect
 from policies.hosted.follower import FollowedBot
 from policies.hosted.host import Host, HostLost
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
+from policies.ranges import AnyNumber, Range
 from policies.rules import Distribution, Rules
-from policies.settings import require_setting
 from policies.transforms import Wrapper
 
 MOVE_SECONDS = 0.2
@@ -54,13 +54,10 @@ class KnownBots(Wrapper):
         self,
         policy: PolicyLike,
         known: Sequence[PolicyLike],
-        move_seconds: float = MOVE_SECONDS,
-        proof: float = 2.0,
+        move_seconds: Annotated[float, Range(0, 3600, open_low=True)] = MOVE_SECONDS,
+        proof: AnyNumber = 2.0,
     ) -> None:
         super().__init__(policy)
-        in_range = 0 < move_seconds <= 3600
-        require_setting(in_range, self, f"give move_seconds above 0, to 3600, not {move_seconds}")
-        require_setting(math.isfinite(proof), self, f"give a finite proof, not {proof}")
         self.known = known
         self.move_seconds = move_seconds
         self.proof = proof

@@ -9,6 +9,7 @@ from policies.hosted.follower import BotStep, FollowedBot
 from policies.hosted.kaggle_runner import Struct
 from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
+from policies.ranges import Positive
 from policies.settings import require_setting
 
 
@@ -39,7 +40,7 @@ class KaggleBot(FollowedBot):
         files: Mapping[str, str | bytes] | None = None,
         entry: str | None = None,
         package: str = "",
-        step_seconds: float | None = None,
+        step_seconds: Positive | None = None,
     ) -> None:
         self.source = source
         self.name = name

@@ -7,6 +7,7 @@ from typing import Any
 from policies.hosted.follower import BotStep, FollowedBot
 from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
+from policies.ranges import Positive
 
 CONTEST_LETTERS = ("R", "P", "S")
 # The rounds in which a hurried script is watched, to see if it reads `output` before setting it.
@@ -67,7 +68,7 @@ class ContestScript(FollowedBot):
     can_be_forced = True
 
     def __init__(
-        self, source: str, name: str = "script", step_seconds: float | None = None
+        self, source: str, name: str = "script", step_seconds: Positive | None = None
     ) -> None:
         self.source = source
         self.name = name

@@ -13,7 +13,7 @@ from arena.cli.options import (
     seed_option,
     store_option,
 )
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 
 
 @click.command("counters")
@@ -33,6 +33,5 @@ def command(bots: tuple[str, ...], **options: Any) -> None:
     """
     from arena.measuring.counters.measuring import measure_counters
 
-    refuse_overwriting(options, bots)
     names = "games", "seed", "rounds", "signs", "jobs", "store"
     deliver(measure_counters(bots, **{name: options[name] for name in names}), options)

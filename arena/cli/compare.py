@@ -14,7 +14,7 @@ from arena.cli.options import (
     run_arguments,
     run_options,
 )
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 
 
 @click.command("compare", cls=PoolCommand)
@@ -41,7 +41,6 @@ def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **opt
     """
     if ablate == (b is not None):
         raise click.UsageError("name two players and then --against, or one and --ablate")
-    refuse_overwriting(options, [a, b or a, *against])
     if b is None:
         _ablate(a, against, options)
         return

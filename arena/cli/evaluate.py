@@ -12,7 +12,7 @@ from arena.cli.options import (
     run_arguments,
     run_options,
 )
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 
 
 @click.command("evaluate", cls=PoolCommand)
@@ -29,5 +29,4 @@ def command(player: str, against: tuple[str, ...], **options: Any) -> None:
     """
     from arena.measuring.evaluation import evaluate
 
-    refuse_overwriting(options, [player, *against])
     deliver(evaluate(player, against, **run_arguments(options)), options)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arena.cli.options import count_option, html_option, run_arguments, run_options
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 
 
 @click.command("match")
@@ -23,5 +23,4 @@ def command(a: str, b: str, **options: Any) -> None:
     from arena.measuring.evaluation import evaluate
     from arena.players import load_player
 
-    refuse_overwriting(options, [a, b])
     deliver(evaluate(load_player(a), [load_player(b)], **run_arguments(options)), options)

@@ -13,7 +13,7 @@ from arena.cli.options import (
     run_arguments,
     run_options,
 )
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 from arena.cli.plotting import plot_option, save_plot
 
 
@@ -37,7 +37,6 @@ def command(candidates: tuple[str, ...], against: tuple[str, ...], **options: An
     """
     from arena.measuring.ranking.rank import rank
 
-    refuse_overwriting(options, [*candidates, *against])
     test = {name: options[name] for name in (*TEST_OPTIONS, "adjusted")}
     ranking = rank(candidates, against, **test, **run_arguments(options))
     try:

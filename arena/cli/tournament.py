@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arena.cli.options import count_option, html_option, run_arguments, run_options
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 
 
 @click.command("tournament")
@@ -22,6 +22,5 @@ def command(players: tuple[str, ...], ladder: bool, **options: Any) -> None:
     """
     from arena.measuring.tournament import tournament
 
-    refuse_overwriting(options, players)
     result = tournament(players, **run_arguments(options))
     deliver(result, options, **({"ladder": result.ladder()} if ladder else {}))

@@ -18,7 +18,7 @@ from arena.cli.options import (
     seed_option,
     store_option,
 )
-from arena.cli.output import exporting, print_json, refuse_overwriting
+from arena.cli.output import exporting, print_json
 
 Ranges = dict[str, tuple[float, float] | None]
 
@@ -96,8 +96,6 @@ def command(policy: str | None, listing: bool, output: Path, as_json: bool, **op
         else:
             draw([Table(fields, [list(map(str, row.values())) for row in rows])])
         return
-    inputs = [spec, *options["against"], *options["validation"]]
-    refuse_overwriting({"store": options["store"], "output": output}, inputs)
     with exporting():
         from agent.submission import policy_source
 

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from arena.files import write_text
+from arena.files import write_whole
 from arena.showing.text import spreadsheet_text
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ def write_csv(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
     """Write the frame without its index. Text that would be computed gets a leading apostrophe."""
     guarded = frame.astype(object).map(_guarded).rename(columns=_guarded)
     # Excel needs the byte-order mark to read UTF-8.
-    write_text(path, "\ufeff" + guarded.to_csv(index=False))
+    write_whole(path, "\ufeff" + guarded.to_csv(index=False))
 
 
 def _guarded(cell: Any) -> Any:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.measuring.spreadsheet import write_csv
-from arena.measuring.stats.intervals import Interval
 from arena.showing.display import Shown
 
 if TYPE_CHECKING:
     import pandas as pd
+
+ENDS = ("low", "high")
+"""The fields of an interval, which JSON holds as a list."""
 
 
 class Figures(Shown):
@@ -61,7 +63,6 @@ def as_json(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, Mapping):
         return {key: as_json(each) for key, each in value.items()}
-    is_record = dataclasses.is_dataclass(value) or hasattr(value, "_asdict")
-    if is_record and not isinstance(value, Interval):
+    if dataclasses.is_dataclass(value) or getattr(value, "_fields", ENDS) != ENDS:
         return as_json(fields(value))
     return list(map(as_json, value)) if isinstance(value, list | tuple) else value

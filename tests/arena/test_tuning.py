@@ -72,6 +72,16 @@ def test_parameters_are_the_layers_numbers_unless_named():
         names(["hotform"])
     with pytest.raises(ArenaError, match="must rise"):
         names({"hot_form": (3, 1)})
+    with pytest.raises(ArenaError, match=r"TopRows\[0\].decay must be a number from 0 to 1"):
+        names({"TopRows.decay": (0.5, 2)})
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_usual_range_is_one_that_the_constructor_takes(name):
+    policy = PRESETS[name].policy
+    for each in find_parameters(policy, "*"):
+        assert each.low in each.allowed
+        assert each.high in each.allowed
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from meta.evidence import Likeliest, TrustCounters
 from meta.selector import Selector
 from meta.steering.layer import SteerLearners
 from policies.policy import Policy
+from policies.ranges import Range, declared_range
 
 Value = bool | int | float
 Wanted = Mapping[str, tuple[float, float] | None] | Sequence[str] | None
@@ -35,6 +36,7 @@ class Parameter:
     low: Value
     high: Value
     scale: Literal["linear", "log", "odds"]
+    allowed: Range
 
     def at(self, position: float) -> Value:
         """The value at a position from 0 to 1 along the range."""
@@ -141,15 +143,26 @@ def with_values(policy: Policy, settings: Iterable[tuple[Parameter, Value]]) -> 
 
 
 def _all_parameters(policy: Policy) -> list[Parameter]:
-    owners, found = part_names(policy), []
-    for place, value in walk(policy):
+    owners, values, found = part_names(policy), dict(walk(policy)), []
+    for place, value in values.items():
         value = value.item() if isinstance(value, np.generic) else value
         if isinstance(value, Value) and math.isfinite(value):
             depth = max(length for length in range(len(place)) if place[:length] in owners)
             argument, *items = place[depth:]
             name = f"{owners[place[:depth]]}.{argument}" + "".join(f"[{item}]" for item in items)
-            found.append(Parameter(name, place, value, *_usual_range(str(argument), value)))
+            allowed = declared_range(type(values[place[:depth]]), str(argument)) or Range()
+            *ends, scale = _usual_range(str(argument), value)
+            low, high = (_drawn_in(end, value, allowed) for end in ends)
+            found.append(Parameter(name, place, value, low, high, scale, allowed))
     return found
+
+
+def _drawn_in(end: Value, value: Value, allowed: Range) -> Value:
+    """The end of a range, brought within what the constructor takes."""
+    if end in allowed:
+        return end
+    limit = min(max(end, allowed.low), allowed.high)
+    return type(end)(limit if limit in allowed else (limit + value) / 2)
 
 
 def _usual_range(argument: str, value: Value) -> tuple[Value, Value, Any]:
@@ -177,6 +190,8 @@ def _with_range(parameter: Parameter, ends: tuple[float, float]) -> Parameter:
     low, high = ends
     if not (math.isfinite(low) and math.isfinite(high) and low < high):
         raise ArenaError(f"the range of {parameter.name} must rise, as in 0.8:0.99")
+    if low not in parameter.allowed or high not in parameter.allowed:
+        raise ArenaError(f"{parameter.name} must be a number{parameter.allowed}; narrow its range")
     if isinstance(parameter.low, bool):
         return parameter
     if isinstance(parameter.low, int) and low == int(low) and high == int(high):

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from arena.files import write_text
+from arena.files import write_whole
 from arena.measuring.cost import more_games
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import gifts_warning
@@ -70,7 +70,7 @@ class Tuning(Figures):
 
         outcome = "The winner of" if self.winner else "The original policy, unbeaten in"
         heading = f'"""{outcome} a search of {counted(self.trials, "trial")} by `rps tune`."""'
-        write_text(path, f"{heading}\n\n{policy_source(self.policy)}")
+        write_whole(path, f"{heading}\n\n{policy_source(self.policy)}")
 
     def _figures(self) -> dict[str, Any]:
         return {

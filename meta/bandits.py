@@ -43,7 +43,7 @@ class CountingSelector(Selector):
         if type(self).select is not CountingSelector.select:
             return None
         counts = (self._counts + self.prior)[:, None].repeat(SPARE_DRAWS, 1)
-        leaders = [self.leader, *self.value(counts, self._spare_rng).argmax(1).tolist()]
+        leaders = [self._values.argmax(), *self.value(counts, self._spare_rng).argmax(1).tolist()]
         return np.add.reduce(rows.take(leaders, 0)) / len(leaders)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:

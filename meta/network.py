@@ -91,9 +91,9 @@ class RunningNetwork:
         self._votes = np.zeros((padded, 4), np.float32)
         self._votes[:rows, 3] = 1
         self._mean = self._votes[:, 3] / rows
-        self._add_shifts = np.zeros((3, 4, 4), np.float32)
-        self._add_shifts[:, :3, :3], self._add_shifts[:, 3, 3] = _ADD_SHIFTS.reshape(3, 3, 3), 1
-        self._add_shifts = self._add_shifts.reshape(12, 4)
+        add_shifts = np.zeros((3, 4, 4), np.float32)
+        add_shifts[:, :3, :3], add_shifts[:, 3, 3] = _ADD_SHIFTS.reshape(3, 3, 3), 1
+        self._add_shifts = add_shifts.reshape(12, 4)
         self._firsts = 3 * padded * np.arange(heads)
         # The readouts of all three signs, from: heads, last moves, context and log mean exp.
         readout = weights["readout"].reshape(heads + 2, 3, -1)[:, shift_index(3)]

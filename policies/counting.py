@@ -11,7 +11,7 @@ def answer_counts(counts: Sequence[float] | None, rules: Rules) -> Distribution:
     """The answer to their moves in these proportions. Without evidence, random play."""
     if not counts or not (total := sum(counts)):
         return rules.equilibrium
-    return np.dot([count / total for count in counts], rules.replies)
+    return np.array([count / total for count in counts]).dot(rules.replies)
 
 
 def stream_symbol(stream: str, mine: int, theirs: int, signs: int) -> int:

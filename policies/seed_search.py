@@ -1,19 +1,17 @@
 """Beats opponents that draw their moves from a generator with a small fixed seed."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from policies.rules import Rules
 from policies.simple import Prepared
-from policies.twister import first_words, legacy_states, python_states
+from policies.twister import TwisterWords, first_words, legacy_state, python_state
 
-# A block of seeds is indexed in each of the opening's first rounds, so that no move is slow.
 _SEED_OPENING = 10
-_SEED_BLOCKS, _SEED_BLOCK = 2, 5000
+_SEED_COUNT = 10_000
 # Enough 32-bit words for an opening, even where half of the draws are rejected.
 _SEED_WORDS = 64
 
@@ -27,31 +25,36 @@ def _seeded_player(idiom: int, seed: int, signs: int) -> Callable[[], int]:
     return (lambda: legacy.randint(signs), lambda: int(legacy.rand() * signs))[idiom - 2]
 
 
-def _accepted_draws(draws: NDArray[np.integer], signs: int) -> NDArray[np.integer]:
-    """Each row's opening under rejection sampling."""
-    order = np.argsort(draws >= signs, axis=1, kind="stable")
-    return np.take_along_axis(draws, order[:, :_SEED_OPENING], axis=1)
+def _accepted_opening(draws: Iterable[TwisterWords], signs: int) -> TwisterWords:
+    """Each seed's opening under rejection sampling."""
+    opening = np.ones(_SEED_COUNT, np.uint32)
+    for draw in draws:
+        accepted = (draw < signs) & (opening < signs**_SEED_OPENING)
+        opening += accepted * (opening * (signs - 1) + draw)
+    return opening
 
 
-def _scaled_draws(words: NDArray[np.uint32], signs: int) -> NDArray[np.int64]:
-    """Each row's opening when a move is a 53-bit fraction times the number of signs."""
-    high, low = words[:, 0 : 2 * _SEED_OPENING : 2], words[:, 1 : 2 * _SEED_OPENING : 2]
-    return (((high >> 5) * 2.0**26 + (low >> 6)) / 2.0**53 * signs).astype(np.int64)
+def _scaled_opening(words: list[TwisterWords], signs: int) -> TwisterWords:
+    """Each seed's opening when a move is a 53-bit fraction times the number of signs."""
+    pairs = zip(words[: 2 * _SEED_OPENING : 2], words[1::2], strict=False)
+    fractions = (((high >> 5) * 2.0**26 + (low >> 6)) / 2.0**53 for high, low in pairs)
+    return _accepted_opening(((each * signs).astype(np.uint32) for each in fractions), signs)
 
 
 @cache
-def _seed_openings(signs: int, block: int) -> NDArray[np.int64]:
-    """`[idiom, seed within the block]` is that player's opening, as a number in base `signs`."""
-    seeds = np.arange(block * _SEED_BLOCK, (block + 1) * _SEED_BLOCK, dtype=np.uint32)
-    python_words = first_words(python_states(seeds), _SEED_WORDS)
-    legacy_words = first_words(legacy_states(seeds), _SEED_WORDS)
-    openings = [
-        _accepted_draws(python_words >> (32 - signs.bit_length()), signs),
-        _scaled_draws(python_words, signs),
-        _accepted_draws(legacy_words & (2 ** (signs - 1).bit_length() - 1), signs),
-        _scaled_draws(legacy_words, signs),
-    ]
-    return np.array(openings, np.int64) @ signs ** np.arange(_SEED_OPENING)
+def _seed_openings(signs: int) -> TwisterWords:
+    """`[idiom, seed]` is that player's opening, as a number in base `signs` with a leading 1."""
+    seeds = np.arange(_SEED_COUNT, dtype=np.uint32)
+    python, legacy = ([*first_words(s(seeds), _SEED_WORDS)] for s in (python_state, legacy_state))
+    mask = 2 ** (signs - 1).bit_length() - 1
+    return np.array(
+        [
+            _accepted_opening((word >> 32 - signs.bit_length() for word in python), signs),
+            _scaled_opening(python, signs),
+            _accepted_opening((word & mask for word in legacy), signs),
+            _scaled_opening(legacy, signs),
+        ]
+    )
 
 
 class SeedSearch(Prepared):
@@ -65,13 +68,12 @@ class SeedSearch(Prepared):
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._round = 0
-        self._opening = 0
+        self._opening = 1
         self._candidates: list[tuple[Callable[[], int], int]] = []
 
     def update(self, mine: int, theirs: int) -> None:
         if self._round < _SEED_OPENING:
-            _seed_openings(self.rules.signs, self._round % _SEED_BLOCKS)
-            self._opening += theirs * self.rules.signs**self._round
+            self._opening = self._opening * self.rules.signs + theirs
             self._round += 1
             if self._round == _SEED_OPENING:
                 self._advance(self._players_with_their_opening())
@@ -80,8 +82,7 @@ class SeedSearch(Prepared):
 
     def _players_with_their_opening(self) -> list[Callable[[], int]]:
         signs = self.rules.signs
-        openings = np.hstack([_seed_openings(signs, block) for block in range(_SEED_BLOCKS)])
-        matches = np.argwhere(openings == self._opening).tolist()
+        matches = np.argwhere(_seed_openings(signs) == self._opening).tolist()
         players = [_seeded_player(idiom, seed, signs) for idiom, seed in matches]
         for player in players:
             for _ in range(_SEED_OPENING):

@@ -122,7 +122,7 @@ class Bank(Source):
         # Where `update` finds each pattern. Those so far come with followers of both kinds.
         slots = [2 * n + (each.stream not in PLAIN_STREAMS) for n, each in enumerate(patterns)]
         slots += range(2 * len(slots), 2 * len(slots) + len(contexts) + RECENT_MOVES)
-        patterns += [PatternRow("counts", STREAM_NAMES[s], *rest) for s, *rest in contexts]
+        patterns += [PatternRow("counts", STREAM_NAMES[s], n, decay) for s, n, decay in contexts]
         patterns += [PatternRow("recent", "joint", age + 1) for age in range(RECENT_MOVES)]
         slot_of = dict(zip(patterns, slots, strict=True))
         patterns.sort(key=_place_in_bank)

@@ -216,7 +216,7 @@ class NaiveBayes(SharingPolicy):
         result = (self.history.mine[-1] - theirs) % 3
         for cells in self._counted:
             counts[cells[theirs]] += 1.0
-        self._counted = counted = [(0, 1, 2)]
+        self._counted = counted = self._counted[:1]
         weighed = counted.copy()
         for stream, recall, first, second, second_counted, leaders in self._evidence:
             counted += first[recall.first] + second_counted[recall.second]

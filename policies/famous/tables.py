@@ -132,22 +132,6 @@ class ScoreBoard:
         """Where a table's cells are in `scores` and `sources`."""
         return slice(self._lines[table].start, self._lines[table].stop)
 
-    def advance(self, mine: int, theirs: int) -> None:
-        """Score the guesses that were made for this round."""
-        scored = self._lay_out() if self._work.rounds == 1 else self.sources
-        factors, gains, states = self._by_round[3 * mine + theirs]
-        shifted = _GUESS_SHIFTS.take(np.frombuffer(b"".join(self.guesses), np.uint8), 0)
-        places = shifted.take(scored)
-        places += self._states
-        self.scores *= factors.take(places)
-        self.scores += gains.take(places)
-        if self._has_states:
-            self._states = states.take(places)
-        best = self.scores.take(self._grid).argmax(1)
-        best += self._firsts
-        self.sources[self._linked] = self.sources.take(best.take(self._followed)) + self._shifts
-        self.best: list[int] = best.tolist()
-
     def _lay_out(self) -> np.ndarray:
         sources, opening, states, starts = map(np.array, zip(*self._cells, strict=True))
         self.sources: np.ndarray = sources
@@ -163,3 +147,19 @@ class ScoreBoard:
         self._grid = np.array([np.resize(line, widest) for line in self._lines])
         self._firsts = self._grid[:, 0].copy()
         return opening
+
+    def advance(self, mine: int, theirs: int) -> None:
+        """Score the guesses that were made for this round."""
+        scored = self._lay_out() if self._work.rounds == 1 else self.sources
+        factors, gains, states = self._by_round[3 * mine + theirs]
+        shifted = _GUESS_SHIFTS.take(np.frombuffer(b"".join(self.guesses), np.uint8), 0)
+        places = shifted.take(scored)
+        places += self._states
+        self.scores *= factors.take(places)
+        self.scores += gains.take(places)
+        if self._has_states:
+            self._states = states.take(places)
+        best = self.scores.take(self._grid).argmax(1)
+        best += self._firsts
+        self.sources[self._linked] = self.sources.take(best.take(self._followed)) + self._shifts
+        self.best: list[int] = best.tolist()

@@ -13,6 +13,13 @@ from numpy.typing import ArrayLike
 
 from policies.rules import Distribution, Rules
 
+RESULTS = np.array([-1, 0, 1])
+# The edge to come is guessed from that of recent rounds. Any guess would be free of bias; this
+# one removed the most variance from the champion's matches against the validation fields.
+RECENCY = 0.99 ** np.arange(500)
+EVEN_ROUNDS = 20
+"""The guess starts from no edge, with the weight of this many rounds."""
+
 
 class Luck(NamedTuple):
     """What the draws of one match added to seat 0's score and margin. Each has a mean of 0."""
@@ -40,16 +47,24 @@ def measure_luck(
         else np.asarray(stated, float)[:rounds]
         for played, stated in zip((first, second), chances, strict=True)
     )
-    results = np.array([-1, 0, 1])
-    expected = np.stack([((mine @ (rules.payoff == r)) * theirs).sum(1) for r in results], 1)
+    likely = np.stack([((mine @ (rules.payoff == r)) * theirs).sum(axis=1) for r in RESULTS], 1)
     payoffs = rules.payoff[first, second]
-    surprise = (payoffs[:, None] == results) - expected
-    margins = (payoffs.cumsum() - payoffs)[:, None] + results
-    left = rules.rounds - 1 - np.arange(rounds)[:, None]
-    spread = np.sqrt(2 / 3 * left) + 1e-9
-    edge = max(rules.threshold, 1) - 0.5
-    worth = (_below((margins - edge) / spread) + _below((margins + edge) / spread)) / 2
-    return Luck(float((surprise * worth).sum()), float((surprise @ results).sum()))
+    surprises = (payoffs[:, None] == RESULTS) - likely
+    worth = _scores_to_expect(rules, payoffs.cumsum() - payoffs, likely @ RESULTS)
+    return Luck(float((surprises * worth).sum()), float((surprises @ RESULTS).sum()))
+
+
+def _scores_to_expect(rules: Rules, margins: Distribution, edges: Distribution) -> Distribution:
+    """For each round and each of its `RESULTS`, from its margin and edge before the draws."""
+    rounds = len(edges)
+    weights = np.convolve(np.ones(rounds), RECENCY)[:rounds] + EVEN_ROUNDS
+    drift = np.convolve(edges, RECENCY)[:rounds] / weights
+    left = rules.rounds - 1 - np.arange(rounds)
+    final = (margins + drift * left)[:, None] + RESULTS
+    variance = rules.equilibrium @ rules.payoff**2 @ rules.equilibrium
+    spread = np.sqrt(variance * left)[:, None] + 1e-9
+    line = max(rules.threshold, 1) - 0.5
+    return (_below((final - line) / spread) + _below((final + line) / spread)) / 2
 
 
 def _below(z: Distribution) -> Distribution:

@@ -2,32 +2,26 @@
 
 import ast
 import os
-import re
-import sys
-import warnings
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from arena.errors import ArenaError
-from arena.players import containers
+from arena.players import containers, kinds, notebooks
 from arena.players.containers import Files
 from arena.players.home import named_files, outside_files
 from arena.players.source import (
     SERVER_FOLDER,
+    ParsedCode,
     check_code_size,
     kaggle_functions,
+    mentions_in,
     read_source,
 )
-from policies.script import ContestScript
-from policies.userland.mentions import Mentions, mentions
-from policies.userland.origins import is_installed, is_our_file, package_of
+from arena.showing.text import nearest
+from policies.userland.origins import OUR_PACKAGES, is_installed, is_our_file, package_of
 
-MOVES_PARAMETERS = {"mine", "theirs", "rules", "rng"}
-HISTORY_PARAMETER = re.compile("moves|actions|hist|past")
-OBSERVED_FIELDS = {"step", "lastOpponentAction"}
-SIGN_OF_CODE = re.compile(r"^[ \t]*(def \w|agent *=)|\boutput *=", re.M)
-MAY_BE_CALLABLE = ast.Lambda, ast.Call, ast.Attribute, ast.Subscript, ast.IfExp
+CELL = "cell-"
+"""Begins the name of a main file that was made from a notebook's plain cells."""
 
 
 class NotABot(ArenaError):
@@ -43,54 +37,50 @@ class Bundle:
 
     Attributes:
         main: The main file's name.
-        source: Its code as Python 3.
+        code: What was read from it.
         files: The other files, by relative path.
         modules: Those of `files` that it imports, which are Python 3 in UTF-8.
-        imports: The dotted names that all of its code imports.
-        agents: The main file's functions that look like Kaggle agents.
-        policy: Its function of both players' moves, if that is what it offers.
-        is_script: Whether it is an RPSContest script.
-        script: Its policy, if so.
-        notes: What results should say about how it was read.
-        is_bot: Whether it could give a player at all.
+        is_policy_file: Whether it builds a policy, and is no agent itself.
         package: The package that the main file lies in, or "".
         folders: Where its relative paths lead.
         outside: The files that its code names by absolute paths.
     """
 
     main: str
-    source: str
+    code: ParsedCode
     files: Files
     modules: frozenset[str]
-    imports: frozenset[str]
-    agents: tuple[str, ...]
-    policy: str | None
-    is_script: bool
-    script: ContestScript | None
-    notes: tuple[str, ...]
-    is_bot: bool
+    is_policy_file: bool
     package: str
     folders: tuple[str, ...]
     outside: tuple[str, ...]
 
+    @property
+    def agents(self) -> list[str]:
+        """The main file's functions that look like Kaggle agents."""
+        return kaggle_functions(self.code.tree)
 
-def read_bundle(path: Path, main: str | None = None) -> Bundle:
-    """Read a file, a notebook, an archive or a folder. `main` picks a file inside one."""
+
+def read_bundle(path: Path, entry: str | None = None) -> Bundle:
+    """Read a file, a notebook, an archive or a folder. `entry` names a file or an agent in it."""
+    main = entry if entry and entry.endswith(".py") else None
     try:
         if path.is_dir():
-            if not (path / (main or "main.py")).is_file():
-                raise NotABot(f"{path} has no {main or 'main.py'}; name one bot inside it")
-            return _bundle(main or "main.py", containers.read_folder(path), path, [path.resolve()])
+            # In freeCodeCamp's project, main.py only runs the tests.
+            is_project = all((path / name).is_file() for name in ("RPS.py", "RPS_game.py"))
+            main = main or ("RPS.py" if is_project else "main.py")
+            if not (path / main).is_file():
+                raise NotABot(f"{path} has no {main}; name one bot inside it")
+            return _bundle(main, containers.read_folder(path), path, [path.resolve()])
         data = containers.read_file(path)
         if not data:
             raise NotABot(f"{path} is empty; save the bot again")
         if containers.is_archive(data):
             files = _unwrapped(containers.read_archive(data, str(path)))
-            return _bundle(main or "main.py", files, path, [Path(SERVER_FOLDER)])
+            return _bundle(*_rooted(main or "main.py", files, path), path, [Path(SERVER_FOLDER)])
         folders = [path.resolve().parent, Path.cwd()]
-        if containers.is_notebook(data, path):
-            files = containers.read_notebook(data, str(path))
-            return _bundle(main or _submission(files, path), files, path, folders)
+        if notebooks.is_notebook(data, path):
+            return _bundle(*_from_notebook(data, path, entry), path, folders)
         return _bundle(path.name, {path.name: data}, path, folders, is_lone=True)
     except OSError as error:
         raise ArenaError(f"cannot read {error.filename or path}: {error.strerror}") from error
@@ -103,20 +93,44 @@ def _unwrapped(files: Files) -> Files:
     return files
 
 
-def _submission(files: Files, path: Path) -> str:
-    """The file that a notebook submits: one so named, or else the last agent written."""
+def _rooted(main: str, files: Files, path: Path) -> tuple[str, Files]:
+    """Find the main file in any folder, and put its neighbours where it looks for them."""
+    found = [main] if main in files else [name for name in files if name.endswith(f"/{main}")]
+    if len(found) != 1:
+        hint = nearest(main, found or list(files), "that the agent is in a file of that name")
+        raise NotABot(f"{path} has {'several' if found else 'no'} {main}; {hint}")
+    folder = found[0].removesuffix(PurePosixPath(main).name)
+    beside = {n.removeprefix(folder): data for n, data in files.items() if n.startswith(folder)}
+    return found[0].removeprefix(folder), files | beside
+
+
+def _from_notebook(data: bytes, path: Path, entry: str | None) -> tuple[str, Files]:
+    """The file or agent so named. By default the file that it submits, or its only agent."""
+    files, cells = notebooks.read_notebook(data, str(path))
+    if entry and entry.endswith(".py"):
+        return _rooted(entry, files, path)
     names = [name for name in files if name.endswith(".py")]
-    if not names:
-        raise NotABot(f"{path} has no cell that writes a bot; begin one with %%writefile main.py")
-    if usual := [name for name in names if name in ("main.py", "submission.py")]:
-        return usual[-1]
+    usual = [name for name in names if name in ("main.py", "submission.py")]
     tokens = 0
-    for name in reversed(names):
-        source = read_source(files[name], f"{name} in {path}", tokens)
-        if kaggle_functions(source.tree):
-            return name
-        tokens += source.tokens
-    return names[-1]
+    for name in reversed(names + usual):
+        code = read_source(files[name], f"{name} in {path}", tokens)
+        tokens += code.tokens
+        is_submitted = name in usual or kaggle_functions(code.tree)
+        if entry in mentions_in(code.tree).defined if entry else is_submitted:
+            return _rooted(name, files, path)
+    if names and not entry:
+        return _rooted(names[-1], files, path)
+    tree = notebooks.parsed_cells(cells, str(path))
+    agents = list(dict.fromkeys([*kaggle_functions(tree), *kinds.adapters(tree)]))
+    if not entry and len(agents) != 1:
+        if not agents:
+            raise NotABot(f"{path} has no cell with a bot; begin one with %%writefile main.py")
+        raise NotABot(f"name the agent in {path} as {path}:NAME, one of: {', '.join(agents):.300}")
+    entry = entry or agents[0]
+    source = notebooks.code_behind(entry, tree)
+    if entry not in mentions_in(ast.parse(source)).defined:
+        raise ArenaError(f"{path} has no agent {entry}; {nearest(entry, agents, 'its cells')}")
+    return f"{CELL}{entry}.py", files | {f"{CELL}{entry}.py": source.encode()}
 
 
 def _bundle(
@@ -124,7 +138,7 @@ def _bundle(
 ) -> Bundle:
     """Gather the modules that the main file imports, converting each as the main file is."""
     if main not in files:
-        raise NotABot(f"{path} has no {main} at its top level; put the agent in that file")
+        raise NotABot(f"{path} has no {main} among its bot's files; put the agent in that file")
     parents = {str(parent) for name in files for parent in PurePosixPath(name).parents}
     if clash := parents & files.keys():
         raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
@@ -138,7 +152,7 @@ def _bundle(
     converted, imports, words = {main: b""}, set[str](), set[str]()
     trees, tokens = [source.tree], source.tokens
     while trees:
-        found = _mentions(trees.pop())
+        found = mentions_in(trees.pop())
         words |= found.words
         for module, taken in found.imports:
             module = package if module.startswith(".") else module
@@ -160,18 +174,14 @@ def _bundle(
             converted[name] = sibling.bot_text.encode()
             trees.append(sibling.tree)
             tokens += sibling.tokens
+    siblings = {name.partition("/")[0].removesuffix(".py") for name in files}
+    uses_ours = bool({name.partition(".")[0] for name in imports} & {*OUR_PACKAGES} - siblings)
     return Bundle(
         main=main,
-        source=source.bot_text,
+        code=source,
         files={name: data for name, data in (files | converted).items() if name != main},
         modules=frozenset(converted.keys() - {main}),
-        imports=frozenset(imports),
-        agents=tuple(kaggle_functions(source.tree)),
-        policy=_policy_function(source.tree),
-        is_script=source.is_script,
-        script=source.script,
-        notes=source.notes,
-        is_bot=source.is_script or _may_be_bot(source.tree, source.written, main),
+        is_policy_file=kinds.is_policy_file(source.tree, uses_ours, words),
         package=package,
         folders=tuple(map(str, dict.fromkeys(folders))),
         outside=outside_files(words),
@@ -180,56 +190,11 @@ def _bundle(
 
 def place_of(path: Path, tree: ast.Module) -> tuple[Path, str]:
     """The folder from which a file's package is imported, and that package's name, or ""."""
-    return package_of(path.resolve(), [module for module, _ in _mentions(tree).imports])
+    return package_of(path.resolve(), [module for module, _ in mentions_in(tree).imports])
 
 
 def _folders_of(files: Files) -> set[str]:
     return {name.rpartition("/")[0] for name in files}
-
-
-@lru_cache(maxsize=1)
-def _mentions(tree: ast.Module) -> Mentions:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return mentions(compile(tree, "", "exec", dont_inherit=True))
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return Mentions()
-
-
-def _may_be_bot(tree: ast.Module, text: str, name: str) -> bool:
-    """Data and prose are no bots. A bot with a syntax error is one, and forfeits as on Kaggle."""
-    if not tree.body:
-        is_markup = text.lstrip().startswith(("<", "{", "["))
-        return ".py" in name.lower() and not is_markup and bool(SIGN_OF_CODE.search(text))
-    return any(
-        isinstance(node, ast.FunctionDef | ast.ClassDef)
-        or (isinstance(node, ast.ImportFrom) and node.module not in sys.stdlib_module_names)
-        or (
-            isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, MAY_BE_CALLABLE)
-        )
-        or (isinstance(node, ast.Name) and node.id == "exec")
-        for node in ast.walk(tree)
-    )
-
-
-def _policy_function(tree: ast.Module) -> str | None:
-    """`policy`, or else the last function, if it takes the moves and not an observation."""
-    functions: dict[str, ast.arguments] = {}
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
-            functions[node.name] = node.args
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            functions[ast.unparse(node.targets[0])] = node.value.args
-    bound = (n.id for s in tree.body for n in getattr(s, "targets", ()) if isinstance(n, ast.Name))
-    if not functions or "agent" in {*functions, *bound} or kaggle_functions(tree):
-        return None
-    name = "policy" if "policy" in functions else list(functions)[-1]
-    parameters = {each.arg for each in functions[name].args}
-    if parameters & MOVES_PARAMETERS:
-        return None if "lastOpponentAction" in _mentions(tree).words else name
-    has_histories = len(list(filter(HISTORY_PARAMETER.search, parameters))) > 1
-    is_named = has_histories or (name == "policy" == list(functions)[-1] and len(parameters) > 1)
-    return name if is_named and not OBSERVED_FIELDS & _mentions(tree).words else None
 
 
 def _add_neighbours(

@@ -2,10 +2,7 @@
 
 import gzip
 import io
-import json
 import os
-import re
-import shlex
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,15 +12,12 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena.errors import ArenaError
 from arena.players.limits import MEGABYTE
-from arena.players.source import decode_bot
 
 MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
 MAX_PATH = 255
-MAX_NOTEBOOK_ITEMS = 5_000_000
 NEVER_DATA = (".html", ".ipynb", ".log", ".md", ".out", ".png", ".py", ".svg", "-journal")
 STORE_ID = b"RPSe"
-WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.{1,1000})(?:\n|$)")
 
 Files = dict[str, bytes]
 """Contents by relative path, written with forward slashes."""
@@ -130,48 +124,3 @@ def read_archive(data: bytes, name: str) -> Files:
     except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
         raise ArenaError(f"{name} is a damaged archive ({error}); pack it again") from error
     return files
-
-
-def is_notebook(data: bytes, path: Path) -> bool:
-    """Whether a file is a notebook, also when a download has changed its suffix."""
-    if path.suffix.lower() == ".ipynb":
-        return True
-    return b'"nbformat"' in data and decode_bot(data[:64], str(path)).lstrip().startswith("{")
-
-
-def read_notebook(data: bytes, name: str) -> Files:
-    """The files that a notebook's `%%writefile` cells write, the last written last."""
-    written: dict[str, list[str]] = {}
-    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_NOTEBOOK_ITEMS:
-        raise ArenaError(f"{name} holds too much data; clear its outputs and save it again")
-    text = decode_bot(data, name)
-    try:
-        for cell in json.loads(text)["cells"]:
-            source = "".join(cell.get("source", "")).replace("\r\n", "\n")
-            if cell["cell_type"] != "code" or not (magic := WRITEFILE.match(source)):
-                continue
-            words = shlex.split(magic[1].replace("\\", "/"), comments=True)
-            target = next(word for word in words if not word.startswith("-"))
-            path = PurePosixPath(target.removeprefix("/kaggle/working/"))
-            target = path.as_posix() if is_contained(str(path)) else path.name
-            if not is_contained(target):
-                raise ValueError(f"it writes to {target!r:.80}")
-            earlier = written.pop(target, [])
-            written[target] = earlier if {"-a", "--append"} & set(words) else []
-            # The blank line stands for the magic, so that line numbers are the cell's.
-            written[target].append("\n" * target.endswith(".py") + source[magic.end() :])
-            check_size(0, len(written), name)
-        return {target: "".join(parts).encode() for target, parts in written.items()}
-    except ArenaError:
-        raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        StopIteration,
-    ) as error:
-        raise ArenaError(
-            f"{name} is not a readable notebook ({error!s:.80}); save it again from Jupyter"
-        ) from error

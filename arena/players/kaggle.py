@@ -7,7 +7,9 @@ from typing import Any
 
 from arena.players.bundle import Bundle
 from arena.players.home import Home
+from arena.players.kinds import FROM_LETTERS, adapters, letters_function, plays_letters
 from arena.players.modules import compiled
+from arena.players.names import callable_name
 from arena.players.player import Chair, Foul, Mover, ObjectPlayer, Player, checked
 from policies.policy import Policy
 
@@ -74,57 +76,75 @@ class KaggleFunction(ObjectPlayer):
     def __init__(self, name: str, agent: Callable[..., Any]) -> None:
         super().__init__(name)
         self.agent = agent
+        parameters = getattr(getattr(agent, "__code__", None), "co_varnames", ())
+        self._plays_letters = plays_letters(callable_name(agent), list(parameters[:1]))
         checked(self.snapshot, name)
 
     def identity(self) -> Any:
         return self.agent
 
+    def supports(self, signs: int) -> bool:
+        return signs == 3 or not self._plays_letters
+
     def sit(self, chair: Chair) -> Mover:
-        return kaggle_mover(self.copy_in_seat(), chair)
+        agent = self.copy_in_seat()
+        if self._plays_letters:
+            exec(FROM_LETTERS.format(name="player"), names := {"player": agent})
+            agent = names["agent_in_letters"]
+        return kaggle_mover(agent, chair)
 
 
 class KaggleFile(Player):
-    """A submission. Its agent is `entry`, or else the last callable, as on Kaggle."""
+    """A submission. Its agent is `entry`, or else the last callable, as on Kaggle.
+
+    An agent of another kind, such as a class, has the code that adapts it added to the `source`.
+    """
 
     def __init__(self, name: str, bundle: Bundle, entry: str | None = None) -> None:
         super().__init__(name)
-        self.bundle = bundle
-        self.entry = entry
+        tree = bundle.code.tree
+        adapter = adapters(tree).get(entry or letters_function(tree) or "", "")
+        self.source = bundle.code.bot_text + adapter
+        self.entry = None if adapter else entry
+        self.main, self.files, self.package = bundle.main, bundle.files, bundle.package
+        self._agents = bundle.agents
+        self._is_adapted, self._plays_letters = bool(adapter), "agent_in_letters" in adapter
         self.home = Home(
             bundle.folders,
             own_folder=bundle.folders[0],
             path=(os.curdir,),
-            files=bundle.files | {bundle.main: bundle.source.encode()},
+            files=bundle.files | {bundle.main: self.source.encode()},
             outside=bundle.outside,
             converted=bundle.modules,
         )
 
     def identity(self) -> Any:
-        bundle = self.bundle
-        return bundle.source, sorted(bundle.files.items()), bundle.package, self.entry
+        return self.source, sorted(self.files.items()), self.package, self.entry
+
+    def supports(self, signs: int) -> bool:
+        return signs == 3 or not self._plays_letters
 
     def prepare(self) -> None:
         with suppress(Exception):  # The seat will meet it again, and forfeit.
-            compiled(self.bundle.source, self.bundle.main)
+            compiled(self.source, self.main)
 
     def sit(self, chair: Chair) -> Mover:
-        bundle = self.bundle
-        namespace: dict[str, Any] = {"__package__": bundle.package} if bundle.package else {}
-        exec(compiled(bundle.source, bundle.main), namespace)
+        namespace: dict[str, Any] = {"__package__": self.package} if self.package else {}
+        exec(compiled(self.source, self.main), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         if not callables:
-            raise Foul(f"{bundle.main} defines no function; add agent(observation, configuration)")
+            raise Foul(f"{self.main} defines no function; add agent(observation, configuration)")
         entry = self.entry or callables[-1]
-        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{bundle.main}")
-        meant = "agent" if "agent" in callables else next(reversed(bundle.agents), entry)
-        if self.entry or entry in (meant, *bundle.agents):
+        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{self.main}")
+        meant = "agent" if "agent" in callables else next(reversed(self._agents), entry)
+        if self.entry or self._is_adapted or entry in (meant, *self._agents):
             return move
 
         def move_with_hint(*position: Any) -> int:
             try:
                 return move(*position)
             except Exception as error:
-                hint = f"Kaggle calls the last callable in {bundle.main}, `{entry}`, not `{meant}`"
+                hint = f"Kaggle calls the last callable in {self.main}, `{entry}`, not `{meant}`"
                 raise Foul(hint) from error
 
         return move_with_hint

@@ -3,22 +3,39 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.as_policy import policy_of
-from arena.players.bundle import MOVES_PARAMETERS, OBSERVED_FIELDS, Bundle, NotABot, read_bundle
+from arena.players.bundle import CELL, Bundle, NotABot, read_bundle
+from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.kaggle import KaggleFile, KaggleFunction
+from arena.players.kinds import (
+    MOVES_PARAMETERS,
+    OBSERVED_FIELDS,
+    adapters,
+    letters_function,
+    may_be_bot,
+    plays_letters,
+    policy_function,
+)
 from arena.players.named_pools import POOLS
-from arena.players.names import SEEDED_PREFIXES, named_policies, policy_name, seeded_policy
+from arena.players.names import (
+    SEEDED_PREFIXES,
+    callable_name,
+    named_policies,
+    policy_name,
+    seeded_policy,
+)
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
-from arena.players.source import has_kaggle_names
+from arena.players.source import decode_bot, has_kaggle_names, mentions_in
 from arena.showing.text import nearest
-from policies.policy import Policy, as_policy
+from policies.policy import Policy, PolicyError, as_policy
 
 PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]
 """Anything that `load_player` takes."""
@@ -30,11 +47,13 @@ def load_player(spec: PlayerSpec) -> Player:
     """A player from any of these:
 
     - a policy, a policy class, or a function `f(mine, theirs)` of the moves so far;
-    - a Kaggle-style function `f(observation, configuration)`;
+    - a Kaggle-style function `f(observation, configuration)`, a class with such a `__call__`,
+      or freeCodeCamp's `player(prev_play)`;
     - a name from `rps list`, `roshambo:NAME`, `league:SEED` or `learner:SEED`;
-    - the path of a Kaggle file, an RPSContest script, a notebook with a `%%writefile`
-      cell, or a folder or `.tar.gz` with `main.py`;
-    - `file.py:name`, for one policy or agent in a file.
+    - the path of a Kaggle file, an RPSContest script, a policy's file, a notebook, or a folder
+      or archive with `main.py`;
+    - the path of weights from `rps train`, for the champion with those;
+    - `file.py:name` or `notebook.ipynb:name`, for one policy or agent in it.
 
     A name wins over a file of the same name; write `./rock` for the file.
 
@@ -79,10 +98,14 @@ def load_policy(spec: PlayerSpec) -> Policy:
 def _from_object(value: Any, name: str | None = None) -> Player:
     if inspect.isfunction(value) and value.__module__ == "meta.presets":
         value = named_policies().get(value.__name__, value)  # `champion` for `champion()`.
-    if _is_kaggle_style(value):
-        return KaggleFunction(name or getattr(value, "__name__", type(value).__name__), value)
     try:
+        if inspect.isclass(value) and any("__call__" in vars(base) for base in value.__mro__):
+            value = value()
+        if _is_kaggle_style(value):
+            return KaggleFunction(name or callable_name(value), value)
         policy = as_policy(value)
+    except ArenaError:
+        raise
     except (TypeError, ValueError) as error:
         raise ArenaError(f"{name or 'that'} cannot play: {error}") from error
     return PolicyPlayer(name or policy_name(policy), policy)
@@ -101,6 +124,8 @@ def _is_kaggle_style(function: Any) -> bool:
     code = getattr(function, "__code__", None)
     words = (*code.co_names, *code.co_consts) if code else ()
     reads_observation = any(field in words for field in OBSERVED_FIELDS)
+    if plays_letters(callable_name(function), names):
+        return True
     return len(names) < 2 or has_kaggle_names(names) or reads_observation
 
 
@@ -111,34 +136,75 @@ def _from_path(text: str) -> Player:
         if not entry or not os.path.exists(file):
             raise _not_found(text)
     path = Path(file)
+    if not entry and (trained := _with_weights(path)):
+        return _named_for(path, PolicyPlayer(bot_name(path), trained))
+    bundle = read_bundle(path, entry)
     if entry and entry.endswith(".py"):
-        return player_from_bundle(path, read_bundle(path, entry), Path(entry).stem)
-    return player_from_bundle(path, read_bundle(path), entry or bot_name(path), entry)
+        return player_from_bundle(path, bundle, Path(entry).stem)
+    return player_from_bundle(path, bundle, entry or bot_name(path), entry)
+
+
+def _with_weights(path: Path) -> Policy | None:
+    """The champion with the weights in a file, if that is what it holds."""
+    text = ""
+    # Whatever else goes wrong is said when it is read as a bot.
+    with suppress(ArenaError, OSError):
+        data = read_file(path)
+        text = decode_bot(data, str(path)) if b"{" in data[:64] else ""
+    if not text.lstrip().startswith("{"):
+        return None
+    from meta.presets import champion
+    from meta.weights import WEIGHTS_FORMAT, weights_from_text
+
+    if f'"{WEIGHTS_FORMAT}"' not in text:
+        return None
+    try:
+        weights_from_text(text)
+    except PolicyError as error:
+        raise ArenaError(f"{path}: {error}".replace("the text of ", "")) from error
+    return champion(text)
 
 
 def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None = None) -> Player:
-    """The right kind of player for what was read from a path."""
-    if entry in bundle.agents:
-        return KaggleFile(name, bundle, entry)
-    if not entry and not bundle.is_bot:
+    """The right kind of player for what was read from a path. `kinds.py` has the rule."""
+    code = bundle.code
+    player: Player
+    # Only a file on disk can be run to give a policy.
+    file = path / bundle.main if path.is_dir() else path if bundle.main == path.name else None
+    if bundle.main.startswith(CELL):
+        entry = bundle.main.removeprefix(CELL).removesuffix(".py")
+    function = policy_function(code.tree)
+    is_policy = (bundle.is_policy_file or function) and not letters_function(code.tree)
+    if entry in bundle.agents or entry in adapters(code.tree):
+        player = KaggleFile(name, bundle, entry)
+    elif entry and file:
+        player = _from_file(file, entry, name)
+    elif entry and entry not in mentions_in(code.tree).defined:
+        raise ArenaError(
+            f"{path} has no agent {entry}; {nearest(entry, bundle.agents, 'its code')}"
+        )
+    elif script := code.script:
+        player = PolicyPlayer(name, script.replace(name=name), forfeits=True)
+        player.home = Home(bundle.folders, bundle.folders[0], path=(os.curdir,), is_script=True)
+    elif not may_be_bot(code.tree, code.written, bundle.main):
         raise NotABot(
             f"{path} is no bot; give Python that defines agent(observation, configuration) or "
             "a policy, or that sets `output`"
         )
-    is_lone_file = bundle.main == path.name
-    if entry and not is_lone_file:
-        raise ArenaError(f"{path} has no agent {entry}; only a .py file can give a policy by name")
-    if entry or (is_lone_file and _defines_policies(bundle)):
-        return _from_file(path, entry, name)
-    player: Player
-    if bundle.script:
-        player = PolicyPlayer(name, bundle.script.replace(name=name), forfeits=True)
-        player.home = Home(bundle.folders, bundle.folders[0], path=(os.curdir,), is_script=True)
-    elif is_lone_file and bundle.policy:
-        return _from_file(path, bundle.policy, name)
+    elif not is_policy:
+        player = KaggleFile(name, bundle, entry)
+    elif file:
+        player = _from_file(file, None if bundle.is_policy_file else function, name)
     else:
-        player = KaggleFile(name, bundle)
-    player.notes = bundle.notes
+        raise ArenaError(f"{path} holds a policy, not an agent; save it as a .py file")
+    player.notes = code.notes
+    return _named_for(path, player)
+
+
+def _named_for(path: Path, player: Player) -> Player:
+    path = Path(os.path.abspath(path))
+    is_named_for_folder = path.name == "main.py" and player.name == path.parent.name
+    player.folders_above = (path.parent if is_named_for_folder else path).parent.parts[1:]
     return player
 
 
@@ -150,20 +216,11 @@ def _from_file(path: Path, entry: str | None, name: str) -> Player:
     return player
 
 
-def _defines_policies(bundle: Bundle) -> bool:
-    """Whether a file builds on our policies and makes no Kaggle agent of them."""
-    siblings = {name.partition("/")[0].removesuffix(".py") for name in bundle.files}
-    # A tuned policy's file uses `agent.namespaces` to keep its user's modules apart.
-    imports = (name for name in bundle.imports if not name.startswith("agent.namespaces"))
-    packages = {name.partition(".")[0] for name in imports} - siblings
-    return bool(packages & {"policies", "meta"}) and "agent" not in packages and not bundle.agents
-
-
 def bot_name(path: Path) -> str:
     """A bot's name in tables: its file's, or its folder's if the file is `main.py`."""
     path = Path(os.path.abspath(path))
     name = path.parent.name if path.name == "main.py" else path.name
-    suffix = next((s for s in BOT_SUFFIXES if name.lower().endswith(s)), "")
+    suffix = next((s for s in (*BOT_SUFFIXES, ".json") if name.lower().endswith(s)), "")
     return name[: len(name) - len(suffix)].strip() or path.name
 
 

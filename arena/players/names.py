@@ -1,13 +1,19 @@
 """The players that have names."""
 
+from functools import partial
+from typing import Any
+
 from arena.errors import ArenaError
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
-from policies.policy import Policy
+from policies.part import Part
+from policies.policy import FunctionPolicy, Policy
 from policies.userland.snapshot import fingerprint
 
 LEAGUE_PREFIX = "league:"
 LEARNER_PREFIX = "learner:"
 SEEDED_PREFIXES = (LEAGUE_PREFIX, LEARNER_PREFIX)
+LONGEST_CHANGES = 40
+FEWEST_PARTS_KEPT = 5
 KAGGLE_POLICIES: dict[str, Policy] = {
     "copy_opponent": CopyOpponent(),
     "reactionary": Reactionary(),
@@ -28,16 +34,56 @@ def named_policies() -> dict[str, Policy]:
 
 
 def policy_name(policy: Policy) -> str:
-    """A policy's name in results: that of the preset which it equals, or else its label."""
+    """A policy's name in results: a preset's, with the few arguments that differ, or its label."""
     from meta.presets import PRESETS
 
+    if isinstance(policy, FunctionPolicy):
+        return callable_name(policy.function)
+    variants = []
     for name, entry in PRESETS.items():
-        # The label is quick to compare, but only the fingerprint sees all arguments and code.
-        if policy.label() == entry.policy.label() and (
-            fingerprint(policy) == fingerprint(entry.policy)
-        ):
+        changes, kept = _differences(entry.policy, policy, "")
+        # Only the fingerprint sees all arguments and code.
+        if not changes and fingerprint(policy) == fingerprint(entry.policy):
             return name
-    return policy.label()
+        if changes and kept >= FEWEST_PARTS_KEPT:
+            variants.append((-kept, len(changes), name, changes))
+    if not variants:
+        return policy.label()
+    *_, name, changes = min(variants)
+    shown = ", ".join(changes)
+    return f"{name}({shown})" if len(shown) <= LONGEST_CHANGES else f"{name}({changes[0]}, ...)"
+
+
+def _differences(old: Any, new: Any, key: str) -> tuple[list[str], int]:
+    """The arguments that differ, at any depth, and how many parts the two have in common."""
+    if isinstance(old, Part) and type(new) is type(old):
+        given = new.arguments()
+        pairs = [(value, given[name], name) for name, value in old.arguments().items()]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        pairs = [(a, b, key) for a, b in zip(old, new, strict=True)]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) < len(new):
+        changes, kept = _differences(old, new[: len(old)], key)
+        added = [f"+{_brief(each)}" for each in new[len(old) :]]
+        return (changes + added, kept) if not changes else ([f"{key}=..."], 0)
+    else:
+        return [] if repr(old) == repr(new) else [f"{key}={_brief(new)}"], 0
+    found = [_differences(*pair) for pair in pairs]
+    changes = [change for each, _ in found for change in each]
+    return changes, sum(kept for _, kept in found) + (isinstance(old, Part) and not changes)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, Part):
+        return value.label()
+    if callable(value):
+        return callable_name(value)
+    return repr(value) if isinstance(value, int | float | None) else "..."
+
+
+def callable_name(function: Any) -> str:
+    """The name of a function or a class, of the function in a `partial`, or of an object's class."""
+    function = function.func if isinstance(function, partial) else function
+    return getattr(function, "__name__", type(function).__name__)
 
 
 def seeded_policy(name: str) -> Policy:

@@ -60,6 +60,8 @@ class Player(ABC):
     policy: Policy | None = None
     forfeits = True
     notes: tuple[str, ...] = ()
+    folders_above: tuple[str, ...] = ()
+    """Those of the file or folder that it is named for, the outermost first."""
     is_ours = False
     """Whether it is made of our own code alone, which can be trusted with the process."""
 

@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -26,7 +27,7 @@ def load_opponents(specs: PlayerSpec | Iterable[PlayerSpec], signs: int = 3) -> 
     """The players in pools, in folders of bots and given singly, under unique names.
 
     Members of a pool or folder that cannot play with `signs` are left out. A player
-    given twice counts once. Another player's name gets a number, as in `agent#2`.
+    given twice counts once. Namesakes are told apart as by `told_apart`.
     """
     players: list[Player] = []
     for spec in specs if isinstance(specs, Iterable) and not isinstance(specs, str) else [specs]:
@@ -82,7 +83,7 @@ def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
         if os.path.isfile(path / "main.py") or ((is_bot_file or is_text) and os.path.isfile(path)):
             try:
                 bundle = read_bundle(path)
-                if not is_text or bundle.is_script or bundle.agents:
+                if not is_text or bundle.code.is_script or bundle.agents:
                     bundles[path] = bundle
             except ArenaError as error:
                 if not is_text:
@@ -92,7 +93,7 @@ def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
     lone = (bundle for path, bundle in bundles.items() if bundle.main == path.name)
     helpers = {name for bundle in lone for name in bundle.files}
     for path, bundle in bundles.items():
-        if path.name not in helpers or bundle.agents or bundle.is_script:
+        if path.name not in helpers or bundle.agents or bundle.code.is_script:
             try:
                 players.append(player_from_bundle(path, bundle, bot_name(path)))
             except ArenaError as error:
@@ -101,12 +102,27 @@ def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
 
 
 def uniquely_named(players: list[Player]) -> list[Player]:
+    """Each different player once, under a name of its own."""
     # Pools overlap. Only namesakes are compared, since a fingerprint takes time.
     namesakes = Counter(player.name for player in players)
     distinct = {
         (p.name, namesakes[p.name] > 1 and (p.fingerprint, p.home.folders)): p for p in players
     }
-    players = list(distinct.values())
+    return told_apart(list(distinct.values()))
+
+
+def told_apart(players: list[Player]) -> list[Player]:
+    """Namesakes under names with their folders, as `new/bot`, or else a number, as `bot#2`."""
+    players = list(players)
+    namesakes = defaultdict(list)
+    for index, player in enumerate(players):
+        namesakes[player.name].append(index)
+    for name, indices in namesakes.items():
+        folders = {players[index].folders_above for index in indices}
+        depth = next(d for d in count() if len({f[::-1][:d] for f in folders}) == len(folders))
+        for index in indices if depth else ():
+            above = players[index].folders_above[-depth:]
+            players[index] = players[index].renamed("/".join([*above, name]))
     taken = {player.name for player in players}
     uses: Counter[str] = Counter()
     unique = []

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from arena.errors import ArenaError
@@ -20,6 +20,7 @@ from policies.hosted.python2.syntax import parse_python2
 from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
 from policies.script import ContestScript
+from policies.userland.mentions import Mentions, mentions
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000
@@ -156,6 +157,16 @@ def _parse(text: str, parser: Callable[[str], Any]) -> ast.Module | None:
             return parser(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+@lru_cache(maxsize=4)
+def mentions_in(tree: ast.Module) -> Mentions:
+    """What the code refers to, or nothing if it does not compile."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return mentions(compile(tree, "", "exec", dont_inherit=True))
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        return Mentions()
 
 
 def has_kaggle_names(parameters: Sequence[str]) -> bool:

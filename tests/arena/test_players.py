@@ -21,6 +21,7 @@ from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.presets import PRESETS
 from meta.selectors import TopRows
+from meta.shipped_weights import SHIPPED_WEIGHTS
 from policies.policy import Policy
 from policies.rules import Rules
 
@@ -266,7 +267,7 @@ def test_a_folder_of_bots(tmp_path, caplog):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     names = [player.name for player in load_opponents(["rock", tmp_path, "rock"])]
-    assert names == ["rock", "a", "rock#2", "saved.txt", "script", "team"]
+    assert names == ["rock", "a", f"{tmp_path.name}/rock", "saved.txt", "script", "team"]
     assert "plots.ipynb" in caplog.text
     assert "packed.zip" in caplog.text
     assert "notes.txt" not in caplog.text
@@ -296,8 +297,15 @@ def test_a_preset_keeps_its_name_as_an_object_or_uncalled(name):
         assert (player.name, player.fingerprint) == (name, load_player(name).fingerprint)
 
 
-def test_a_changed_preset_loses_the_name():
-    assert load_player(presets.bandit().replace(selector=TopRows())).name == "Ensemble"
+def test_a_changed_preset_is_named_for_its_changes():
+    variants = {
+        "bandit(selector=TopRows)": presets.bandit().replace(selector=TopRows()),
+        "champion(safe_chance=0.9)": presets.champion().replace(safe_chance=0.9),
+        "champion(+Paper)": presets.champion(pool=[Paper()]),
+        "champion(weights=...)": presets.champion(SHIPPED_WEIGHTS + " "),
+        "Ensemble([Paper()], TopRows())": Ensemble([Paper()], TopRows()),
+    }
+    assert [load_player(each).name for each in variants.values()] == list(variants)
 
 
 def test_a_function_that_builds_a_policy_is_told_to_be_called():

@@ -7,8 +7,10 @@ import sys
 import numpy as np
 import pytest
 
-from arena import ArenaError, evaluate, play_match
-from arena.players.pools import load_opponents
+from arena import ArenaError, evaluate, load_player, load_policy, play_match
+from arena.players.pools import load_opponents, told_apart
+from meta import champion
+from meta.shipped_weights import SHIPPED_WEIGHTS
 from tests.arena.seats.bots import margin, write
 
 
@@ -100,3 +102,86 @@ def test_a_match_takes_rounds_and_signs():
     assert (match.rounds, match.rules.signs) == (7, 5)
     with pytest.raises(ArenaError, match="rounds"):
         play_match("paper", "rock", rounds=0)
+
+
+@pytest.mark.parametrize(
+    ("bot", "expected"),
+    [
+        ("letters.py", 28),
+        ("letters.py:player", 28),
+        ("only_a_class.py:Wall", 30),
+        ("plain_cells.ipynb:wall", 30),
+        ("subfolder.ipynb:wall.py", 30),
+        ("subfolder.ipynb:bots/blade.py", -30),
+    ],
+)
+def test_other_shapes_of_bot_play_alone_and_as_policies(folder, bot, expected):
+    assert margin(bot, rounds=30) == margin(load_policy(bot), rounds=30) == expected
+
+
+def test_such_objects_play_too():
+    class Wall:
+        def __call__(self, obs, conf):
+            return 1
+
+    def quincy(prev_play, counter=[0]):  # noqa: B006
+        counter[0] += 1
+        return "RPS"[counter[0] % 3] if prev_play else "S"
+
+    assert play_match(Wall, quincy, rounds=3).moves == (b"\1\1\1", b"\2\2\0")
+    assert play_match(Wall(), quincy, rounds=1).players == ("Wall", "quincy")
+
+
+def test_freecodecamps_project_is_its_player(folder):
+    files = {"RPS.py": "def player(prev_play):\n    return prev_play or 'x'", "RPS_game.py": ""}
+    write({f"fcc/{name}": text for name, text in (files | {"main.py": "import RPS"}).items()})
+    assert "returned 'x'; the moves are R, P and S" in play_match("fcc", "rock").forfeits[0].reason
+    with pytest.raises(ArenaError, match="cannot play with 5 signs"):
+        play_match("fcc", "rock", signs=5)
+
+
+def test_a_plain_cell_brings_what_it_uses_and_nothing_that_plays_it(folder):
+    cells = [
+        "!pip install things\nimport missing_plots as plt\nfrom math import floor",
+        "table = []\nfor move in (2.5, 1.5):\n    table.append(move)",
+        "class Wall:\n    def __call__(self, obs, conf):\n        return pick(obs)",
+        "def pick(obs):\n    return floor(table[1])",
+        "table.append(env.run([Wall(), 'rock']))\nplt.show()",
+        "%%bash\nls -l | wc",
+    ]
+    cells = [{"cell_type": "code", "source": cell} for cell in cells]
+    assert margin(write({"n.ipynb": json.dumps({"cells": cells})}) + ":Wall") == 40
+    with pytest.raises(ArenaError, match="did you mean 'Wall'"):
+        load_player("n.ipynb:Wal")
+    with pytest.raises(ArenaError, match="one of: wall, blade"):
+        load_player("plain_cells.ipynb")
+
+
+TRAINED = {
+    "trained.py": "from arena import with_weights\npolicy = with_weights('champion', 'w.json')",
+    "made.py": "import helper\npolicy = helper.make()",
+    "folder/main.py": "import meta\npolicy = meta.champion(open('w.json').read())",
+    "helper.py": "import meta\ndef make():\n    return meta.champion(open('w.json').read())",
+}
+
+
+@pytest.mark.parametrize("path", ["trained.py", "made.py", "folder", "w.json"])
+def test_weights_and_a_file_that_uses_them_are_the_champion_with_those(folder, path):
+    weights = SHIPPED_WEIGHTS + "\n"
+    write(TRAINED | {"w.json": weights})
+    assert repr(load_policy(path)) == repr(load_player(path).policy)
+    assert load_policy(path).policy.selector.label() == champion().policy.selector.label()
+    assert repr(weights.splitlines(True)[-3]) in repr(load_policy(path))
+
+
+def test_damaged_weights_are_refused_as_weights(folder):
+    with pytest.raises(ArenaError, match=r"w.json: .* damaged"):
+        load_player(write({"w.json": SHIPPED_WEIGHTS[:999]}))
+
+
+def test_namesakes_are_named_for_their_folders(folder):
+    paths = "new/bot.py", "old/bot.py", "a/old/bot/main.py"
+    write({path: f"def agent(obs):\n    return {n}" for n, path in enumerate(paths)})
+    assert [each.name for each in load_opponents(paths[:2])] == ["new/bot", "old/bot"]
+    assert [each.name for each in load_opponents(paths[1:3])] == ["work/old/bot", "a/old/bot"]
+    assert [each.name for each in told_apart([load_player(paths[0])] * 2)] == ["bot", "bot#2"]

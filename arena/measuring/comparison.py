@@ -16,7 +16,7 @@ from arena.measuring.stats.record import TALLY_HEADER, Outcomes
 from arena.measuring.stats.sequential import LEAST_ALPHA, SequentialTest, Verdict
 from arena.measuring.tabular import fields
 from arena.players import PlayerSpec, load_player
-from arena.players.pools import load_opponents
+from arena.players.pools import load_opponents, told_apart
 from arena.running.options import RunOptions, takes_run_options
 from arena.running.plan import Plan
 from arena.running.run import Run
@@ -255,12 +255,8 @@ def compare(
     >>> compare("paper", "scissors", "rock", rounds=30).difference
     1.0
     """
-    players, opponents = (
-        [load_player(first), load_player(second)],
-        load_opponents(against, options["signs"]),
-    )
-    if players[0].name == players[1].name:
-        players[1] = players[1].renamed(f"{players[1].name}#2")
+    players = told_apart([load_player(first), load_player(second)])
+    opponents = load_opponents(against, options["signs"])
     run = Run(
         "comparison",
         players,

@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.kaggle import KaggleFile, KaggleFunction
+from arena.players.kinds import FROM_LETTERS
 from arena.players.player import Player
 from policies.hosted.follower import FollowedBot
 from policies.kaggle_agent import KaggleBot
@@ -22,12 +23,11 @@ def policy_of(player: Player) -> Policy:
     if player.policy is not None:
         return player.policy
     if isinstance(player, KaggleFile):
-        bundle = player.bundle
-        files = {name: _text_or_bytes(data) for name, data in bundle.files.items()}
-        options = {"files": files, "entry": player.entry, "package": bundle.package}
-        return _kaggle_bot(bundle.source, player.name, **options)
+        files = {name: _text_or_bytes(data) for name, data in player.files.items()}
+        options = {"files": files, "entry": player.entry, "package": player.package}
+        return _kaggle_bot(player.source, player.name, **options)
     if isinstance(player, KaggleFunction):
-        return _from_function(player.identity(), player.name)
+        return _from_function(player.identity(), player.name, player.plays_letters)
     raise ArenaError(
         f"{player.name} is not written in Python, so it only plays; give a policy, a Kaggle "
         "agent or an RPSContest script"
@@ -48,7 +48,7 @@ def _text_or_bytes(data: bytes) -> str | bytes:
         return data
 
 
-def _from_function(function: Any, name: str) -> KaggleBot:
+def _from_function(function: Any, name: str, in_letters: bool) -> KaggleBot:
     # Not before it is needed, since a user may have an `agent` of their own.
     from agent.capture import Capture
     from agent.errors import ExportError
@@ -62,4 +62,6 @@ def _from_function(function: Any, name: str) -> KaggleBot:
     for module, source in blocks:
         files[f"{module}.py"] += f"{source}\n"
     main = f"import {capture.expression.partition('.')[0]}\nagent = {capture.expression}\n"
+    if in_letters:
+        main += FROM_LETTERS.format(name="agent")
     return _kaggle_bot(main, name, files=dict(files))

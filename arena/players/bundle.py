@@ -174,6 +174,11 @@ def _bundle(
             converted[name] = sibling.bot_text.encode()
             trees.append(sibling.tree)
             tokens += sibling.tokens
+    if path.is_dir():  # Its hidden files count if the code names them.
+        hidden = set(named_files(words, (str(path),))) - files.keys()
+        files |= {
+            PurePosixPath(name).as_posix(): containers.read_file(path / name) for name in hidden
+        }
     siblings = {name.partition("/")[0].removesuffix(".py") for name in files}
     uses_ours = bool({name.partition(".")[0] for name in imports} & {*OUR_PACKAGES} - siblings)
     return Bundle(

@@ -1,14 +1,17 @@
-"""Reads the files inside an archive, a notebook or a folder, within the size limits."""
+"""Reads the files inside an archive or a folder, within the size limits."""
 
 import gzip
 import io
 import os
+import stat
 import tarfile
-import zlib
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.limits import MEGABYTE
@@ -16,19 +19,23 @@ from arena.players.limits import MEGABYTE
 MAX_BYTES = 100 * MEGABYTE
 MAX_FILES = 2000
 MAX_PATH = 255
+LEFT_BY_TOOLS = (".DS_Store", ".git", ".ipynb_checkpoints", "__MACOSX", "__pycache__")
+ZIP_SIGNATURES = b"PK\3\4", b"PK\5\6"
 NEVER_DATA = (".html", ".ipynb", ".log", ".md", ".out", ".png", ".py", ".svg", "-journal")
 STORE_ID = b"RPSe"
 
 Files = dict[str, bytes]
 """Contents by relative path, written with forward slashes."""
+Member = tuple[str, int, Callable[[], Any] | None]
+"""An archive's entry: its name, which ends in a slash for a folder, its size, and its opener."""
 
 
 def check_size(size: int, count: int, name: object) -> None:
-    """Refuse a bot that is too large. Kaggle's limit on a submission is the same."""
+    """Refuse a bot that is too large."""
     if size > MAX_BYTES or count > MAX_FILES:
         raise ArenaError(
-            f"{name} is over a bot's limit of {MAX_BYTES // MEGABYTE} MB and {MAX_FILES:,} files; "
-            "keep only what it needs to play"
+            f"{name} is over this package's limit for a bot, {MAX_BYTES // MEGABYTE} MB and "
+            f"{MAX_FILES:,} files; keep only what it needs to play"
         )
 
 
@@ -41,8 +48,8 @@ def read_file(path: Path) -> bytes:
 
 
 def is_clutter(name: str) -> bool:
-    """Whether a file or folder was left by a tool, and is no part of a bot."""
-    return name.startswith(".") or name in ("__pycache__", "__MACOSX")
+    """Whether a file or folder is hidden or was left by a tool, and so is seldom part of a bot."""
+    return name.startswith(".") or name in LEFT_BY_TOOLS
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -92,35 +99,49 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
 
 
 def is_archive(data: bytes) -> bool:
-    """Whether the bytes are gzipped, or a plain tar."""
-    return data.startswith(b"\x1f\x8b") or data[257:263] in (b"ustar\0", b"ustar ")
+    """Whether the bytes are gzipped, a plain tar, or a zip."""
+    is_tar = data[257:263] in (b"ustar\0", b"ustar ")
+    return is_tar or data.startswith((b"\x1f\x8b", *ZIP_SIGNATURES))
 
 
 def read_archive(data: bytes, name: str) -> Files:
-    """The regular files in a `.tar.gz`. Nothing is written to disk."""
+    """The regular files in a `.tar.gz` or a `.zip`. Nothing is written to disk."""
     files: Files = {}
-    size = 0
+    total = 0
     try:
-        if data.startswith(b"\x1f\x8b"):
-            # Inflating first bounds the headers too, which tarfile would read at any size.
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-            check_size(len(data), 1, name)
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-            for count, member in enumerate(archive, 1):
-                size += member.size
-                check_size(size, count, name)
-                if member.isdir():
-                    continue
-                if not member.isfile() or not is_contained(member.name):
-                    raise ArenaError(
-                        f"{name} holds {member.name!r:.80}, which is no regular file inside the "
-                        "archive; pack no links, and use short relative paths"
-                    )
-                path = PurePosixPath(member.name)
-                if not any(map(is_clutter, path.parts)) and (file := archive.extractfile(member)):
-                    files[path.as_posix()] = file.read()
+        members = _in_zip(data) if data.startswith(ZIP_SIGNATURES) else _in_tar(data, name)
+        for count, (member, size, read) in enumerate(members, 1):
+            check_size(total := total + size, count, name)
+            if member.endswith("/"):
+                continue
+            if not read or not is_contained(member):
+                raise ArenaError(
+                    f"{name} holds {member!r:.80}, which is no regular file inside the "
+                    "archive; pack no links, and use short relative paths"
+                )
+            path = PurePosixPath(member)
+            if not any(part in LEFT_BY_TOOLS or part.startswith("._") for part in path.parts):
+                files[path.as_posix()] = read().read(size)
     except ArenaError:
         raise
-    except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
+    except Exception as error:  # Each format and compression has errors of its own.
         raise ArenaError(f"{name} is a damaged archive ({error}); pack it again") from error
     return files
+
+
+def _in_tar(data: bytes, name: str) -> Iterator[Member]:
+    if data.startswith(b"\x1f\x8b"):
+        # Inflating first bounds the headers too, which tarfile would read at any size.
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        check_size(len(data), 1, name)
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        for each in archive:
+            read = partial(archive.extractfile, each) if each.isfile() else None
+            yield each.name + "/" * each.isdir(), each.size, read
+
+
+def _in_zip(data: bytes) -> Iterator[Member]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for each in archive.infolist():
+            read = None if stat.S_ISLNK(each.external_attr >> 16) else partial(archive.open, each)
+            yield each.filename.replace("\\", "/"), each.file_size, read

@@ -77,18 +77,18 @@ class KaggleFunction(ObjectPlayer):
         super().__init__(name)
         self.agent = agent
         parameters = getattr(getattr(agent, "__code__", None), "co_varnames", ())
-        self._plays_letters = plays_letters(callable_name(agent), list(parameters[:1]))
+        self.plays_letters = plays_letters(callable_name(agent), list(parameters[:1]))
         checked(self.snapshot, name)
 
     def identity(self) -> Any:
         return self.agent
 
     def supports(self, signs: int) -> bool:
-        return signs == 3 or not self._plays_letters
+        return signs == 3 or not self.plays_letters
 
     def sit(self, chair: Chair) -> Mover:
         agent = self.copy_in_seat()
-        if self._plays_letters:
+        if self.plays_letters:
             exec(FROM_LETTERS.format(name="player"), names := {"player": agent})
             agent = names["agent_in_letters"]
         return kaggle_mover(agent, chair)
@@ -108,7 +108,7 @@ class KaggleFile(Player):
         self.entry = None if adapter else entry
         self.main, self.files, self.package = bundle.main, bundle.files, bundle.package
         self._agents = bundle.agents
-        self._is_adapted, self._plays_letters = bool(adapter), "agent_in_letters" in adapter
+        self._is_adapted, self.plays_letters = bool(adapter), "agent_in_letters" in adapter
         self.home = Home(
             bundle.folders,
             own_folder=bundle.folders[0],
@@ -122,7 +122,7 @@ class KaggleFile(Player):
         return self.source, sorted(self.files.items()), self.package, self.entry
 
     def supports(self, signs: int) -> bool:
-        return signs == 3 or not self._plays_letters
+        return signs == 3 or not self.plays_letters
 
     def prepare(self) -> None:
         with suppress(Exception):  # The seat will meet it again, and forfeit.

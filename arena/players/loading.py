@@ -40,7 +40,7 @@ from policies.policy import Policy, PolicyError, as_policy
 PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]
 """Anything that `load_player` takes."""
 
-BOT_SUFFIXES = (".py", ".ipynb", ".tar.gz", ".tgz", ".tar")
+BOT_SUFFIXES = (".py", ".ipynb", ".tar.gz", ".tgz", ".tar", ".zip")
 
 
 def load_player(spec: PlayerSpec) -> Player:

@@ -81,7 +81,7 @@ def _brief(value: Any) -> str:
 
 
 def callable_name(function: Any) -> str:
-    """The name of a function or a class, of the function in a `partial`, or of an object's class."""
+    """The name of a function or a class, or else of what an object is made from."""
     function = function.func if isinstance(function, partial) else function
     return getattr(function, "__name__", type(function).__name__)
 

@@ -60,7 +60,7 @@ def _folder_of_bots(folder: Path) -> list[Player]:
             raise error
         logging.getLogger(__name__).warning("Skipped: %s", printable(str(error)))
     if not players:
-        raise ArenaError(f"{folder} holds no bots; put .py files, notebooks or .tar.gz files in it")
+        raise ArenaError(f"{folder} holds no bots; put .py files, notebooks or archives in it")
     return players
 
 
@@ -86,10 +86,10 @@ def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
                 if not is_text or bundle.code.is_script or bundle.agents:
                     bundles[path] = bundle
             except ArenaError as error:
+                # Much that is no bot comes zipped.
                 if not is_text:
-                    skipped[path] = error
-        elif path.suffix.lower() == ".zip":
-            skipped[path] = NotABot(f"{path} is a zip archive; unpack it")
+                    is_zip = path.suffix.lower() == ".zip"
+                    skipped[path] = NotABot(str(error)) if is_zip else error
     lone = (bundle for path, bundle in bundles.items() if bundle.main == path.name)
     helpers = {name for bundle in lone for name in bundle.files}
     for path, bundle in bundles.items():

@@ -66,7 +66,7 @@ class ParsedCode:
 
 def decode_bot(data: bytes, name: str) -> str:
     """The text of a bot's file."""
-    return decode(data, f"{name} is not text; give a .py file, a notebook, a folder or a .tar.gz")
+    return decode(data, f"{name} is not text; give a .py file, a notebook, a folder or an archive")
 
 
 def check_code_size(size: int, tokens: int, name: str) -> None:

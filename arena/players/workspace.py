@@ -48,6 +48,7 @@ class Workspace:
         """Those that it has set itself."""
         self._cwd = ""
         self._imported: set[str] = set()
+        self._unopened = set(home.outside)
 
     def enter(self, undo: ExitStack) -> None:
         """Make the process the player's. `undo` removes the hooks, and `visiting` the rest."""
@@ -62,9 +63,14 @@ class Workspace:
         # Compiled libraries open files unseen, so what the code names is there from the start.
         if len(home.files) > 1 or home.named:
             self._absolute(".")
-        for name in (*home.named, *home.outside):
+        for name in home.named:
             self._folder.read(self._absolute(name))
         watch(self, undo)
+
+    def leave(self) -> None:
+        """A file that it names, and was not seen to open, may have been read unseen."""
+        for path in sorted(self._unopened):
+            self._folder.read(path)
 
     def _note(self, need: Need) -> None:
         if need not in self._noted:
@@ -85,7 +91,7 @@ class Workspace:
         return os.path.normpath(path)
 
     def on_open(self, path: Any, mode: Any = None, flags: int = 0) -> None:
-        path = self._absolute(path)
+        self._unopened.discard(path := self._absolute(path))
         if flags & (os.O_TRUNC | os.O_EXCL):
             self._folder.write(path)
         elif self._folder.holds(path) or not flags & os.O_WRONLY:

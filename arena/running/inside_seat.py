@@ -67,13 +67,13 @@ def play(terms: Terms, record: SeatRecord, theirs: int, mine: int) -> NoReturn:
     never_undone = ExitStack()
     hide(hidden, never_undone)
     modules = len(sys.modules)
+    workspace = Workspace(player.home, folder, lambda need: record.note("need", need))
     try:
         moves = turns(player, chair, record.deadline, lambda: _resident() > ceiling)  # type: ignore[arg-type]
         tempfile.tempdir = folder
         if player.forfeits:
             _mute()
         Generators(chair.seed).swap()
-        workspace = Workspace(player.home, folder, lambda need: record.note("need", need))
         workspace.enter(never_undone)
         played, last = record.moves, None
         for step in range(chair.rules.rounds):
@@ -98,6 +98,7 @@ def play(terms: Terms, record: SeatRecord, theirs: int, mine: int) -> NoReturn:
             record.note("fault", (reason, "" if player.forfeits else traceback.format_exc()))
     finally:
         if not forks:  # A bot's own child has no say.
+            workspace.leave()
             _leave(chair, record, mine, modules)
         os._exit(0)
 

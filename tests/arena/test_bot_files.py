@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,13 @@ def packed(files, **fields):
                 setattr(member, field, value)
             archive.addfile(member, io.BytesIO(text.encode()))
     return gzip.compress(buffer.getvalue(), mtime=0)
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def notebook(*sources):
@@ -113,6 +121,13 @@ def test_every_seat_of_every_match_has_fresh_siblings(tmp_path, files):
     for _ in range(2):
         assert play_match(bot, bot, Rules(rounds=3)).moves == (b"\1\2\0", b"\1\2\0")
     assert sys.modules.get("helper") is ours
+
+
+@pytest.mark.parametrize("pack", [packed, zipped])
+def test_an_archive_keeps_its_dotfiles(tmp_path, pack):
+    main = "def agent(obs):\n    return int(open('.weights').read())"
+    files = {"bot/main.py": main, "bot/.weights": "2", "__MACOSX/bot/._main.py": ""}
+    assert moves(write(tmp_path, {"bot.zip": pack(files)})) == [2, 2, 2]
 
 
 def test_a_notebook_appends_and_lets_one_choose_the_file(tmp_path):
@@ -211,12 +226,14 @@ def sparse_file(path):
 
 
 REFUSED = {
-    "bomb": (lambda: gzip.compress(bytes(2**20)) * 10_000, "over a bot's limit"),
+    "bomb": (lambda: gzip.compress(bytes(2**20)) * 10_000, "limit for a bot"),
     "many files": (
         lambda: packed({f"{n}": "" for n in range(MAX_FILES + 1)}),
-        "over a bot's limit",
+        "limit for a bot",
     ),
     "escape": (lambda: packed({"../main.py": PAPER}), "no regular file inside"),
+    "zip escape": (lambda: zipped({"..\\main.py": PAPER}), "no regular file inside"),
+    "zip cut short": (lambda: zipped(WITH_HELPER)[:-30], "damaged archive"),
     "absolute": (lambda: packed({"/main.py": PAPER}), "no regular file inside"),
     "deep path": (lambda: packed({"a/" * 50_000 + "main.py": PAPER}), "no regular file inside"),
     "link": (
@@ -249,7 +266,7 @@ def test_oversized_files_and_folders_are_refused_unread(tmp_path):
     write(tmp_path, {"main.py": PAPER})
     sparse_file(tmp_path / "weights")
     for path in (tmp_path, tmp_path / "weights"):
-        with pytest.raises(ArenaError, match="over a bot's limit of 100 MB"):
+        with pytest.raises(ArenaError, match="limit for a bot, 100 MB"):
             load_player(path)
 
 
@@ -264,6 +281,7 @@ SAMPLES = [
     *(path.read_bytes() for path in sorted(BOTS.glob("*.py"))),
     gzip.decompress(packed(WITH_HELPER))[:2048],
     packed(WITH_HELPER),
+    zipped(WITH_HELPER),
     notebook("%%writefile -a 'a b.py'\n" + PAPER).encode(),
 ]
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8), st.binary(max_size=4)), max_size=4)

@@ -163,7 +163,7 @@ def test_namesakes_are_told_apart(tmp_path):
         (tmp_path / salt).mkdir()
         (tmp_path / salt / "agent.py").write_text(AGENT.format(salt))
     known = load_policies([tmp_path / "1", tmp_path / "2", tmp_path / "2"], jobs=1)
-    assert [bot.label() for bot in known] == ["agent", "agent#2"]
+    assert [bot.label() for bot in known] == ["1/agent", "2/agent"]
 
 
 VERDICTS = {

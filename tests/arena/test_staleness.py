@@ -1,5 +1,6 @@
 """A store answers only with matches of the code and data as they are now, and only if whole."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import ArenaError, evaluate, load_result
+from arena.players import home
 from arena.running import run
 
 DATA = Path(__file__).parents[1] / "data"
@@ -75,6 +77,33 @@ def test_an_edit_is_played_again_and_nothing_else_is(play, tmp_path, form, way):
     assert play() == (-3, True)
     assert play() == (-3, False)
     assert load_result(tmp_path / "runs.db").mean_margin == -3
+
+
+@pytest.mark.parametrize("form", [AGENT, POLICY], ids=["agent", "policy"])
+def test_data_that_only_c_opens_counts_but_a_new_file_does_not(play, form):
+    path = "os.path.join('d', chr(109)).encode()"
+    read = f"(lambda c, b: c.read(c.open({path}, 0), b, 1) and b.value)"
+    move = f"{read}(ctypes.CDLL(None), ctypes.create_string_buffer(9))"
+    Path("d").mkdir()
+    Path("d/m").write_text("1")
+    assert play(form, "import ctypes", move) == (3, True)
+    Path("notes.txt").touch()
+    assert play() == (3, False)
+    Path("d/m").write_text("2")
+    assert play() == (-3, True)
+
+
+def test_a_library_counts_by_its_version_and_not_by_its_files(play, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    top = "import importlib.metadata, psutil\nimportlib.metadata.version('numpy')"
+    assert play(AGENT, top, 1) == (3, True)
+    Path("notes.txt").touch()
+    with closing(sqlite3.connect("../runs.db")) as store:
+        kinds = {json.loads(need)[0] for (need,) in store.execute("SELECT need FROM needs")}
+    assert ("library" in kinds, "module" in kinds) == (True, False)
+    assert play() == (3, False)
+    monkeypatch.setattr(home, "_versions", lambda: {"psutil": ["0.1"]})
+    assert play() == (3, True)
 
 
 def test_a_scripts_data_counts(play):

@@ -1,7 +1,6 @@
 """The predictor bank as a source of rows."""
 
 from collections import deque
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -163,11 +162,3 @@ def _place_in_bank(pattern: PatternRow) -> tuple[int, int]:
     block = 2 if pattern.stream not in PLAIN_STREAMS else 0 if is_short else 1
     is_match = pattern.method in ("match", "vote")
     return block, STREAM_NAMES.index(pattern.stream) if is_match else len(STREAM_NAMES)
-
-
-@cache
-def bank_rows_by_label() -> dict[str, BankRow]:
-    """The description of each unshifted row, for showing more of a name from `explain`."""
-    bank = Bank()
-    bank.start(Rules(), np.random.default_rng(0))
-    return {row.label(): row for row in bank.descriptions}

@@ -1,4 +1,4 @@
-"""What each of the bank's rows is. Its label and its sentence are derived, and only for show."""
+"""What each of the bank's rows is. Its label is derived, and only for show."""
 
 from typing import Literal, NamedTuple
 
@@ -52,7 +52,7 @@ class PatternRow(NamedTuple):
         if self.pick == "best reply":
             subject = f"best reply to {whose} move"
         if self.method == "recent":
-            return f"{subject} {self._rounds()} ago"
+            return f"{subject} {self.length} round{'s' * (self.length != 1)} ago"
         if self.method == "match":
             return f"{subject} by history match ({stream}, up to {self.length})"
         if self.method == "vote":
@@ -60,25 +60,6 @@ class PatternRow(NamedTuple):
         overall = "of moves" if self.stream == "joint" else "of changes"
         context = f"{stream}, last {self.length}" if self.length else overall
         return f"{subject} by counts ({context}{f', decay {self.decay}' * (self.decay < 1)})"
-
-    def sentence(self) -> str:
-        """What it does, in plain words. "I" is the player whose row it is."""
-        stream = _STREAM_WORDS[self.stream]
-        counted = f"after {stream} ran the same for {self._rounds()}"
-        basis = {
-            "recent": f"what was played {self._rounds()} ago",
-            "match": f"what came next when {stream} last ran the same, over up to {self._rounds()}",
-            "vote": f"what came next whenever {stream} ran the same",
-            "counts": f"{'recent ' * (self.decay < 1)}counts of what was played "
-            + (counted if self.length else "overall"),
-        }[self.method]
-        if self.player == "mine":
-            return f"It beats an opponent who expects my move from {basis}."
-        expected = "their rarest move in" if self.pick == "rarest" else "their move from"
-        return f"It expects {expected} {basis}, and beats that."
-
-    def _rounds(self) -> str:
-        return f"{self.length} round{'s' * (self.length != 1)}"
 
 
 class LeaderRow(NamedTuple):
@@ -91,13 +72,6 @@ class LeaderRow(NamedTuple):
         """Its name in traces and tables."""
         whose = "their" if self.scoring.theirs else "my"
         return f"{whose} leader of {self.group} ({self.scoring.name})"
-
-    def sentence(self) -> str:
-        """What it does, in plain words. "I" is the player whose row it is."""
-        rule = f'whichever rule in the group "{self.group}" has done best'
-        if self.scoring.theirs:
-            return f"It beats an opponent who follows {rule} against me."
-        return f"It follows {rule} against them."
 
 
 BankRow = PatternRow | LeaderRow

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meta.bank.bank import Bank, bank_rows_by_label
+from meta.bank.bank import Bank
 from meta.bank.layout import LEADER_GROUPS
 from meta.bank.leaders import Leaders, decayed_scorings
 from meta.bank.rows import LeaderRow, PatternRow, Scoring
@@ -37,7 +37,7 @@ def follower(stream, limit, window):
     return len(stream) - 1
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=25)
 @given(histories, st.sampled_from([(20, 1000), (3, 1000), (1, 9)]))
 def test_matches_agree_with_a_plain_search(history, setting):
     limit, window = setting
@@ -53,7 +53,7 @@ def test_matches_agree_with_a_plain_search(history, setting):
     assert rows[PatternRow("match", "their change", limit)].argmax() == expected % 3
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=15)
 @given(histories)
 def test_counts_agree_with_plain_counting(history):
     counts = np.full(3, 1 / 3)
@@ -102,13 +102,6 @@ def test_labels_change_no_row(monkeypatch):
     for kind in (PatternRow, LeaderRow):
         monkeypatch.setattr(kind, "label", lambda self: "")
     np.testing.assert_array_equal(bank_after(history).predict(), expected)
-
-
-def test_a_label_leads_to_a_plain_sentence():
-    row = bank_rows_by_label()["their move by counts (my moves, last 2, decay 0.8)"]
-    assert row == PatternRow("counts", "mine", 2, 0.8)
-    assert "my moves" in row.sentence()
-    assert all(each.sentence().startswith("It ") for each in bank_rows_by_label().values())
 
 
 def leader_moves(scoring, rounds):

@@ -11,14 +11,11 @@ from arena.players.kinds import FROM_LETTERS, adapters, letters_function, plays_
 from arena.players.modules import compiled
 from arena.players.names import callable_name
 from arena.players.player import Chair, Foul, Mover, ObjectPlayer, Player, checked
+from policies.hosted.kaggle_runner import Struct
 from policies.policy import Policy
 
-
-class Struct(dict[str, Any]):
-    """An observation or a configuration, readable by key and by attribute."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self[name] = vars(self)[name] = value
+EXPORTED_AGENT = "make_agent.<locals>.agent"
+"""The agent of our own exports, which states the `chances` of its last move."""
 
 
 def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover:
@@ -35,20 +32,18 @@ def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover
         **extra,
     }
     arguments = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
-    set_attributes = vars(Struct)["__dict__"].__set__
+    is_export = getattr(agent, "__qualname__", "") == EXPORTED_AGENT
 
     def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
-        seen = {"remainingOverageTime": overage, "step": step, "reward": margin}
+        observation = Struct(remainingOverageTime=overage, step=step, reward=margin)
         if step:
-            seen["lastOpponentAction"] = theirs
-        observation = Struct(seen)
-        set_attributes(observation, seen)
+            observation.lastOpponentAction = theirs
         if arguments > 1:
-            configuration = Struct(settings)
-            set_attributes(configuration, settings.copy())
-            action = agent(observation, configuration)
+            action = agent(observation, Struct(**settings))
         else:
             action = agent(observation) if arguments else agent()
+        if is_export and hasattr(agent, "chances"):
+            chair.chances.append(list(agent.chances))
         if type(action) is int and 0 <= action < signs:
             return action
         return _unusual_move(action, signs)

@@ -1,6 +1,7 @@
 """Whose code a file or a module is: ours, an installed library's, or the user's."""
 
 import hashlib
+import json
 import re
 import site
 import sys
@@ -14,6 +15,8 @@ from typing import Any
 
 OUR_PACKAGES = ("agent", "arena", "meta", "policies")
 OUR_ROOT = Path(__file__).resolve().parents[2]
+RELEASED = Path(__file__).with_name("released.json")
+"""The hashes by which stores of version 1.0 know those of our modules that still play alike."""
 OUR_IMPORT = re.compile(rf"^\s*(?:from|import) +((?:{'|'.join(OUR_PACKAGES)})\b[\w.]*)", re.M)
 
 _folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
@@ -92,8 +95,14 @@ def version_of(module: str) -> bytes | str:
     """What stands for installed code: the hash of our own, or a library's version."""
     package = module.partition(".")[0]
     if package in OUR_PACKAGES:
-        return our_code(module)
+        released = _released().get(f"{module} {our_code(module).hex()}")
+        return bytes.fromhex(released) if released else our_code(module)
     return str(getattr(sys.modules.get(package), "__version__", ""))
+
+
+@cache
+def _released() -> dict[str, str]:
+    return json.loads(RELEASED.read_bytes())
 
 
 @cache

@@ -1,0 +1,4 @@
+# python: 3
+import random
+
+output = random.choice("RPS" + input)

@@ -42,6 +42,10 @@ from .studying.lab.screening import screen as screen
 from .studying.lab.screenings import Screening as Screening
 from .studying.lab.traces import Trace as Trace
 from .studying.lab.tracing import trace as trace
+from .studying.models.converting import forecaster_from as forecaster_from
+from .studying.models.dataset import Dataset as Dataset
+from .studying.models.dataset import dataset as dataset
+from .studying.models.examples import Examples as Examples
 from .training import Training as Training
 from .training import train as train
 from .training import with_weights as with_weights

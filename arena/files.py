@@ -49,7 +49,7 @@ def write_whole(path: AnyPath, content: "str | bytes | Figure") -> None:
     """
     from policies.userland.files import replace_file
 
-    if any(is_same_file(path, used) for used in _protected.get()):
+    if is_protected(path):
         raise _overwrites("the output", path)
     if not isinstance(content, str | bytes):
         picture, kind = io.BytesIO(), Path(path).suffix[1:].lower()
@@ -85,6 +85,11 @@ def protecting(inputs: Iterable[AnyPath], outputs: dict[str, Path]) -> Iterator[
         yield
     finally:
         _protected.reset(token)
+
+
+def is_protected(path: AnyPath) -> bool:
+    """Whether the running command reads this file, which must then stay as it is."""
+    return any(is_same_file(path, used) for used in _protected.get())
 
 
 def is_same_file(one: AnyPath, other: AnyPath) -> bool:

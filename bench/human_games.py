@@ -3,7 +3,6 @@
 python -m bench.human_games human_games.csv
 """
 
-import tempfile
 from pathlib import Path
 
 import click
@@ -11,14 +10,10 @@ import numpy as np
 
 from arena.measuring.stats.intervals import student_interval
 from arena.showing.display import Table, draw, note
+from arena.studying.models.dataset import dataset
 from arena.studying.readers import read_games
 from arena.training import train
-from arena.training.checkpoint import TrainingFolder
-from arena.training.games import logs_of, reruns
-from arena.training.recorded import Side
-from arena.training.trainee import Trainee
 from arena.training.validation import forecast_scores
-from meta import champion
 from meta.shipped_weights import SHIPPED_WEIGHTS
 
 
@@ -38,17 +33,13 @@ def main(path: Path, jobs: int | None) -> None:
         "shipped": SHIPPED_WEIGHTS,
         "trained": train(recorded=learned, weights="shipped", jobs=jobs),
     }
-    sides = [Side(*match.moves[::way]) for match in unseen for way in (1, -1)]
-    with tempfile.TemporaryDirectory() as folder:
-        games = list(reruns(Trainee("champion", champion()), sides))
-        logs = logs_of(
-            games, "champion", TrainingFolder(folder), "unseen games", jobs, progress=True
-        )
-        # A game's two players react to each other, so the game is the unit of the intervals.
-        scores = {
-            name: forecast_scores(text, logs).reshape(len(unseen), 2, -1).mean(axis=1).T
-            for name, text in weights.items()
-        }
+    data = dataset(unseen, jobs=jobs)
+    logs = [file for _, file in data.sides]
+    # A game's two players react to each other, so the game is the unit of the intervals.
+    scores = {
+        name: forecast_scores(text, logs).reshape(len(unseen), 2, -1).mean(axis=1).T
+        for name, text in weights.items()
+    }
     rows = [[name, cell(hits, ".1%"), cell(loss, ".4f")] for name, (loss, hits) in scores.items()]
     loss, hits = scores["trained"] - scores["shipped"]
     rows.append(["change", cell(hits, "+.1%"), cell(loss, "+.4f")])

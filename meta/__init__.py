@@ -8,6 +8,8 @@ from meta.fallback import RandomFallback
 from meta.forecaster import Forecaster
 from meta.known import KnownBots, with_known
 from meta.mixer import Mixer
+from meta.models.features import round_features, row_features
+from meta.models.fitted import FittedModel
 from meta.odds import chance_of_winning
 from meta.play_for_result import PlayForResult
 from meta.pool import RowLabel, Source, Variants
@@ -29,6 +31,7 @@ __all__ = [
     "DecayedScores",
     "DirichletSampling",
     "Ensemble",
+    "FittedModel",
     "Forecaster",
     "FunctionSelector",
     "KnownBots",
@@ -57,5 +60,7 @@ __all__ = [
     "chance_of_winning",
     "classic",
     "lean",
+    "round_features",
+    "row_features",
     "with_known",
 ]

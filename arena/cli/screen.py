@@ -15,10 +15,11 @@ from arena.cli.options import (
     json_option,
     seed_option,
 )
-from arena.cli.output import deliver, exporting, refuse_overwriting
+from arena.cli.output import deliver, exporting
 from arena.cli.plotting import plot_option, save_plot
+from arena.cli.reading import columns_option, moves_option
 
-ARGUMENTS = ("pool", "seat", "team", "signs", "seed", "jobs", "cache")
+ARGUMENTS = ("pool", "seat", "team", "signs", "columns", "moves", "seed", "jobs", "cache")
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -47,6 +48,8 @@ class SelectorsCommand(PoolCommand):
 @click.option("--seat", type=Whole(0, 1), metavar="0|1", help="The seat that the selectors take.")
 @click.option("--team", metavar="NAME", help="Take this player's seat, in its matches alone.")
 @click.option("--signs", type=Whole(3, 5), metavar="N", help="Signs, if a CSV does not show them.")
+@columns_option
+@moves_option
 @click.option("--cache", type=FOLDER, metavar="FOLDER", help="Keep the rows here for next time.")
 @click.option(
     "-o",
@@ -73,10 +76,10 @@ def command(recorded: tuple[str, ...], selectors: tuple[str, ...], **options: An
     rps rank finalists
     """
     with exporting():
+        from arena.showing.text import printable
         from arena.studying.lab.entries import STANDARD_SELECTORS
         from arena.studying.lab.screening import screen
 
-        refuse_overwriting(options, [*recorded, *selectors, options["pool"]])
         arguments = {name: options[name] for name in ARGUMENTS}
         screening = screen(recorded, selectors or STANDARD_SELECTORS, **arguments)
         try:
@@ -84,4 +87,7 @@ def command(recorded: tuple[str, ...], selectors: tuple[str, ...], **options: An
         finally:
             save_plot("screening", screening, options["plot"])
             if options["output"]:
-                screening.save_finalists(options["output"], options["finalists"])
+                written = screening.save_finalists(options["output"], options["finalists"])
+                if others := sorted({*written[0].parent.glob("*.py")} - {*written}):
+                    kept = ", ".join(path.name for path in others)
+                    click.echo(printable(f"Kept beside the finalists, as yours: {kept}"), err=True)

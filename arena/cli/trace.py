@@ -15,7 +15,7 @@ from arena.cli.options import (
     scheduler_option,
     seed_option,
 )
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 from arena.cli.plotting import plot_option, save_plot
 
 ARGUMENTS = ("match", "seat", "decay", "seed", "rounds", "signs", "scheduler")
@@ -55,12 +55,8 @@ def command(policy: str, against: str, **options: Any) -> None:
     rps trace champion dllu1 --plot trace.png -o tables
     rps trace mine.py:policy results.db --match 12 --csv rounds.csv
     """
-    from arena.studying.lab.traces import TABLES
     from arena.studying.lab.tracing import trace
 
-    refuse_overwriting(options, [policy, against])
-    for name in TABLES if options["output"] else ():
-        refuse_overwriting({"output": options["output"] / f"{name}.csv"}, [against])
     traced = trace(policy, against, **{name: options[name] for name in ARGUMENTS})
     try:
         deliver(traced, options)

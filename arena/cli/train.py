@@ -16,8 +16,9 @@ from arena.cli.options import (
     output_option,
     seed_option,
 )
-from arena.cli.output import print_json, refuse_overwriting
+from arena.cli.output import print_json
 from arena.cli.plotting import plot_option, save_plot
+from arena.cli.reading import columns_option, moves_option
 
 
 @click.command("train", cls=PoolCommand)
@@ -37,6 +38,14 @@ from arena.cli.plotting import plot_option, save_plot
     help="Stores, replays, CSVs and folders of them. Without --against, nothing is played.",
 )
 @click.option("--team", metavar="NAME", help="You, in those: learn only your opponents' moves.")
+@columns_option
+@moves_option
+@click.option(
+    "--cache",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Keep the recorded matches' rows here, as `rps screen` does.",
+)
 @click.option(
     "--weights", metavar="FILE", help="Start from these, or from `shipped`, not from nothing."
 )
@@ -89,7 +98,7 @@ def command(
     POLICY is a preset or FILE.py:NAME; by default, the champion. To resume a run that was
     stopped, give the same command again.
     """
-    from arena.files import write_text
+    from arena.files import write_whole
     from arena.showing.display import draw
     from arena.showing.text import printable
     from arena.training import train
@@ -98,8 +107,6 @@ def command(
 
     spec = DEFAULT if policy is None else policy
     lists = {name: options.pop(name) for name in ("against", "recorded", "validation")}
-    inputs = [spec, options["weights"] or "", *(item for each in lists.values() for item in each)]
-    refuse_overwriting({"output": output, "plot": plot}, inputs)
     result = train(
         spec,
         **options,
@@ -107,7 +114,7 @@ def command(
         checkpoint=checkpoint or f"{output}.checkpoint",
         full_result=True,
     )
-    write_text(output, result.weights)
+    write_whole(output, result.weights)
     if checkpoint is None:
         TrainingFolder(f"{output}.checkpoint").remove()
     save_plot("loss_curves", result, plot)

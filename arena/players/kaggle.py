@@ -32,20 +32,14 @@ def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover
         **extra,
     }
     arguments = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
-    # `Struct(**fields)` would take longer than all the rest of a move.
-    new, fill, set_attributes = dict.__new__, dict.update, vars(Struct)["__dict__"].__set__
     is_export = getattr(agent, "__qualname__", "") == EXPORTED_AGENT
 
     def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
-        seen = {"remainingOverageTime": overage, "step": step, "reward": margin}
+        observation = Struct(remainingOverageTime=overage, step=step, reward=margin)
         if step:
-            seen["lastOpponentAction"] = theirs
-        fill(observation := new(Struct), seen)
-        set_attributes(observation, seen)
+            observation.lastOpponentAction = theirs
         if arguments > 1:
-            fill(configuration := new(Struct), settings)
-            set_attributes(configuration, settings.copy())
-            action = agent(observation, configuration)
+            action = agent(observation, Struct(**settings))
         else:
             action = agent(observation) if arguments else agent()
         if is_export and hasattr(agent, "chances"):

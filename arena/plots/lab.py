@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
 from arena.measuring.ranking.result import Ranking
-from arena.measuring.stats.intervals import Interval
+from arena.measuring.stats.intervals import Estimate, Interval
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
 from arena.studying.lab.screenings import Screening
 from arena.studying.lab.traces import Trace
@@ -17,6 +17,9 @@ from arena.training.result import Training
 
 MAX_LINES = 60
 MAX_CURVES = 6
+
+Gap = tuple[float, Interval | None, Interval | None]
+"""A mean, the bar to draw around it, and the interval that says whether it is clear."""
 
 
 def screening(result: Screening) -> Figure:
@@ -29,15 +32,19 @@ def screening(result: Screening) -> Figure:
     lines = result.lines[:MAX_LINES]
     forecasts = any(line.log_loss for line in lines)
     figure, panels = new_plot(1.3 + 0.27 * len(lines), columns=1 + forecasts)
-    _gaps(panels[0], [line.margin_gap for line in lines])
+    _gaps(panels[0], [_with_error(line.margin_gap) for line in lines])
     name_rows(panels[0], (line.name for line in lines))
     panels[0].set_xlabel("expected margin, less the best")
     if forecasts:
-        _gaps(panels[1], [line.log_loss_gap for line in lines])
+        _gaps(panels[1], [_with_error(line.log_loss_gap) for line in lines])
         name_rows(panels[1], [""] * len(lines))
         panels[1].set_xlabel("log loss, less the best")
         panels[1].invert_xaxis()
-    figure.suptitle("Screened selectors, with paired 95% intervals", x=0.01, ha="left")
+    figure.suptitle(
+        "Screened selectors, with paired standard errors (orange: clearly behind)",
+        x=0.01,
+        ha="left",
+    )
     return figure
 
 
@@ -50,7 +57,7 @@ def ranking(result: Ranking) -> Figure:
     _require(result, Ranking, "rank()")
     lines = result.lines[:MAX_LINES]
     figure, (gaps, matches) = new_plot(1.3 + 0.27 * len(lines), columns=2)
-    _gaps(gaps, [(line.gap, line.gap_interval) for line in lines])
+    _gaps(gaps, [(line.gap, line.gap_interval, line.gap_interval) for line in lines])
     name_rows(gaps, (line.name for line in lines))
     gaps.set_xlabel(f"{result.race.metric}, less the leader's")
     colours = [BAD if line.dropped_by else GOOD for line in lines]
@@ -127,16 +134,22 @@ def _legend(axes: Axes, artists: Any, names: list[str]) -> None:
     axes.legend(artists, names, fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def _gaps(axes: Axes, gaps: Sequence[tuple[float, Interval | None] | None]) -> None:
+def _with_error(gap: Estimate | None) -> Gap | None:
+    if gap is None:
+        return None
+    reach = gap.error or 0
+    return gap.mean, Interval(gap.mean - reach, gap.mean + reach), gap.interval
+
+
+def _gaps(axes: Axes, gaps: Sequence[Gap | None]) -> None:
     axes.axvline(0, color=LINE)
     for row, gap in enumerate(gaps):
         if gap is None:
             continue
-        mean, interval = gap
-        clear = interval is not None and (interval.high < 0 or interval.low > 0)
-        colour = BAD if clear else FAINT if mean else GOOD
-        if interval:
-            axes.plot(interval, [row, row], color=colour, alpha=0.4, linewidth=4)
+        mean, bar, interval = gap
+        colour = BAD if interval and interval.sign else FAINT if mean else GOOD
+        if bar:
+            axes.plot(bar, [row, row], color=colour, alpha=0.4, linewidth=4)
         axes.plot(mean, row, "o", color=colour)
 
 

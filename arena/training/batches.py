@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from arena.training.logs import GameLog, Sample
-from meta.network_versions import NetworkVersion
+from arena.studying.lab.rows import RowFile
+from arena.training.logs import Sample, samples
 
 BATCH = 32
 # Rounds of one game are alike, so batches come from a shuffled buffer that mixes many games.
@@ -19,15 +19,13 @@ SMALL_POOLS = (6, 40)
 SMALL_POOL_SHARE = 0.1
 
 
-def batches(
-    logs: Sequence[GameLog], count: int, rng: np.random.Generator, network: NetworkVersion
-) -> Iterator[list[Any]]:
+def batches(logs: Sequence[RowFile], count: int, rng: np.random.Generator) -> Iterator[list[Any]]:
     """That many batches. Each is a `Sample` whose parts are stacked along a first axis."""
-    parts = [np.asarray(part) for part in next(logs[0].samples(1, rng, network))]
+    parts = [np.asarray(part) for part in next(samples(logs[0], 1, rng))]
     affordable = BUFFER_BYTES // (BATCH * sum(part.nbytes for part in parts))
     room = max(min(affordable, BUFFER_BATCHES, count), 1)
     buffer = [np.empty((room * BATCH, *part.shape), part.dtype) for part in parts]
-    stream = _samples(logs, max(room * BATCH // BUFFER_GAMES, 8), rng, network)
+    stream = _endless(logs, max(room * BATCH // BUFFER_GAMES, 8), rng)
     for done in range(0, count, room):
         size = min(room, count - done) * BATCH
         for slot, sample in enumerate(islice(stream, size)):
@@ -41,10 +39,8 @@ def batches(
             yield [records, votes, *others]
 
 
-def _samples(
-    logs: Sequence[GameLog], each: int, rng: np.random.Generator, network: NetworkVersion
-) -> Iterator[Sample]:
+def _endless(logs: Sequence[RowFile], each: int, rng: np.random.Generator) -> Iterator[Sample]:
     """Samples without end, passing over the games in a new order each time."""
     while True:
         for game in rng.permutation(len(logs)):
-            yield from logs[game].samples(each, rng, network)
+            yield from samples(logs[game], each, rng)

@@ -1,6 +1,7 @@
 """The folder in which a training run keeps its work, so that it can be stopped and resumed."""
 
 import hashlib
+import io
 import json
 import os
 import zipfile
@@ -12,10 +13,12 @@ from typing import Any
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.files import write_text
+from arena.files import write_whole
+from arena.studying.lab.folders import made_folder
+from arena.studying.lab.rows import ROWS_SUFFIX
 
 # It is part of every file's name, so the files of another version are never read.
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 
 
 def digest(*values: Any) -> str:
@@ -42,18 +45,12 @@ class TrainingFolder:
     """Game logs, each run's state and `best.json`. A file is named by what decides it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = made_folder(folder)
         self.best_path = self.folder / "best.json"
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ArenaError(
-                f"cannot make the folder {folder}: {error.strerror}; choose another checkpoint"
-            ) from error
 
     def log_path(self, key: str) -> Path:
         """Where a finished game's log is."""
-        return self.folder / f"game-{key}.log"
+        return self.folder / f"game-{key}{ROWS_SUFFIX}"
 
     def draft_path(self, key: str) -> Path:
         """Where this process has a game logged while it is played."""
@@ -77,20 +74,18 @@ class TrainingFolder:
 
     def save(self, key: str, state: RunState, arrays: list[Any]) -> None:
         """Replace that run's state, whole or not at all."""
-        draft = self.folder / f"run-{key}.{os.getpid()}.draft"
-        with draft.open("wb") as file:
-            text = json.dumps(asdict(state)).encode()
-            np.savez(file, *arrays, state=np.frombuffer(text, np.uint8))
-        os.replace(draft, self.folder / f"run-{key}.npz")
-        write_text(self.best_path, state.best_weights)
+        text = np.frombuffer(json.dumps(asdict(state)).encode(), np.uint8)
+        np.savez(data := io.BytesIO(), *arrays, state=text)
+        write_whole(self.folder / f"run-{key}.npz", data.getvalue())
+        write_whole(self.best_path, state.best_weights)
 
     def drop_drafts(self) -> None:
         """Delete what a stopped run left half written."""
-        self._delete("game-*.draft", "run-*.draft")
+        self._delete("game-*.draft")
 
     def remove(self) -> None:
         """Delete the files of every run, and the folder if that leaves it empty."""
-        self._delete("game-*.log", "game-*.draft", "run-*.npz", "run-*.draft", "best.json")
+        self._delete(f"*{ROWS_SUFFIX}", "game-*.draft", "run-*.npz", "best.json")
         with suppress(OSError):
             self.folder.rmdir()
 

@@ -2,36 +2,38 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.showing.progress import progress_bar
+from arena.showing.progress import Cost, progress_bar
 from arena.showing.text import printable
+from arena.studying.lab.rows import RowCache, RowFile, require_one_pool
+from arena.studying.lab.sides import Sides
 from arena.training.batches import batches
 from arena.training.checkpoint import RunState, TrainingFolder, digest
 from arena.training.data import BATCHES, INITIAL, TrainingData, generator
-from arena.training.fit import Fit
+from arena.training.fit import Fit, Weights
 from arena.training.games import PlannedGame, logs_of
-from arena.training.logs import GameLog
 from arena.training.validation import forecast_scores
-from meta.network_versions import NETWORK_VERSIONS
-from meta.weights import WEIGHTS_VERSION, NetworkWeights, weights_from_text, weights_to_text
+from meta.network import network_shapes
+from meta.weights import weights_from_text, weights_to_text
 
 # Each stage's share of the games and of the steps, for training from nothing. Opponents react
 # to how they are played, so each stage plays fresh games with the weights of the last.
 STAGES = ((0.25, 0.08), (0.6, 0.17), (0.15, 0.75))
 
 
-def initial_weights(rng: np.random.Generator) -> NetworkWeights:
+def initial_weights(rng: np.random.Generator) -> Weights:
     """Random weights, with the last layers near zero so that the first forecasts are even."""
     weights = {}
-    for name, shape in NETWORK_VERSIONS[WEIGHTS_VERSION].shapes.items():
+    for name, shape in network_shapes().items():
         scale = 0 if name.endswith("bias") else 0.1 if name in ("output", "skip_gate") else 1
         weights[name] = rng.normal(0, scale / shape[0] ** 0.5, shape).astype(np.float32)
-    return NetworkWeights(weights)
+    return weights
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Course:
     steps: int
     learning_rate: float
     checkpoint: TrainingFolder
+    rows: RowCache
+    cost: Cost
     jobs: int | None
     progress: bool
 
@@ -54,22 +58,27 @@ class Course:
         # A leg is the steps between two validations, each of which is followed by a save.
         self._leg = min(max(self.steps // 10, 25), 1000)
         self._validation_rounds = max(16 * self._leg, 4000)
-        self.training_logs: list[GameLog] = []
 
     def run(self) -> RunState:
         """Do what the checkpoint does not hold yet."""
         first = self.start or weights_to_text(initial_weights(generator(self.data.seed, INITIAL)))
         held_out, games = self.data.held_out_games(self.old), self._games(0, first)
+        recorded = self.data.recorded
         keys = [game.key for game in (*held_out, *games)]
+        for each in (*recorded.validation, *recorded.training):
+            keys += [self.rows.key(each.match, seat) for seat in each.seats]
         self._key = digest(keys, first, self.steps, self.learning_rate, self.data.seed)
         saved = self.checkpoint.load(self._key)
         self._state, arrays = saved or (RunState([first], first), [])
+        self._fitting = Cost(self.steps - self._state.step, "steps")
         if saved:
             self._say(f"Resuming at step {self._state.step:,} of {self.steps:,}.")
         elif self.checkpoint.holds_a_run():
             self._say(f"{self.checkpoint.folder} holds a run with other settings: fitting anew.")
-        self.validation_logs = self._logs(held_out, "validation games")
+        self.validation_logs = self._rows(recorded.validation)
+        self.validation_logs += self._logs(held_out, "validation games")
         self._require_games(self.validation_logs, "validation")
+        self.training_logs = self._rows(recorded.training)
         for stage, weights in enumerate(self._state.stage_weights):  # Each stage adds the next's.
             games = self._games(stage, weights) if stage else games
             of_stage = f" of stage {stage + 1} of {len(self._stages)}" * (len(self._stages) > 1)
@@ -85,19 +94,19 @@ class Course:
         untrained = self.start is None and not stage
         return self.data.training_games(stage, self._stages[stage][0], weights, untrained)
 
-    def _logs(self, games: list[PlannedGame], unit: str) -> list[GameLog]:
+    def _logs(self, games: list[PlannedGame], unit: str) -> list[RowFile]:
         name = self.data.trainee.name
-        return logs_of(games, name, self.checkpoint, unit, self.jobs, self.progress)
+        return logs_of(games, name, self.checkpoint, unit, self.jobs, self.progress, self.cost)
 
-    def _require_games(self, logs: list[GameLog], kind: str) -> None:
+    def _rows(self, recorded: Sequence[Sides]) -> list[RowFile]:
+        return list(chain(*self.rows.of_matches(recorded, self.jobs, self.progress)))
+
+    def _require_games(self, logs: list[RowFile], kind: str) -> None:
         if not logs:
             raise ArenaError(
                 f"no {kind} game lasted two rounds; see why with `rps match`, or choose others"
             )
-        if kind == "training" and len({log.rows for log in logs}) > 1:
-            raise ArenaError(
-                "the pool's number of rows differs between games; give a policy whose pool is fixed"
-            )
+        require_one_pool(logs)
 
     def _fit(self, stage: int, arrays: list[np.ndarray]) -> None:
         state, (begin, end) = self._state, self._ends[stage : stage + 2]
@@ -109,8 +118,8 @@ class Course:
             count = min(self._leg, end - step)
             rng = generator(self.data.seed, BATCHES, step)
             losses: list[float] = []
-            with progress_bar(self.progress, self.steps, "steps", done=step) as advance:
-                for batch in batches(self.training_logs, count, rng, start.network):
+            with progress_bar(self.progress, self.steps, "steps", step, self._fitting) as advance:
+                for batch in batches(self.training_logs, count, rng):
                     losses.append(fit.step(step + len(losses) - begin, batch))
                     advance()
             if not all(np.abs(array).max() < 6e4 for array in fit.weights().values()):

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.players import Player
-from arena.training.games import PlannedGame, planned, reruns
+from arena.training.games import PlannedGame, planned
 from arena.training.opponents import default_opponents, in_turn
 from arena.training.recorded import RecordedGames
 from arena.training.trainee import Trainee
@@ -49,11 +49,11 @@ class TrainingData:
     def training_games(
         self, stage: int, share: float, weights: str, untrained: bool
     ) -> list[PlannedGame]:
-        """A stage's share of the games, played with those weights. The first has the recorded."""
+        """A stage's share of the games, played with those weights."""
         rng = generator(self.seed, TRAINING, stage)
         opponents = in_turn(self.against, rng) if self.against else default_opponents(rng)
         playing = self.trainee.playing(weights)
-        games = [] if stage else list(reruns(self.trainee, self.recorded.training))
+        games = []
         for opponent in islice(opponents, math.ceil(share * self.games)):
             sharpness = float(rng.choice(SHARPNESSES))
             exploring = self.trainee.exploring(None if untrained else weights, sharpness)
@@ -65,10 +65,10 @@ class TrainingData:
         """The games to validate on. The policy itself plays them, with those weights."""
         rng = generator(self.seed, VALIDATION)
         playing = self.trainee.playing(weights)
-        games = list(reruns(self.trainee, self.recorded.validation))
-        for opponent in self._validation_opponents(self.validation_games, rng):
-            games.append(planned(playing, opponent, self.rounds, int(rng.integers(2**48))))
-        return games
+        return [
+            planned(playing, opponent, self.rounds, int(rng.integers(2**48)))
+            for opponent in self._validation_opponents(self.validation_games, rng)
+        ]
 
     def comparison_games(self, count: int) -> Iterator[tuple[Player, int]]:
         """The opponents and fresh seeds on which new weights are compared with old."""

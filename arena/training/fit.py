@@ -1,6 +1,6 @@
 """Gradient steps on the log loss of the opponent's next move."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from meta.weights import NetworkWeights
+from meta.network import network_logits
+from policies.rules import Distribution
+
+Weights = dict[str, Distribution]
 
 # The learning rate is applied outside, so that one compiled step serves every schedule.
 _OPTIMISER = optax.chain(
@@ -18,11 +21,11 @@ _OPTIMISER = optax.chain(
 )
 
 
-@partial(jax.jit, static_argnums=0)
-def _loss_and_gradient(logits: Callable[..., Any], weights: Any, *batch: Any) -> Any:
+@jax.jit
+def _loss_and_gradient(weights: Any, *batch: Any) -> Any:
     def log_loss(weights: Any) -> Any:
         *inputs, theirs = batch
-        forecasts = jax.vmap(partial(logits, weights, xp=jnp))(*inputs)
+        forecasts = jax.vmap(partial(network_logits, weights, xp=jnp))(*inputs)
         return optax.softmax_cross_entropy_with_integer_labels(forecasts, theirs).mean()
 
     return jax.value_and_grad(log_loss)(weights)
@@ -37,8 +40,8 @@ def _descend(weights: Any, state: Any, gradient: Any, rate: float) -> Any:
 class Fit:
     """Weights under Muon for `steps` steps, the rate warming up and then falling as a cosine."""
 
-    def __init__(self, weights: NetworkWeights, steps: int, learning_rate: float) -> None:
-        self._start = weights
+    def __init__(self, weights: Weights, steps: int, learning_rate: float) -> None:
+        self._names = list(weights)
         self._state = dict(weights), _OPTIMISER.init(dict(weights))
         warm_up = np.linspace(0, 1, steps // 50, endpoint=False)
         cosine = 0.505 + 0.495 * np.cos(np.linspace(0, np.pi, steps - len(warm_up), endpoint=False))
@@ -46,14 +49,13 @@ class Fit:
 
     def step(self, number: int, batch: Sequence[Any]) -> float:
         """Take the step with that number, from 0. Gives the batch's loss before it."""
-        loss, gradient = _loss_and_gradient(self._start.network.logits, self._state[0], *batch)
+        loss, gradient = _loss_and_gradient(self._state[0], *batch)
         self._state = _descend(*self._state, gradient, float(self._rates[number]))
         return float(loss)
 
-    def weights(self) -> NetworkWeights:
+    def weights(self) -> Weights:
         """The weights now."""
-        arrays = {name: np.asarray(self._state[0][name]) for name in self._start}
-        return NetworkWeights(arrays, self._start.version)
+        return {name: np.asarray(self._state[0][name]) for name in self._names}
 
     def arrays(self) -> list[Any]:
         """All that changes from step to step, for `restore`."""

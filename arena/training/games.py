@@ -1,20 +1,18 @@
-"""Playing and replaying games, to make their logs."""
+"""Playing games, to make their logs."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from arena.players import Player
 from arena.players.player import PolicyPlayer
-from arena.running.limits import MAX_ROUNDS
 from arena.running.runner import Fixture, run_fixtures
-from arena.showing.progress import progress_bar
+from arena.showing.progress import Cost, progress_bar
+from arena.studying.lab.rows import RowFile
 from arena.training.checkpoint import TrainingFolder, digest
-from arena.training.logs import GameLog, Rerun
-from arena.training.recorded import Side
-from arena.training.trainee import Logger, Trainee
+from arena.training.logs import finish_draft
+from arena.training.trainee import Logger
 from policies.rules import Rules
 
 
@@ -35,14 +33,6 @@ def planned(player: Logger, opponent: Player, rounds: int, seed: int) -> Planned
     return PlannedGame(key, player, opponent, rounds, seed)
 
 
-def reruns(trainee: Trainee, sides: Iterable[Side]) -> Iterator[PlannedGame]:
-    """Games that repeat recorded ones."""
-    for mine, theirs in sides:
-        # Players are told of a round when they are asked for the next, so there is one more.
-        opponent = PolicyPlayer("the recording", Rerun(theirs))
-        yield planned(trainee.watching(mine), opponent, min(len(mine) + 1, MAX_ROUNDS), 0)
-
-
 def logs_of(
     games: Sequence[PlannedGame],
     name: str,
@@ -50,7 +40,8 @@ def logs_of(
     unit: str,
     jobs: int | None,
     progress: bool,
-) -> list[GameLog]:
+    cost: Cost,
+) -> list[RowFile]:
     """The logs of those games that have any rounds. Only those not yet on disk are played."""
     paths = {game.key: checkpoint.log_path(game.key) for game in games}
     missing = list({game.key: game for game in games if not paths[game.key].exists()}.values())
@@ -61,13 +52,13 @@ def logs_of(
             yield Fixture(player, game.opponent, Rules(rounds=game.rounds), game.seed)
 
     warned = set()
+    cost.left -= len(games) - len(missing)
     if missing:
-        bar = progress_bar(progress, len(paths), unit, done=len(paths) - len(missing))
+        bar = progress_bar(progress, len(paths), unit, len(paths) - len(missing), cost)
         with closing(run_fixtures(fixtures(), jobs=jobs)) as running, bar as advance:
             for index, match in running:
-                draft = checkpoint.draft_path(missing[index].key)
-                draft.touch()
-                os.replace(draft, paths[missing[index].key])
+                key = missing[index].key
+                finish_draft(checkpoint.draft_path(key), paths[key])
                 advance()
                 if match.forfeits and (opponent := match.players[1]) not in warned:
                     warned.add(opponent)
@@ -75,4 +66,4 @@ def logs_of(
                     logging.getLogger(__name__).warning(
                         "%s forfeited at step %d: %s", opponent, forfeit.step, forfeit.reason
                     )
-    return [log for log in map(GameLog, paths.values()) if log.rounds]
+    return [log for log in map(RowFile, paths.values()) if log.rounds]

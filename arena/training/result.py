@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.measuring.tabular import Figures
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.training.comparison import Change
 from policies.policy import Policy
 
@@ -19,7 +20,7 @@ _LINES = {
 
 
 @dataclass(frozen=True, repr=False)
-class Training(Shown):
+class Training(Figures):
     """A finished training run, from `train(..., full_result=True)`.
 
     Attributes:
@@ -28,7 +29,8 @@ class Training(Shown):
         best_step: The step that reached them. At 0 they are the weights it started from.
         history: A dict for each validation; `losses` has them as a table.
         comparison: For `log_loss`, `hit_rate`, `score` and `margin`, the `old` and `new`
-            weights' means, the 95% `interval` of new less old, and the number of `games`.
+            weights' means, the 95% `interval` and the standard `error` of new less old, and
+            the number of `games`.
         training_games: How many games it learned from. Each side of a recorded match is one.
         notes: What was left out, or assumed.
     """
@@ -58,36 +60,32 @@ class Training(Shown):
             "from; try more games or a lower learning rate."
         )
         rows = []
-        for metric, (old, new, interval, games) in self.comparison.items():
+        for metric, (old, new, _, games, error) in self.comparison.items():
             name, form = _LINES[metric]
             figures = f"{old:{form}}", f"{new:{form}}", f"{new - old:+z{form}}"
-            rows.append(
-                [name, *figures, interval.text(f"+z{form}") if interval else "", str(games)]
-            )
+            rows.append([name, *figures, "" if error is None else f"{error:{form}}", str(games)])
         reading = (
             "Log loss and hit rate are of the network's forecasts in the validation games; a blind "
             "guess has 1.0986 and 33.3%. Those games also chose the step, which flatters the new "
             "weights a little."
         )
         if "score" in self.comparison:
-            reading += " Score and margin are from fresh matches, on the same seeds for both."
+            reading += (
+                " Score and margin are from fresh matches on the same seeds, less their luck."
+            )
         return [
             *conclusion(self._forecasting(), self._playing(), kept),
-            Table(("", "old", "new", "change", "95% interval", "games"), rows),
+            Table(("", "old", "new", "change", "standard error", "games"), rows),
             note(reading),
             *([Paragraph(self.notes)] if self.notes else []),
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Everything but the weights, for JSON."""
+    def _figures(self) -> dict[str, Any]:
         return {
             "best_step": self.best_step,
             "training_games": self.training_games,
             "losses": self.history,
-            "comparison": {
-                metric: change._asdict() | {"interval": change.interval and list(change.interval)}
-                for metric, change in self.comparison.items()
-            },
+            "comparison": self.comparison,
             "notes": self.notes,
         }
 
@@ -109,4 +107,4 @@ class Training(Shown):
 
     def _direction(self, metric: str) -> int:
         interval = self.comparison[metric].interval
-        return 0 if interval is None else int(interval.low > 0) - int(interval.high < 0)
+        return interval.sign if interval else 0

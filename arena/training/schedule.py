@@ -11,7 +11,8 @@ from typing import Any, Literal, overload
 from arena.errors import ArenaError, import_extra
 from arena.players import PlayerSpec, load_player, load_policy
 from arena.running.limits import make_rules
-from arena.studying.readers import Games
+from arena.studying.lab.rows import RowCache
+from arena.studying.readers import Columns, Games
 from arena.training.checkpoint import TrainingFolder
 from arena.training.comparison import compare_forecasts, compare_play
 from arena.training.data import RECORDED, TrainingData, generator
@@ -41,6 +42,9 @@ def train(  # type: ignore[misc]
     against: Opponents | None = None,
     recorded: "Games | None" = None,
     team: str | None = None,
+    columns: Columns = None,
+    moves: Columns = None,
+    cache: str | os.PathLike[str] | None = None,
     weights: WeightsSpec | None = None,
     validation: Opponents | None = None,
     validation_games: int | None = None,
@@ -67,6 +71,8 @@ def train(  # type: ignore[misc]
         recorded: Matches to learn from: a result, a store, replays, CSVs or a folder of them.
             A fifth are held out for validation.
         team: Your name in those. Only your opponents are then learned, rather than both sides.
+        columns, moves: A table's columns of moves, and how it writes each sign, as for `explain`.
+        cache: A folder that keeps the recorded matches' rows, shared with `screen` and `dataset`.
         weights: Weights to start from: a file, its text, or `"shipped"`. By default, nothing.
         validation: Opponents to validate on. By default `against`, on other seeds, or without
             that the validation pools.
@@ -114,13 +120,15 @@ def train(  # type: ignore[misc]
     if against is None and recorded is None:
         import_extra("pyspiel", "train")
         validation = DEFAULT_VALIDATION if validation is None else validation
+    matches = RecordedGames()
+    if recorded is not None:
+        reading = {"columns": columns, "moves": moves, "progress": progress}
+        matches = read_recorded(recorded, team, generator(seed, RECORDED), **reading)
     data = TrainingData(
         trainee,
         against=groups,
         validation=groups if validation is None else opponent_groups(validation),
-        recorded=RecordedGames([], [], [])
-        if recorded is None
-        else read_recorded(recorded, team, generator(seed, RECORDED)),
+        recorded=matches,
         games=games if groups or recorded is None else 0,
         validation_games=validation_games or math.ceil(games / 10),
         explore=explore,
@@ -128,25 +136,29 @@ def train(  # type: ignore[misc]
         seed=seed,
     )
     if steps is None:
-        steps = max((10 if start else 40) * (data.games + len(data.recorded.training)), 500)
+        sides = sum(len(each.seats) for each in matches.training)
+        steps = max((10 if start else 40) * (data.games + sides), 500)
     if comparison_games is None:
         comparison_games = data.validation_games
     for module in ("jax", "optax"):
         import_extra(module, "train")
+    from arena.training.cost import training_cost
     from arena.training.course import Course
 
+    cost = training_cost(data, steps, comparison_games, progress)
     with ExitStack() as stack:
         folder = TrainingFolder(
             checkpoint or stack.enter_context(tempfile.TemporaryDirectory(prefix="rps-train-"))
         )
         folder.drop_drafts()
-        course = Course(data, start, old, steps, learning_rate, folder, jobs, progress)
+        rows = RowCache(trainee.pool, seed, cache or folder.folder)
+        course = Course(data, start, old, steps, learning_rate, folder, rows, cost, jobs, progress)
         try:
             state = course.run()
             new = state.best_weights
             comparison = compare_forecasts(old, new, course.validation_logs)
             if new != old:
-                comparison |= compare_play(old, new, data, comparison_games, jobs, progress)
+                comparison |= compare_play(old, new, data, comparison_games, jobs, progress, cost)
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(_how_to_resume(folder if checkpoint else None))
             raise

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from arena.errors import ArenaError
 from arena.measuring.tuning.parts import replaced, walk
-from arena.training.logs import Recorder, Rerun
+from arena.training.logs import Recorder
 from arena.training.weights import trained_selectors, with_weights
 from meta.ensemble import Ensemble
 from meta.mixer import Mixer
@@ -50,7 +50,3 @@ class Trainee:
         """Its pool under the trained selector alone, or without weights under the mixer."""
         selector = TrainedSelector(weights, sharpness) if weights else Mixer(sharpness=sharpness)
         return lambda path: Ensemble(self.pool, Recorder(selector, path))
-
-    def watching(self, moves: bytes) -> Logger:
-        """Its pool, following recorded moves."""
-        return lambda path: Rerun(moves, Ensemble(self.pool, Recorder(None, path)))

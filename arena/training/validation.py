@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.training.logs import GameLog
+from arena.studying.lab.rows import RowFile
+from arena.training.logs import samples
 from meta.forecaster import softmax_rows
+from meta.network import network_logits
 from meta.weights import weights_from_text
-
-FORECAST_METRICS = ("log_loss", "hit_rate")
 
 
 def forecast_scores(
-    weights: str, logs: Sequence[GameLog], rounds: int | None = None
+    weights: str, logs: Sequence[RowFile], rounds: int | None = None
 ) -> NDArray[np.float64]:
-    """A line for each game, with its mean of each of `FORECAST_METRICS`.
+    """A line for each game, with its mean log loss and its hit rate.
 
     With `rounds`, only about that many are scored in all: the same ones at every call.
     """
@@ -26,8 +26,8 @@ def forecast_scores(
     for log in logs:
         count = log.rounds if rounds is None else math.ceil(rounds / len(logs))
         scores = []
-        for *inputs, theirs in log.samples(count, rng, arrays.network):
-            forecast = softmax_rows(arrays.network.logits(arrays, *inputs).astype(float))
+        for *inputs, theirs in samples(log, count, rng):
+            forecast = softmax_rows(network_logits(arrays, *inputs).astype(float))
             likeliest = forecast == forecast.max()
             scores.append((-np.log(forecast[theirs]), likeliest[theirs] / likeliest.sum()))
         lines.append(np.mean(scores, axis=0))

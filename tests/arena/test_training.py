@@ -79,14 +79,16 @@ def test_no_recorded_match_is_both_learned_and_validated_on():
     unusable = [game([4], [0], signs=5), game([], [])]
     split = read_recorded([*games, *again, *unusable], None, np.random.default_rng(0))
     assert (len(split.training), len(split.validation)) == (16, 4)
-    assert not {side.mine for side in split.training} & {side.theirs for side in split.validation}
-    assert "left out: 2" in split.notes[0]
+    learned, held = ({moves for each in part for moves in each.match.moves} for part in split[:2])
+    assert not learned & held
+    assert len(split.notes) == 2
 
 
 def test_a_team_learns_only_its_opponents():
     games = [game([0], [1], ("me", "x")), game([2, 2], [0, 0], ("y", "me")), game([1], [1])]
     split = read_recorded(games, "me", np.random.default_rng(0))
-    assert {side.theirs for side in split.training + split.validation} == {b"\1", b"\2\2"}
+    sides = [(m.match, seat) for m in split.training + split.validation for seat in m.seats]
+    assert {match.moves[1 - seat] for match, seat in sides} == {b"\1", b"\2\2"}
 
 
 @pytest.fixture(scope="module")

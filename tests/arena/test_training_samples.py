@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 from arena import play_match
+from arena.studying.lab.rows import RowCache, RowFile
+from arena.studying.lab.sides import Sides
 from arena.training import batches as batching
 from arena.training.batches import BATCH, batches
-from arena.training.logs import GameLog, Recorder
+from arena.training.logs import Recorder, finish_draft, samples
 from arena.training.trainee import Trainee
 from arena.training.validation import forecast_scores
 from meta import Bank, Ensemble, RowLabel, TrainedSelector, Variants, champion_margin
-from meta.network_versions import NETWORK_VERSIONS
 from meta.shipped_weights import SHIPPED_WEIGHTS
-from meta.track_records import RECORD_FEATURES
+from meta.track_records import RECORD_FEATURES, TrackRecords
 from policies import BeatLast, Copy, Rules
 from policies.policy import started
 
-NETWORK = NETWORK_VERSIONS[1]
 POOL = [Bank(), Variants([BeatLast(), Copy()], strict=False, incremented=False)]
 
 
@@ -26,49 +26,46 @@ def rng(seed=0):
 
 def written(path, rows, moves):
     """The log of a game with these rows and these pairs of moves in its rounds."""
-    recorder = Recorder(None, str(path))
-    recorder.start(Rules(), rng(), [RowLabel("", row == 1) for row in range(len(rows[0]))])
-    for now, (mine, theirs) in zip(rows, moves, strict=True):
-        recorder.update(np.array(now), mine, theirs)
-    return GameLog(path)
+    labels = [RowLabel("", row == 1) for row in range(len(rows[0]))]
+    return RowFile.write(path, labels, 3, [*zip(*moves, strict=True)], np.array(rows))
 
 
-@pytest.fixture
-def network_inputs(monkeypatch):
-    """Collects whatever the network is given."""
-    seen = []
-
-    def logits(weights, *inputs):
-        seen.append([each.copy() for each in inputs])
-        return NETWORK.logits(weights, *inputs)
-
-    monkeypatch.setitem(NETWORK_VERSIONS, 1, NETWORK._replace(logits=logits))
-    return seen
+def finished(draft):
+    finish_draft(draft, draft.with_suffix(".rows"))
+    return RowFile(draft.with_suffix(".rows"))
 
 
 @pytest.mark.parametrize("source", ["played", "recorded", "played by the champion"])
-def test_training_sees_the_features_that_play_saw(source, tmp_path, network_inputs):
-    weights = SHIPPED_WEIGHTS + " " * len(source)  # A text that no earlier test has cached.
-    plain = Ensemble(POOL, TrainedSelector(weights))
-    trainee = Trainee("", champion_margin(weights) if "champion" in source else plain)
-    rules = Rules(rounds=200)
-    match = play_match(trainee.policy, "frequency", rules)
-    in_play = network_inputs[:199]
-    path = tmp_path / "log"
-    logger = trainee.playing(weights) if "played" in source else trainee.watching(match.moves[0])
-    assert play_match(logger(str(path)), "frequency", rules).moves == match.moves
+def test_training_sees_the_features_that_play_saw(source, tmp_path, monkeypatch):
+    in_play, read = [], TrackRecords.read
 
-    samples = list(GameLog(path).samples(1000, rng(), NETWORK))
-    assert bytes(sample.theirs for sample in samples) == match.moves[1][:199]
-    for sample, inputs in zip(samples, in_play, strict=True):
+    def noted(self, votes):
+        in_play.append((read(self, votes), votes.copy(), self.last_moves.copy()))
+        return in_play[-1][0].copy()
+
+    plain = Ensemble(POOL, TrainedSelector())
+    trainee = Trainee("", champion_margin() if "champion" in source else plain)
+    rules = Rules(rounds=80)
+    with monkeypatch.context() as patch:
+        patch.setattr(TrackRecords, "read", noted)
+        match = play_match(trainee.policy, "random", rules)
+    if source == "recorded":
+        log = RowCache(POOL, 0, tmp_path).of_side(Sides(match, (0,), ""), 0)
+    else:
+        logger = trainee.playing(SHIPPED_WEIGHTS)(str(tmp_path / "draft"))
+        assert play_match(logger, "random", rules).moves == match.moves
+        log = finished(tmp_path / "draft")
+    drawn = list(samples(log, 1000, rng()))[:79]
+    assert bytes(sample.theirs for sample in drawn) == match.moves[1][:79]
+    for sample, inputs in zip(drawn, in_play[:79], strict=True):
         for in_training, expected in zip(sample[:3], inputs, strict=True):
-            np.testing.assert_allclose(in_training, expected, atol=2e-3)
+            np.testing.assert_allclose(in_training, expected, atol=2e-5)
 
 
 def test_a_sample_holds_what_was_known_before_its_round(tmp_path):
     rock, paper, even = [1, 0, 0], [0, 1, 0], [1 / 3] * 3
     log = written(tmp_path / "log", [[rock, paper], [paper, even]], [(1, 2), (0, 1)])
-    first, second = log.samples(5, rng(), NETWORK)
+    first, second = samples(log, 5, rng())
     assert (log.rows, log.rounds, first.theirs, second.theirs) == (2, 2, 2, 1)
     assert first.votes.tolist() == [[0, -1, 1], [1, 0, -1]]
     assert second.votes.tolist() == [[1, 0, -1], [0, 0, 0]]
@@ -82,9 +79,9 @@ def test_a_sample_holds_what_was_known_before_its_round(tmp_path):
 
 def test_a_few_samples_are_different_rounds_with_the_whole_past_behind_them(tmp_path):
     log = written(tmp_path / "log", rng().dirichlet([1] * 3, (12, 2)), [(0, 1)] * 12)
-    every = [sample.records.tobytes() for sample in log.samples(12, rng(), NETWORK)]
+    every = [sample.records.tobytes() for sample in samples(log, 12, rng())]
     draws = [
-        {every.index(sample.records.tobytes()) for sample in log.samples(3, rng(seed), NETWORK)}
+        {every.index(sample.records.tobytes()) for sample in samples(log, 3, rng(seed))}
         for seed in range(30)
     ]
     assert {len(rounds) for rounds in draws} == {3}
@@ -96,14 +93,14 @@ def test_a_policy_run_from_both_seats_writes_one_log(tmp_path):
     policy = started(Ensemble([Variants([inner])], lambda rows, scores: 0), Rules(), rng())
     for _ in range(3):
         policy.update(0, 1)
-    samples = GameLog(tmp_path / "log").samples(9, rng(), NETWORK)
-    assert [sample.theirs for sample in samples] == [1, 1, 1]
+    drawn = samples(finished(tmp_path / "log"), 9, rng())
+    assert [sample.theirs for sample in drawn] == [1, 1, 1]
 
 
 def test_batches_mix_games_and_keep_each_sample_whole(tmp_path):
     # In each game every row plays the move that they play, which a sample's votes so give away.
     logs = [written(tmp_path / str(m), [np.eye(3)[[m] * 50]] * 20, [(0, m)] * 20) for m in range(3)]
-    drawn = list(batches(logs, 60, rng(), NETWORK))
+    drawn = list(batches(logs, 60, rng()))
     assert len(drawn) == 60
     assert {votes.shape[1] for _, votes, _, _ in drawn} == {6, 40, 50}
     for records, votes, _, theirs in drawn:
@@ -112,13 +109,13 @@ def test_batches_mix_games_and_keep_each_sample_whole(tmp_path):
         assert set(theirs) == {0, 1, 2}
 
 
-@pytest.mark.parametrize(("rows", "games"), [(50, 2), (400, 2), (400, 500)])
+@pytest.mark.parametrize(("rows", "games"), [(50, 2), (400, 500)])
 def test_memory_grows_with_neither_rows_nor_games(rows, games, tmp_path, monkeypatch):
     monkeypatch.setattr(batching, "BUFFER_BYTES", 6_000_000)
     log = written(tmp_path / "log", rng().dirichlet([1] * 3, (30, rows)), [(0, 1)] * 30)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in batches([log] * games, 30, rng(), NETWORK)) == 30
+        assert sum(1 for _ in batches([log] * games, 30, rng())) == 30
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

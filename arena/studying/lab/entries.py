@@ -18,6 +18,7 @@ from arena.showing.text import nearest
 from arena.studying.lab.names import distinct
 from meta.ensemble import Ensemble
 from meta.selector import FunctionSelector, Selector, as_selector
+from policies.part import Part
 from policies.policy import Policy, PolicyError
 
 NAME_LENGTH = 72
@@ -30,23 +31,57 @@ STANDARD_SELECTORS = (
 )
 
 
-def load_selectors(specs: Any) -> dict[str, Selector]:
-    """Selectors under distinct names, from one spec, a list of them, or a dict by name."""
-    found = _selectors(specs)
+def load_selectors(specs: Any) -> tuple[dict[str, Selector], list[str]]:
+    """Selectors under distinct names, from one spec, a list of them, or a dict by name.
+
+    Also gives a note for each policy whose selector was taken out of its wrappers.
+    """
+    found = _entries(specs)
     if not found:
         raise ArenaError("there is no selector to screen; give at least one")
-    return dict(zip(distinct(name for name, _ in found), (s for _, s in found), strict=True))
+    selectors, notes = {}, []
+    for name, (_, entry) in zip(distinct(name for name, _ in found), found, strict=True):
+        selectors[name] = entry
+        if isinstance(entry, Policy):
+            place, ensemble = ensemble_in(entry)
+            selectors[name] = as_selector(ensemble.selector)
+            around = [part for at, part in walk(entry) if at == place[: len(at)] != place]
+            if dropped := _kinds(around):
+                notes.append(f"Of {name} only the selector is screened, which drops {dropped}.")
+    return selectors, notes
 
 
-def _selectors(spec: Any) -> list[tuple[str, Selector]]:
+def dropped_from_host(host: Policy) -> list[str]:
+    """A note on the layers around other selectors that a finalist loses, if it loses any."""
+    parts = [part for _, part in walk(ensemble_in(host)[1].selector)]
+    wrappers = _kinds(
+        part
+        for part in parts
+        if any(at and isinstance(inner, Selector) for at, inner in walk(part))
+    )
+    note = f"A finalist replaces the whole selector of the pool's agent, which drops {wrappers}."
+    return [note] if wrappers else []
+
+
+def _kinds(values: Iterable[Any]) -> str:
+    return ", ".join(dict.fromkeys(type(v).__name__ for v in values if isinstance(v, Part)))
+
+
+def _entries(spec: Any) -> list[tuple[str, Any]]:
+    """Selectors, and policies that hold one, each with a name."""
     if isinstance(spec, str | os.PathLike):
         return _from_text(os.fspath(spec))
+    if hasattr(spec, "fit") or hasattr(spec, "state_dict"):
+        raise ArenaError(
+            f"{type(spec).__name__} is a model, not a selector; "
+            "make one with arena.forecaster_from(model, examples)"
+        )
     if isinstance(spec, Mapping):
-        return [(str(key), each) for key, value in spec.items() for _, each in _selectors(value)]
+        return [(str(key), each) for key, value in spec.items() for _, each in _entries(value)]
     if isinstance(spec, Iterable):
-        return [pair for each in spec for pair in _selectors(each)]
+        return [pair for each in spec for pair in _entries(each)]
     if isinstance(spec, Policy):
-        return _selectors(ensemble_in(spec)[1].selector)
+        return [(name, spec) for name, _ in _entries(ensemble_in(spec)[1].selector)]
     if inspect.isfunction(spec) and _is_player(spec):
         raise ArenaError(
             f"{spec.__name__} is a player, not a selector; rank it in live play, "
@@ -74,18 +109,18 @@ def _name(selector: Selector) -> str:
     return text if len(text) <= NAME_LENGTH and not text.startswith("<") else selector.label()
 
 
-def _from_text(text: str) -> list[tuple[str, Selector]]:
+def _from_text(text: str) -> list[tuple[str, Any]]:
     if text in named_policies():
-        return [(text, selector) for _, selector in _selectors(named_policies()[text])]
+        return _entries({text: named_policies()[text]})
     if in_file := file_and_name(text):
         path, name = in_file
         value = load_from_file(path, name or "selectors")
         is_one = name and not isinstance(value, Iterable)
-        return _selectors({name: value} if is_one else value)
+        return _entries({name: value} if is_one else value)
     if ".py" in text:
         raise ArenaError(f"there is no file {text!r:.300}; check the path")
     try:
-        return _selectors(_built(ast.parse(text.strip(), mode="eval").body))
+        return _entries(_built(ast.parse(text.strip(), mode="eval").body))
     except ArenaError:
         raise
     except (SyntaxError, ValueError, TypeError, RecursionError) as error:

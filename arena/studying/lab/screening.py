@@ -1,29 +1,25 @@
 """Screening: compute a pool's rows once over recorded matches, and try many selectors on them."""
 
 import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import numpy as np
 
-from arena.errors import ArenaError
 from arena.players.player import checked
-from arena.running.executor import default_jobs
-from arena.running.match import Match
-from arena.showing.progress import progress_bar
-from arena.showing.text import counted
-from arena.studying.lab.entries import STANDARD_SELECTORS, ensemble_in, load_host, load_selectors
-from arena.studying.lab.folders import made_folder
+from arena.studying.lab.entries import (
+    STANDARD_SELECTORS,
+    dropped_from_host,
+    ensemble_in,
+    load_host,
+    load_selectors,
+)
+from arena.studying.lab.rows import RowCache
 from arena.studying.lab.screenings import Screening
-from arena.studying.lab.tryout import Setup, try_out
-from arena.studying.readers import Games, Recording, Skipped, recordings, seat_of, skipped_lines
-from meta.pool import Pool
-from policies.rules import Distribution
-from policies.userland.snapshot import Snapshot, fingerprint
-
-Task = tuple[Match, Sequence[int], str]
-"""A match, the seats that the selectors take in it, and where it came from."""
+from arena.studying.lab.sides import read_sides
+from arena.studying.lab.tryout import try_out
+from arena.studying.lab.workers import each_done
+from arena.studying.readers import Columns, Games
+from policies.userland.snapshot import Snapshot
 
 
 def screen(
@@ -34,6 +30,8 @@ def screen(
     seat: int | None = None,
     team: str | None = None,
     signs: int | None = None,
+    columns: Columns = None,
+    moves: Columns = None,
     seed: int = 0,
     jobs: int | None = None,
     cache: str | os.PathLike[str] | None = None,
@@ -54,6 +52,7 @@ def screen(
             arena played, and each in turn in replays and CSVs.
         team: In place of `seat`, the player whose seat they take. Other matches are left out.
         signs: 3, 4 or 5, for a CSV that does not show it.
+        columns, moves: A table's columns of moves, and how it writes each sign, as for `explain`.
         seed: The seed of the pool's and the selectors' random draws.
         jobs: The number of worker processes; by default one a core. 1 works in this process.
         cache: A folder that keeps the rows, so that the next screening need not compute them.
@@ -67,66 +66,18 @@ def screen(
     >>> list(screening.finalists(1))
     ['MostWins']
     """
-    if seat not in (None, 0, 1):
-        raise ArenaError(f"seat must be 0 or 1, not {seat!r}")
-    if seat is not None and team is not None:
-        raise ArenaError("give a seat or a team, not both")
-    if jobs is not None and jobs < 1:
-        raise ArenaError(f"jobs must be at least 1, not {jobs}")
-    host, named = load_host(pool), load_selectors(selectors)
-    sources = Pool(ensemble_in(host)[1].pool)
-    tasks, notes = _tasks(recorded, seat, team, signs)
-    snapshot = Snapshot((sources, {name: each.clone() for name, each in named.items()}))
-    frozen = checked(snapshot, "a selector").data
-    folder = made_folder(cache) if cache else None
-    setup = Setup(frozen, fingerprint(sources) if cache else "", seed, folder)
-    figures = []
-    with progress_bar(progress, len(tasks), "matches") as advance:
-        for each in _tried(setup, tasks, min(jobs or default_jobs(), len(tasks))):
-            figures.append(each)
-            advance()
+    host, (named, dropped) = load_host(pool), load_selectors(selectors)
+    reading: dict[str, Any] = {
+        "signs": signs,
+        "columns": columns,
+        "moves": moves,
+        "progress": progress,
+    }
+    matches, notes = read_sides(recorded, seat, team, **reading)
+    frozen = checked(Snapshot({name: each.clone() for name, each in named.items()}), "a selector")
+    setup = RowCache(ensemble_in(host)[1].pool, seed, cache), frozen.data
+    figures = each_done(try_out, setup, matches, jobs, progress)
     margins, losses = np.moveaxis(np.array(figures, float), 2, 0)
-    return Screening(host, named, [origin for *_, origin in tasks], margins, losses, seed, notes)
-
-
-def _tasks(
-    recorded: Games, seat: int | None, team: str | None, signs: int | None
-) -> tuple[list[Task], list[str]]:
-    """The matches to screen on, and notes on those left out."""
-    skipped: list[Skipped] = []
-    tasks: list[Task] = []
-    empty = strangers = 0
-    for recording in recordings(recorded, signs=signs, skipped=skipped):
-        if not (seats := _seats(recording, seat, team)):
-            strangers += 1
-        elif not recording.match.rounds:
-            empty += 1
-        else:
-            tasks.append((recording.match, seats, recording.origin or f"match {len(tasks) + 1}"))
-    reasons = {"without a complete round": empty, f"without {team!r:.80}": strangers}
-    left_out = [f"{counted(count, 'match')} {why}" for why, count in reasons.items() if count]
-    if not tasks:
-        raise ArenaError(f"there is nothing to screen on, only {' and '.join(left_out)}")
-    return tasks, [*(f"Left out: {text}." for text in left_out), *skipped_lines(skipped)]
-
-
-def _seats(recording: Recording, seat: int | None, team: str | None) -> Sequence[int]:
-    if team is not None:
-        seat = seat_of(recording, team)
-        return () if seat is None else (seat,)
-    if seat is not None:
-        return (seat,)
-    return (0, 1) if recording.match.seed is None else (0,)
-
-
-def _tried(setup: Setup, tasks: list[Task], jobs: int) -> Iterator[Distribution]:
-    from joblib import Parallel, delayed
-
-    try:
-        yield from Parallel(jobs, return_as="generator")(
-            delayed(try_out)(setup, *task) for task in tasks
-        )
-    except BrokenExecutor as error:
-        raise ArenaError(
-            "a worker died, by a crash or for lack of memory; screen with 1 job to see where"
-        ) from error
+    notes += dropped + dropped_from_host(host)
+    origins, rounds = [each.origin for each in matches], max(each.match.rounds for each in matches)
+    return Screening(host, named, origins, margins, losses, seed, notes, rounds)

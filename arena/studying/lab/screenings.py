@@ -2,49 +2,27 @@
 
 import math
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.files import write_text
-from arena.measuring.spreadsheet import write_csv
-from arena.measuring.stats.intervals import Interval, Sample, student_interval
+from arena.measuring.stats.intervals import Estimate, Sample
+from arena.measuring.tabular import Tabular
 from arena.measuring.tuning.parts import replaced
-from arena.showing.display import Paragraph, Section, Shown, Table, conclusion, note
+from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.text import counted, nearest
 from arena.studying.lab.entries import ensemble_in
-from arena.studying.lab.folders import made_folder
+from arena.studying.lab.finalists import write_finalists
 from meta.selector import Selector
 from policies.policy import Policy
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 FINALISTS = 4
 LINES_SHOWN = 60
-FINALIST_HEADING = (
-    '"""A finalist of `rps screen`. The next screening into this folder removes it."""'
-)
-
-
-class Estimate(NamedTuple):
-    """A mean over the matches, and its 95% interval if there were several."""
-
-    mean: float
-    interval: Interval | None
-
-    @classmethod
-    def of(cls, values: Sample) -> "Estimate":
-        return cls(float(values.mean()), student_interval(values[:, None]))
-
-    def cells(self, form: str) -> list[str]:
-        return [format(self.mean, form), self.interval.text(form) if self.interval else ""]
 
 
 class Screened(NamedTuple):
@@ -58,7 +36,7 @@ class Screened(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Screening(Shown):
+class Screening(Tabular):
     """What `screen` gives.
 
     Attributes:
@@ -68,7 +46,8 @@ class Screening(Shown):
         margins: Each selector's expected margin in each match.
         log_losses: Its mean log loss a round in each match; NaN unless it forecasts.
         seed: The seed of the pool's and the selectors' random draws.
-        notes: What was left out or assumed in reading the matches.
+        notes: What was left out or assumed in reading the matches, and which layers were dropped.
+        rounds: The length of the longest match.
     """
 
     host: Policy
@@ -78,6 +57,7 @@ class Screening(Shown):
     log_losses: Sample
     seed: int
     notes: Sequence[str] = ()
+    rounds: int = 999
 
     @cached_property
     def lines(self) -> list[Screened]:
@@ -88,10 +68,10 @@ class Screening(Shown):
         return [
             Screened(
                 names[index],
-                Estimate.of(self.margins[:, index]),
-                Estimate.of(self.margins[:, index] - self.margins[:, order[0]]),
+                Estimate.of(self.margins[:, index], self.rounds),
+                Estimate.of(self.margins[:, index] - self.margins[:, order[0]], self.rounds),
                 *(
-                    None if np.isnan(values).any() else Estimate.of(values)
+                    None if np.isnan(values).any() else Estimate.of(values, None)
                     for values in (losses[index], losses[index] - least)
                 ),
             )
@@ -105,9 +85,8 @@ class Screening(Shown):
             if name not in names:
                 hint = nearest(name, names, "the screening's table")
                 raise ArenaError(f"no selector was screened as {name!r:.80}; {hint}")
-        return Estimate.of(
-            self.margins[:, names.index(first)] - self.margins[:, names.index(second)]
-        )
+        gaps = self.margins[:, names.index(first)] - self.margins[:, names.index(second)]
+        return Estimate.of(gaps, self.rounds)
 
     def finalists(self, count: int = FINALISTS) -> dict[str, Policy]:
         """The best `count` by name, each as the host policy with that selector, ready to `rank`."""
@@ -118,60 +97,31 @@ class Screening(Shown):
         return {name: replaced(self.host, place, self.selectors[name]) for name in best}
 
     def save_finalists(self, folder: str | os.PathLike[str], count: int = FINALISTS) -> list[Path]:
-        """Write a file for each finalist, in place of an earlier screening's. Gives the paths."""
-        from agent.submission import policy_source
+        """Write a file for each finalist, and give the paths.
 
-        folder = Path(folder).expanduser()
-        files = {}
-        for place, (name, policy) in enumerate(self.finalists(count).items(), 1):
-            stem = re.sub(r"[^\w.]+", "_", name, flags=re.ASCII).strip("_.")[:60]
-            files[folder / f"{place}_{stem}.py"] = f"{FINALIST_HEADING}\n\n{policy_source(policy)}"
-        heading = FINALIST_HEADING.encode()
-        earlier = {path for path in folder.glob("*.py") if path.read_bytes().startswith(heading)}
-        for path in files.keys() - earlier:
-            if path.exists():
-                raise ArenaError(f"a finalist would overwrite {path}; choose another folder")
-        made_folder(folder)
-        for path, text in files.items():
-            write_text(path, text)
-        for path in earlier - files.keys():
-            path.unlink()
-        return list(files)
+        They take the place of an earlier screening's, but of none that was edited or renamed.
+        """
+        return write_finalists(self.finalists(count), folder)
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A line for each selector, the best first. Each figure has a `_low` and a `_high`."""
-        import pandas as pd
-
-        def cells(line: Screened) -> dict[str, Any]:
-            flat: dict[str, Any] = {"selector": line.name}
-            for key, value in _figures(line).items():
+    def _rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for line in self.lines:
+            rows.append(row := dict[str, Any](selector=line.name))
+            for key, value in _estimates(line).items():
                 low, high = (value and value.interval) or (math.nan, math.nan)
-                flat |= {key: value.mean if value else math.nan}
-                flat |= {f"{key}_low": low, f"{key}_high": high}
-            return flat
+                mean = value.mean if value else math.nan
+                row |= {key: mean, f"{key}_low": low, f"{key}_high": high}
+        return rows
 
-        return pd.DataFrame(map(cells, self.lines))
-
-    def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_frame()` for a spreadsheet."""
-        write_csv(self.to_frame(), path)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, as `--json` prints them."""
-
-        def entry(line: Screened) -> dict[str, Any]:
-            fields: dict[str, Any] = {"name": line.name}
-            for key, value in _figures(line).items():
-                fields[key] = value.mean if value else None
-                fields[f"{key}_interval"] = [*value.interval] if value and value.interval else None
-            return fields
-
-        return {
-            "selectors": [entry(line) for line in self.lines],
-            "matches": len(self.origins),
-            "seed": self.seed,
-            "notes": list(self.notes),
-        }
+    def _figures(self) -> dict[str, Any]:
+        entries = []
+        for line in self.lines:
+            entries.append(entry := dict[str, Any](name=line.name))
+            for key, value in _estimates(line).items():
+                names = key, f"{key}_error", f"{key}_interval"
+                entry |= zip(names, value or [None] * 3, strict=True)
+        matches = len(self.origins)
+        return {"selectors": entries, "matches": matches, "seed": self.seed, "notes": self.notes}
 
     def sections(self) -> list[Section]:
         best, *others = self.lines
@@ -184,14 +134,16 @@ class Screening(Shown):
             [line.name, f"{line.margin.mean:+z.1f}", *_gap_cells(line.margin_gap, "+z.1f", place)]
             for place, line in enumerate(self.lines[:LINES_SHOWN])
         ]
-        sections.append(Table(["selector", "margin", "to the best", "95% interval"], rows))
+        sections.append(Table(["selector", "margin", "to the best", "standard error"], rows))
         losses = [(e.log_loss.mean, e.name, e.log_loss_gap) for e in self.lines if e.log_loss]
         rows = [
             [name, f"{loss:.4f}", *_gap_cells(gap, "+z.4f", place)]
             for place, (loss, name, gap) in enumerate(sorted(losses)[:LINES_SHOWN])
         ]
         if rows:
-            sections.append(Table(["forecaster", "log loss", "to the best", "95% interval"], rows))
+            sections.append(
+                Table(["forecaster", "log loss", "to the best", "standard error"], rows)
+            )
         if self.notes:
             sections.append(Paragraph(self.notes))
         cut = f" The tables show the best {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
@@ -200,25 +152,30 @@ class Screening(Shown):
             *sections,
             note(
                 f"{counted(len(self.lines), 'selector')} over {counted(len(self.origins), 'match')}"
-                f", seed {self.seed}. Each interval is paired, and holds on its own: the best of "
-                f"many is partly lucky.{guessing}{cut}"
+                f", seed {self.seed}. Gaps are paired, match by match. The best of many is partly "
+                f"lucky.{guessing}{cut}"
             ),
         ]
 
 
-def _figures(line: Screened) -> dict[str, Estimate | None]:
+def _estimates(line: Screened) -> dict[str, Estimate | None]:
     return {key: getattr(line, key) for key in Screened._fields[1:]}
 
 
 def _gap_cells(gap: Estimate | None, form: str, place: int) -> list[str]:
-    return gap.cells(form) if gap and place else ["", ""]
+    if not gap or not place:
+        return ["", ""]
+    return [format(gap.mean, form), "" if gap.error is None else format(gap.error, form[1:])]
 
 
 def _rivals_text(others: Sequence[Screened]) -> str:
     intervals = [line.margin_gap.interval for line in others]
     if not others or None in intervals:
         return "One match cannot tell a lead from luck." if others else ""
-    close = sum(interval.high >= 0 for interval in intervals if interval)
-    if not close:
+    behind = sum(interval.sign < 0 for interval in intervals if interval)
+    if behind == len(others):
         return "Every other selector is clearly behind."
-    return f"Of the {counted(len(others), 'other')}, {close} cannot be told from it."
+    return (
+        f"Of the {counted(len(others), 'other')}, {len(others) - behind} cannot be told from it, "
+        "allowing for one rout that these matches missed."
+    )

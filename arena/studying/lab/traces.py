@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.measuring.spreadsheet import write_csv
+from arena.measuring.tabular import write_csv
 from arena.running.match import Match
 from arena.showing.display import Section, Shown, Table, conclusion, note
 from arena.showing.text import counted

@@ -1,23 +1,15 @@
 """Running many selectors over the rows of one recorded match. This is a worker's task."""
 
-import hashlib
 import math
 import pickle
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+import tempfile
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from arena.errors import ArenaError
-from arena.running.match import Match
-from arena.running.referee import describe
-from arena.studying.lab.rows import cache_file, cached_rows, computed_rows
+from arena.studying.lab.rows import RowCache, blamed
 from arena.studying.lab.running import forecasting_part
-from meta.pool import Pool
+from arena.studying.lab.sides import Sides
 from meta.selector import Selector, started_selector
 from policies.policy import checked_distribution
 from policies.rules import Distribution
@@ -26,50 +18,28 @@ LEAST_CHANCE = 1e-6
 """A forecast counts as giving the move played at least this, so that no loss is infinite."""
 
 
-class Setup(NamedTuple):
-    """What is the same for every match. `frozen` holds the pool and the named selectors."""
-
-    frozen: bytes
-    pool_fingerprint: str
-    seed: int
-    cache: Path | None
+def try_out(setup: tuple[RowCache, bytes], sides: Sides) -> Distribution:
+    """Each pickled selector's expected margin and log loss (or NaN), averaged over our seats."""
+    with tempfile.TemporaryDirectory(prefix="rps-rows-") as scratch:
+        return np.mean([_from_seat(*setup, sides, seat, scratch) for seat in sides.seats], axis=0)
 
 
-def try_out(setup: Setup, match: Match, seats: Sequence[int], origin: str) -> Distribution:
-    """Each selector's expected margin and log loss (or NaN), averaged over those seats."""
-    # A selector's prints must not spoil the JSON.
-    with redirect_stdout(sys.stderr):
-        return np.mean([_from_seat(setup, match, seat, origin) for seat in seats], axis=0)
-
-
-def _from_seat(setup: Setup, match: Match, seat: int, origin: str) -> list[tuple[float, float]]:
-    pool: Pool
-    pool, selectors = pickle.loads(setup.frozen)
-    rules, mine, theirs = replace(match.rules), match.moves[seat], match.moves[1 - seat]
-    # Seeded by the moves, so that no figure depends on what else is screened, or in what order.
-    digest = hashlib.sha256(f"{setup.seed} {rules} ".encode() + mine + theirs).digest()
-    seed = int.from_bytes(digest[:8])
-    with _blamed("the pool", origin):
-        pool.start(rules, np.random.default_rng([seed, 0]))
-    entries = {}
-    for name, selector in selectors.items():
-        with _blamed(name, origin):
-            rng = np.random.default_rng([seed, 1])
-            entries[name] = _Entry(started_selector(selector, rules, rng, pool.labels))
-    if setup.cache:
-        key = hashlib.sha256(setup.pool_fingerprint.encode() + digest).hexdigest()[:32]
-        chunks = cached_rows(pool, mine, theirs, cache_file(setup.cache, key))
-    else:
-        chunks = computed_rows(pool, mine, theirs)
-    done = 0
-    with _blamed("the pool", origin):
-        for chunk in chunks:
-            rounds = slice(done, done := done + len(chunk))
-            for name, entry in entries.items():
-                with _blamed(name, origin):
-                    # A copy each, since a selector may write into its rows.
-                    entry.run(chunk.copy(), mine[rounds], theirs[rounds])
-    return [(entry.margin, entry.loss / done) for entry in entries.values()]
+def _from_seat(
+    cache: RowCache, frozen: bytes, sides: Sides, seat: int, scratch: str
+) -> list[tuple[float, float]]:
+    file = cache.of_side(sides, seat, scratch)
+    rules, labels, entries = replace(sides.match.rules), file.labels, {}
+    for name, selector in pickle.loads(frozen).items():
+        with blamed(name, sides.origin):
+            rng = np.random.default_rng([cache.side_seed(sides.match, seat), 1])
+            entries[name] = _Entry(started_selector(selector, rules, rng, labels))
+    for chunk, mine, theirs in file.chunks():
+        rows = chunk / chunk.sum(axis=2, keepdims=True, dtype=float)
+        for name, entry in entries.items():
+            with blamed(name, sides.origin):
+                # A copy each, since a selector may write into its rows.
+                entry.run(rows.copy(), mine, theirs)
+    return [(entry.margin, entry.loss / file.rounds) for entry in entries.values()]
 
 
 class _Entry:
@@ -107,13 +77,3 @@ class _Entry:
         sound = (abs(answers.sum(axis=1) - 1) < 1e-5) & (answers.min(axis=1) > -1e-9)
         for answer in answers[~sound]:
             checked_distribution(answer.tolist(), self.selector.rules, self.selector)
-
-
-@contextmanager
-def _blamed(name: str, origin: str) -> Iterator[None]:
-    try:
-        yield
-    except ArenaError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise ArenaError(f"{name} failed on {origin}: {describe(error)}") from error

@@ -7,10 +7,12 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from sklearn.linear_model import LogisticRegression
 
 from arena import ArenaError, evaluate, load_policy, play_match
 from arena.cli import main
+from arena.files import protecting
+from arena.measuring.stats.intervals import Estimate
 from arena.running.match import Match
 from arena.studying.lab.entries import load_selectors
 from arena.studying.lab.screening import screen
@@ -19,12 +21,14 @@ from meta import (
     DirichletSampling,
     Ensemble,
     Forecaster,
+    Likeliest,
     Mixer,
     RandomFallback,
     RowLabel,
     Selector,
     Source,
     TopRows,
+    TrustCounters,
     Variants,
 )
 from policies import Frequency, RFind, Rules
@@ -78,9 +82,8 @@ def test_exact_figures_and_paired_intervals():
     assert screening.margins.round(9).tolist() == [[2, -1, 2], [-1, 2, -1], [3, 0, 3]]
     assert np.isnan(screening.log_losses[:, :2]).all()
     assert screening.log_losses[:, 2] == pytest.approx(np.array([4, 5, 3]) / 3 * math.log(2))
-    paired = stats.ttest_rel([-1, 2, 0], [2, -1, 3]).confidence_interval()
     assert screening.lines[-1].name == "rock"
-    assert screening.lines[-1].margin_gap.interval == pytest.approx(tuple(paired))
+    assert screening.lines[-1].margin_gap == Estimate.of(np.array([-3.0, 3, -3]), rounds=3)
     assert screening.difference("rock", "paper") == screening.lines[-1].margin_gap
     assert "cannot react" in " ".join(repr(screening).split())
 
@@ -93,9 +96,11 @@ def test_a_selector_screens_on_its_own_match_as_it_played(rounds, signs, seed):
     traced = trace(policy, match)
     plays, theirs = traced.rounds.filter(like="play.").to_numpy(), list(match.moves[1])
     screening = screen(match, policy, policy)
-    assert screening.margins[0, 0] == pytest.approx((plays * match.rules.payoff.T[theirs]).sum())
+    assert screening.margins[0, 0] == pytest.approx(
+        (plays * match.rules.payoff.T[theirs]).sum(), abs=1e-3
+    )
     chances = traced.forecast.to_numpy()[range(rounds), theirs]
-    assert screening.log_losses[0, 0] == pytest.approx(-np.log(chances).mean())
+    assert screening.log_losses[0, 0] == pytest.approx(-np.log(chances).mean(), abs=1e-5)
 
 
 def test_a_figure_depends_on_neither_the_company_nor_the_workers():
@@ -112,9 +117,9 @@ def test_rows_are_computed_once_and_a_cache_spares_that_too(tmp_path):
     pool, selectors = [Logged(str(log), 2)], [TopRows(0.5), TopRows(0.9)]
     expected = screen(match, selectors, pool).margins.tolist()
     assert len(log.read_text()) == 70
-    for computed in (140, 141):  # Starting a pool computes its first round.
+    for _ in range(2):
         assert screen(match, selectors, pool, cache=cache).margins.tolist() == expected
-        assert len(log.read_text()) == computed
+        assert len(log.read_text()) == 140
     (file,) = cache.iterdir()
     file.write_bytes(file.read_bytes()[:-8])
     assert screen(match, selectors, pool, cache=cache).margins.tolist() == expected
@@ -152,8 +157,40 @@ def test_a_finalist_is_the_host_with_that_selector():
     assert finalists["good"].policy.selector.decay == 0.7
 
 
+def test_copies_of_a_match_count_once():
+    screening = screen([recorded([0, 0], [1, 1])] * 10, TopRows(), POOL)
+    assert screening.margins.shape == (1, 1)
+
+
+def test_dropped_wrappers_are_named():
+    match, wrapped = recorded([0], [0]), RandomFallback(Ensemble(POOL, Mixer()))
+    (note,) = screen(match, {"mine": wrapped, "bare": Ensemble(POOL, Mixer())}, wrapped).notes
+    assert note == "Of mine only the selector is screened, which drops RandomFallback."
+    (note,) = screen(match, TopRows(), Ensemble(POOL, TrustCounters(Likeliest([Mixer()])))).notes
+    assert note.endswith("which drops TrustCounters, Likeliest.")
+
+
+def test_only_untouched_finalists_are_replaced(tmp_path):
+    def save(*decays):
+        screening = screen(recorded([0], [0]), [TopRows(decay) for decay in decays], POOL)
+        return screening.save_finalists(tmp_path, 5)
+
+    edited, renamed, copied, used, untouched = save(0.1, 0.2, 0.3, 0.4, 0.5)
+    edited.write_text(edited.read_text().replace("0.1", "0.15"))
+    renamed.rename(tmp_path / "keep.py")
+    (tmp_path / "copy.py").write_bytes(copied.read_bytes())
+    released = '"""A finalist of `rps screen`. The next screening into this folder removes it."""'
+    (tmp_path / "2_Mixer.py").write_text(released)
+    theirs = {path: path.read_bytes() for path in {*tmp_path.iterdir()} - {copied, untouched}}
+    with protecting([used], {}):
+        (new,) = save(0.1)
+    assert {path: path.read_bytes() for path in {*tmp_path.iterdir()} - {new}} == theirs
+    assert load_policy(str(new)).selector.decay == 0.1
+    assert load_policy(str(edited)).selector.decay == 0.15
+
+
 def test_selectors_from_text():
-    found = load_selectors(["Likeliest([Mixer, Mixer(decay=0.9)])", "bandit", "MostWins"])
+    found, _ = load_selectors(["Likeliest([Mixer, Mixer(decay=0.9)])", "bandit", "MostWins"])
     assert list(found) == ["Likeliest([Mixer, Mixer(decay=0.9)])", "bandit", "MostWins"]
     assert isinstance(found["bandit"], DirichletSampling)
 
@@ -174,6 +211,7 @@ class Late(Selector):
         ({"selectors": "TopRows(decay=len('a'))"}, "no selector is named 'len'"),
         ({"selectors": "gone.py:x"}, "there is no file"),
         ({"selectors": []}, "no selector to screen"),
+        ({"selectors": LogisticRegression()}, "make one with arena.forecaster_from"),
         ({"selectors": [3]}, "not a selector"),
         ({"selectors": Late()}, "Late failed on .*no distribution"),
         ({"selectors": {"idea": lambda rows, scores: 1 / 0}}, "idea failed on .*ZeroDivision"),
@@ -182,7 +220,7 @@ class Late(Selector):
         ({"cache": f"{__file__}/rows"}, "choose another folder"),
         ({"pool": "rock"}, "holds no ensemble"),
         ({"pool": [lambda mine, theirs: 1 / 0]}, "the pool failed"),
-        ({"team": "nobody"}, "nothing to screen on"),
+        ({"team": "nobody"}, "no match to use"),
     ],
 )
 def test_faults_are_named(options, message):

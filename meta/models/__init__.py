@@ -1,0 +1,1 @@
+"""Fitted models as forecasters, run with NumPy alone."""

@@ -92,6 +92,10 @@ class Capture:
         keys = self._statements
         return {name for scope, name in keys if name not in (our_name(scope.values[name]) or ())}
 
+    def files(self) -> list[str]:
+        """The files that the user's code was read from."""
+        return [scope.values.get("__file__") or "" for scope in self._scopes.values()]
+
     def _spell(self, value: Any) -> str:
         if value is np.array:
             self.imports["", "numpy as np"] = None

@@ -45,7 +45,9 @@ def make_agent(policy: PolicyLike, seed: int | None = None) -> KaggleAgent:
                 threshold=_field(configuration, "tieRewardThreshold", 20),
             )
             episode = Episode(prototype, rules, _field(configuration, "agentSeed", seed))
-        return episode.play(step, theirs, _field(observation, "remainingOverageTime"))
+        move = episode.play(step, theirs, _field(observation, "remainingOverageTime"))
+        vars(agent)["chances"] = episode.chances  # The arena measures the luck of the draw by it.
+        return move
 
     return agent
 
@@ -60,6 +62,7 @@ class Episode:
 
     def __init__(self, policy: Policy, rules: Rules, seed: int | None) -> None:
         self.step = -1
+        self.chances = rules.equilibrium
         self._rules = rules
         self._move: int | None = None
         self._bank = self._opening_bank = 0.0
@@ -85,7 +88,9 @@ class Episode:
                 # After a skipped step, their last move was no answer to ours.
                 if step == self.step + 1 and self._move is not None and theirs is not None:
                     self._seat.update(self._move, theirs)
-                move = self._seat.move()
+                move, policy = self._seat.move(), self._seat.policy
+                hides_draws = type(policy).chances is not Policy.chances
+                self.chances = policy.chances() if hides_draws else self._seat.chances
             except (Exception, SystemExit) as error:
                 self._give_up(f"at step {step}, {type(error).__name__}: {error}")
         if move is None:
@@ -113,5 +118,5 @@ class Episode:
         self._to_shed = min(2 * self._to_shed, len(self._supervision.members))
 
     def _give_up(self, reason: str) -> None:
-        self._seat = None
+        self._seat, self.chances = None, self._rules.equilibrium
         print(f"rps-ensemble: playing at random from here: {reason}", file=sys.stderr)

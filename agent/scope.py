@@ -94,6 +94,8 @@ class Scope:
 def _refuse_by_type(value: Any) -> None:
     kind = type(value)
     package = kind.__module__.partition(".")[0]
+    if hasattr(kind, "not_exportable") and value.not_exportable:
+        raise ExportError(value.not_exportable)
     if isinstance(value, random.Random | np.random.Generator | np.random.RandomState):
         raise ExportError(
             "a stored random generator would play the same moves in every match; "
@@ -102,7 +104,9 @@ def _refuse_by_type(value: Any) -> None:
     if isinstance(value, PurePath | io.IOBase):
         raise ExportError("a submission has no other files; read the data into a variable instead")
     if is_foreign(kind.__module__) or package == "sklearn":
+        remedy = "keep its numbers in lists, dicts or NumPy arrays"
+        if package in ("lightgbm", "sklearn", "torch", "xgboost"):
+            remedy = "make a forecaster of it with arena.forecaster_from(model)"
         raise ExportError(
-            f"a {kind.__name__} from {package} cannot be stored in a submission; "
-            "keep its numbers in lists, dicts or NumPy arrays"
+            f"a {kind.__name__} from {package} cannot be stored in a submission; {remedy}"
         )

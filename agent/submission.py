@@ -1,12 +1,20 @@
 """Writing a policy as one Python file."""
 
+import logging
 import os
+import sys
 import textwrap
 from pathlib import Path
 
 from agent.bundle import banner, import_lines, joined, module_paths, with_needs
 from agent.capture import Capture
-from policies.policy import PolicyLike, as_policy
+from agent.credentials import refuse_credentials
+from agent.errors import ExportError
+from agent.origins import LIBRARIES, SCIKIT_LEARN
+from agent.proof import parts_in, prove
+from policies.hosted.follower import FollowedBot, imports_of
+from policies.hosted.python2.library import RENAMED_MODULES
+from policies.policy import Policy, PolicyLike, as_policy
 from policies.userland.files import replace_file
 
 _HEADER = '''\
@@ -20,7 +28,8 @@ defines, so add nothing after `agent`.
 def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -> Path:
     """Write the policy as a Kaggle submission. A failure leaves an existing file whole.
 
-    Raises `ExportError`, naming the culprit, if some of it cannot be exported.
+    The new file first plays in a clean process, beside the policy. Raises `ExportError`, naming
+    the culprit, if it fails or plays otherwise there, or if some of it cannot be exported.
 
     Args:
         policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
@@ -30,18 +39,33 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
     >>> export(NGram(order=2), "submission.py").name
     'submission.py'
     """
-    replace_file(path, export_source(policy).encode())
+    policy = as_policy(policy)
+    text = export_source(policy)
+    if os.path.isfile(path) and _is_source_of(policy, Path(path)):
+        raise ExportError(f"the export would overwrite its source {path}; choose another file")
+    for lost in prove(text, policy):
+        logging.getLogger(__name__).warning("The export loses %s", lost)
+    if users := libraries_of(policy).get("sklearn"):
+        logging.getLogger(__name__).warning("%s Here that is: %s.", SCIKIT_LEARN, ", ".join(users))
+    replace_file(path, text.encode())
     return Path(path)
 
 
 def export_source(policy: PolicyLike) -> str:
-    """The text of the policy's Kaggle submission.
+    """The text of the policy's Kaggle submission, which unlike `export` it does not play.
 
     Args:
         policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
     """
     capture = Capture(as_policy(policy))
     blocks = capture.blocks()
+    for bot in bots_in(policy):
+        refuse_credentials(bot.source, bot.name)
+        for name, content in bot.files.items():
+            refuse_credentials(content, f"the file {name} of {bot.name}", name)
+    for _, source in blocks:
+        refuse_credentials(source, "your code")
+    refuse_credentials(capture.expression, "the policy's arguments")
     wanted = [*(module for module, _ in capture.imports), *capture.modules, "agent.runtime"]
     wanted += ["agent.namespaces"] * bool(blocks)
     modules = with_needs(name for name in wanted if name in module_paths())
@@ -67,6 +91,30 @@ def policy_source(policy: PolicyLike) -> str:
     elif blocks:
         sections += ["from agent.namespaces import UserCode", _user_code(blocks, [])]
     return "\n\n".join([*filter(None, sections), f"policy = {capture.expression}\n"])
+
+
+def bots_in(policy: Policy) -> list[FollowedBot]:
+    """Other people's bots inside a policy."""
+    return [part for part in parts_in(policy) if isinstance(part, FollowedBot)]
+
+
+def libraries_of(policy: Policy) -> dict[str, list[str]]:
+    """The packages beyond the standard library and NumPy that it needs, and who imports each."""
+    imports = [(bot.name, bot.imports()) for bot in bots_in(policy)]
+    own = imports_of("\n".join(source for _, source in Capture(policy).blocks()))
+    users: dict[str, list[str]] = {}
+    for user, names in [("your code", sorted(own & LIBRARIES)), *imports]:
+        for name in set(names) - {*sys.stdlib_module_names, *RENAMED_MODULES, "numpy"}:
+            users.setdefault(name, []).append(user)
+    return dict(sorted(users.items()))
+
+
+def _is_source_of(policy: Policy, file: Path) -> bool:
+    if any(os.path.isfile(each) and file.samefile(each) for each in Capture(policy).files()):
+        return True
+    # A bot does not know where it was read from.
+    texts = (text for bot in bots_in(policy) for text in (bot.source, *bot.files.values()))
+    return file.read_text(encoding="utf-8-sig", errors="replace") in filter(None, texts)
 
 
 def _user_code(blocks: list[tuple[str, str]], bundled: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,12 @@ import click
 from arena.cli.options import output_option
 from arena.cli.output import exporting
 from arena.errors import ArenaError
+from arena.files import write_whole
 from arena.showing.text import counted, printable
 
 if TYPE_CHECKING:
-    from arena.measuring.counters.loading import Policies
+    from arena.players import Player
+    from policies.policy import Policy
 
 
 class BuildCommand(click.Command):
@@ -48,49 +51,82 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
     \b
     rps build --counter public_bots/ -o submission.py
     """
-    from arena.players import load_policy
+    from arena.players import load_player
+    from arena.players.as_policy import policy_of
     from meta.known import with_known
     from meta.presets import DEFAULT
 
     spec = DEFAULT if policy is None else policy
     with exporting():
-        from agent import export
-
-        chosen = load_policy(spec)
+        player = load_player(spec)
+        chosen = policy_of(player)
         if weights is not None:
             from arena.training.weights import with_weights
 
-            chosen = with_weights(chosen, weights)
-        known = _known(bots) if bots else None
-        size = export(with_known(chosen, known or ()), output).stat().st_size
+            player = load_player(chosen := with_weights(chosen, weights))
+        known = _known(bots) if bots else {}
+        if known and not player.is_ours:
+            _proved(chosen, player)  # Among known bots, its moves could not be compared.
+        text = _proved(with_known(chosen, known.values()), player)
+    write_whole(output, text)
     knowing = f" with {counted(len(known), 'known bot')}" if known else ""
-    _say(f"Wrote {spec}{knowing} to {output} ({size / 1000:,.0f} kB).")
-    if known:
-        _list_libraries(known)
+    _say(f"Wrote {spec}{knowing} to {output} ({len(text.encode()) / 1000:,.0f} kB).")
+    _list_files([player, *known])
+    _list_libraries(with_known(chosen, known.values()))
     _say(f"Check it with: rps check {shlex.quote(str(output))}")
+
+
+def _proved(policy: "Policy", player: "Player") -> str:
+    """The export, once it has played beside the player as a match would seat it."""
+    from agent.proof import prove
+    from agent.submission import export_source
+    from arena.players.packing import sit_in
+
+    text = export_source(policy)
+    # A bot draws from the global generators in a match, and from its own in an export.
+    for lost in prove(text, policy, partial(sit_in, player), seeded=not player.forfeits):
+        _say(f"The export loses {lost}")
+    return text
 
 
 def _say(line: str) -> None:
     click.echo(printable(line))
 
 
-def _known(bots: tuple[str, ...]) -> "Policies":
-    from arena.measuring.counters.loading import Policies, load_bots
+def _known(bots: tuple[str, ...]) -> dict["Player", "Policy"]:
+    from arena.measuring.counters.loading import load_bots
 
     loaded, skipped = load_bots(bots, jobs=None, progress=True)
     for name, reason in skipped.items():
         _say(f"Skipped {name}: {reason}")
     if not loaded:
         raise ArenaError("none of the bots can run, so nothing was written; mend one, or add more")
-    return Policies(loaded.values(), skipped)
+    return loaded
 
 
-def _list_libraries(known: "Policies") -> None:
-    libraries = known.libraries()
-    if not libraries:
-        _say("The known bots import only the standard library.")
-        return
-    _say("The known bots import these libraries. Where Kaggle lacks one, only its bots are lost.")
+def _list_files(players: list["Player"]) -> None:
+    from arena.players.kaggle import KaggleFile
+    from arena.players.packing import packing
+
+    for player in players:
+        if isinstance(player, KaggleFile):
+            files, left_out = packing(player)
+            if files:
+                _say(f"Packed with {player.name}: {', '.join(files)}")
+            if left_out:
+                _say(f"Left out of {player.name}, as unused: {_some(left_out, 20)}")
+
+
+def _list_libraries(policy: "Policy") -> None:
+    from agent.submission import SCIKIT_LEARN, libraries_of
+
+    if libraries := libraries_of(policy):
+        _say("It needs these libraries. Where Kaggle lacks one, what imports it is lost.")
     for library, users in libraries.items():
-        others = f" and {len(users) - 3:,} more" * (len(users) > 3)
-        _say(f"  {library}: {', '.join(users[:3])}{others}")
+        _say(f"  {library}: {_some(users, 3)}")
+    if "sklearn" in libraries:
+        _say(SCIKIT_LEARN)
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -6,6 +6,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.kinds import FROM_LETTERS
+from arena.players.packing import packing
 from arena.players.player import Player
 from policies.hosted.follower import FollowedBot
 from policies.kaggle_agent import KaggleBot
@@ -23,7 +24,7 @@ def policy_of(player: Player) -> Policy:
     if player.policy is not None:
         return player.policy
     if isinstance(player, KaggleFile):
-        files = {name: _text_or_bytes(data) for name, data in player.files.items()}
+        files = {name: _text_or_bytes(data) for name, data in packing(player).files.items()}
         options = {"files": files, "entry": player.entry, "package": player.package}
         return _kaggle_bot(player.source, player.name, **options)
     if isinstance(player, KaggleFunction):

@@ -1,0 +1,126 @@
+"""Proving an export: it plays in a clean process, beside the policy that it was made from."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from agent.errors import ExportError
+from meta.known import KnownBots
+from policies.part import Part
+from policies.policy import Policy
+from policies.rules import Rules
+from policies.seat import Seat
+from policies.userland.rehearsal import MOVE_SECONDS, ROUNDS, Mover, Rehearsal
+
+SEED, REPEATS = 20, 6
+FAULT = re.compile(
+    r"rps-ensemble: (playing at random from here|benched (?!the known bot).*?): (.*)"
+)
+LOST_BOT = re.compile(r"rps-ensemble: benched (the known bot.*)")
+CHANGES_TO_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
+MISSING_THERE = (
+    "only the policy's code and the values that it names travel, so read any file or variable "
+    "into a global first"
+)
+
+Source = Callable[[Rules, int, str], Mover]
+"""Begins a match from the rules, a seed and an empty folder, in a process that it may spoil."""
+
+
+def prove(
+    text: str, policy: Policy, source: Source | None = None, seeded: bool = True
+) -> list[str]:
+    """Raise `ExportError` if the export fails or plays otherwise. Gives the known bots lost.
+
+    Args:
+        text: The export.
+        policy: What was exported.
+        source: What to compare with, if not the policy played in this folder.
+        seeded: Whether one seed gives the source and the export the same random draws.
+    """
+    rules = Rules(next(filter(policy.supports, (3, 4, 5)), 3))
+    sit = source or (lambda rules, seed, folder: _sit_here(policy, rules, seed))
+
+    def start(rehearsal: Rehearsal, is_export: bool, seed: int, rounds: int) -> None:
+        if is_export:
+            rehearsal.start_file(text, seed, rounds, rules.signs)
+        else:
+            rehearsal.start_copy(lambda folder: sit(rules, seed, folder), rounds)
+
+    def repeats(is_export: bool, moves: bytes) -> bool:
+        # A bot that tosses one coin repeats itself half the time, so once would not do.
+        for attempt in range(1, REPEATS + 1):
+            with Rehearsal() as again:
+                start(again, is_export, SEED if seeded else SEED + attempt, len(moves))
+                if not moves.startswith(again.result()):
+                    return False
+        return True
+
+    with Rehearsal() as original, Rehearsal() as export:
+        # The clock decides when a known bot is recognised, so such a policy cannot repeat itself.
+        if not any(isinstance(part, KnownBots) for part in parts_in(policy)):
+            start(original, False, SEED, ROUNDS)
+        start(export, True, SEED, ROUNDS)
+        moves, said = export.result(), export.result("stderr").decode(errors="replace")
+        _refuse_faults(said, len(moves), bool(export.result("finished")))
+        meant = original.result()
+    pairs = enumerate(zip(meant, moves, strict=False))
+    step = next((step for step, (one, other) in pairs if one != other), None)
+    if step is not None and repeats(False, meant[: step + 1]) and repeats(True, moves[: step + 1]):
+        raise ExportError(
+            f"the export plays {moves[step]} at step {step} where its source plays {meant[step]}, "
+            f"so it was not written; {MISSING_THERE}"
+        )
+    return LOST_BOT.findall(said)
+
+
+def parts_in(value: Any) -> Iterator[Part]:
+    """A part, and those among its arguments at any depth."""
+    if isinstance(value, Part):
+        yield value
+        value = value.arguments()
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from parts_in(item)
+
+
+def _refuse_faults(said: str, step: int, is_finished: bool) -> None:
+    if fault := FAULT.search(said):
+        part = fault[1].removeprefix("benched ") if "benched" in fault[1] else "the policy"
+        cause = f"{part} fails in the export ({fault[2]:.300})"
+    elif is_finished:
+        return
+    elif "Timeout (" in said:
+        cause = f"the export takes over {MOVE_SECONDS} s at step {step}"
+    else:
+        last = said.strip().rpartition("\n")[2] or "it ended the Python process"
+        cause = f"the export stops at step {step} ({last:.300})"
+    is_missing = re.search("FileNotFound|KeyError|NameError|not found", cause)
+    raise ExportError(
+        f"{cause}, so it was not written; {MISSING_THERE if is_missing else 'fix that'}"
+    )
+
+
+def _sit_here(policy: Policy, rules: Rules, seed: int) -> Mover:
+    """The policy reads the user's folder as usual, but is ended before it changes a file there."""
+    here = os.path.join(os.getcwd(), "")
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if (is_write or event in CHANGES_TO_FILES) and isinstance(arguments[0], str | os.PathLike):
+            path = os.path.abspath(arguments[0])
+            if path.startswith(here) and "rps-" not in path.removeprefix(here):
+                os._exit(0)
+
+    sys.dont_write_bytecode = True
+    sys.addaudithook(hook)
+    seat = Seat(policy, rules, seed)
+
+    def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
+        if step:
+            seat.update(mine, theirs)
+        return seat.move()
+
+    return move

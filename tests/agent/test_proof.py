@@ -1,0 +1,177 @@
+"""A build proves its file, packs only what is used, and refuses credentials."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent import ExportError, export, export_source
+from agent.credentials import refuse_credentials
+from arena import load_policy, play_match
+from arena.cli import main
+
+PAPER = "def agent(obs, conf):\n    return 1\n"
+HERE = "/kaggle_simulations/agent"
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Writes files beside an old submission, and runs `rps build` there."""
+    monkeypatch.chdir(tmp_path)
+
+    def build(line, files):
+        for name, text in ({"submission.py": "old"} | files).items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text.replace("FOLDER", str(tmp_path)))
+        return CliRunner().invoke(main, ["build", *line.split()], catch_exceptions=False)
+
+    return build
+
+
+def policy(move, before=""):
+    return f"import os, random\n{before}\ndef policy(mine, theirs):\n    return {move}\n"
+
+
+BROKEN = {
+    "opens a file": (policy("int(open('w.txt').read())"), "w.txt"),
+    "by its whole path": (policy("int(open('FOLDER/w.txt').read())"), "Kaggle has no such file"),
+    "does without it": (policy("int(os.path.exists('w.txt'))"), "plays 0 at step 0 where"),
+    "reads a variable": (policy("int(os.environ.get('MOVE', 0))"), "plays 0 at step 0 where"),
+    "a global by its name": (policy("globals()['K']", "K = 1"), "KeyError"),
+    "fails late": (policy("0 // (len(mine) - 900)"), "at step 900, ZeroDivisionError"),
+    "ends the process": (policy("os._exit(0)"), "stops at step 0"),
+    "a member": (
+        "from meta import Ensemble, TopRows\ndef odd(mine, theirs): return 0 // (9 - len(mine))\n"
+        "policy = Ensemble([odd], TopRows())",
+        "odd fails in the export",
+    ),
+    "an agent": (
+        "import os\ndef agent(obs, conf): return int(os.path.exists('FOLDER/w.txt') and 'MOVE' "
+        "in os.environ)",
+        "plays 0 at step 0 where",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", BROKEN)
+def test_a_file_that_would_play_otherwise_is_refused(build, monkeypatch, case):
+    monkeypatch.setenv("MOVE", "1")
+    monkeypatch.setattr("agent.proof.REPEATS", 1)
+    result = build("mine/bot.py", {"mine/bot.py": BROKEN[case][0], "mine/w.txt": "1", "w.txt": "1"})
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert BROKEN[case][1] in result.stderr
+    assert Path("submission.py").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        policy("random.randrange(3)"),
+        policy("hash(str(len(mine))) % 3"),
+        "import random\ndef agent(obs, conf): return random.randrange(3)",
+        "import random\nrandom.seed(4)\ndef agent(obs, conf): return random.randrange(3)",
+    ],
+)
+def test_chance_is_no_fault(build, source):
+    assert build("bot.py", {"bot.py": source}).exit_code == 0
+
+
+def test_export_proves_too_and_changes_nothing_here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("agent.proof.REPEATS", 1)
+    Path("log").write_text("mine")
+    calls = []
+
+    def logs(mine, theirs):
+        calls.append(1)
+        with open("log", "w") as file:
+            return file.write("1")
+
+    export(logs)
+    assert (calls, Path("log").read_text()) == ([], "mine")
+    with pytest.raises(ExportError, match="where its source plays 1"):
+        export(lambda mine, theirs: int(Path("log").exists()), "other.py")
+    assert not Path("other.py").exists()
+
+
+@pytest.mark.parametrize("source", [PAPER, policy("1")])
+def test_export_does_not_replace_its_source(tmp_path, source):
+    (path := tmp_path / "bot.py").write_text(source)
+    with pytest.raises(ExportError, match="overwrite its source"):
+        export(load_policy(path), path)
+
+
+STRAYS = {"kaggle.json": '{"key": "PRIVATE"}', "notes.txt": "PRIVATE", "draft.py": "PRIVATE = 1"}
+FINDS = {
+    "books/one.txt": f"len(glob.glob('{HERE}/books/*.txt'))",
+    "books/a": f"len(os.listdir('{HERE}/books'))",
+    "w_1.txt": "int(open(f'w_{len(conf) // len(conf)}.txt').read())",
+    "rare/7.bin": "int(open(os.path.join('rare', str(obs.step))).read()) if obs.step < 0 else 1",
+    "deep/er/x": "int(open('/'.join(['deep', 'er', chr(120)])).read())",
+    ".weights": "int(open('.weights').read())",
+}
+
+
+@pytest.mark.parametrize("used", FINDS)
+@pytest.mark.parametrize("spec", ["bot", "bot/main.py", "bot.tar.gz"])
+def test_only_what_a_bot_uses_or_names_is_packed(tmp_path, used, spec):
+    source = f"import glob, os\ndef agent(obs, conf):\n    return {FINDS[used]}\n"
+    for name, text in (STRAYS | {"main.py": source, used: "1"}).items():
+        (tmp_path / "bot" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "bot" / name).write_text(text)
+    with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "bot", ".")
+    assert list(load_policy(tmp_path / spec).files) == [used]
+
+
+def test_the_build_lists_what_it_packed_and_left_out(build):
+    source = "import glob\ndef agent(obs, conf): return len(glob.glob('books/*'))"
+    files = STRAYS | {"main.py": source, "books/one": ""}
+    files = {f"bot/{name}": text for name, text in files.items()}
+    said = build("bot", files).stdout
+    assert "Packed with bot: books/one\n" in said
+    assert "as unused: draft.py, kaggle.json, notes.txt\n" in said
+    assert "PRIVATE" not in Path("submission.py").read_text()
+    assert play_match("submission.py", "rock", rounds=30).margin == 30
+
+
+def test_a_known_bot_that_fails_is_only_lost_and_scikit_learn_is_warned_of(build):
+    fails = (
+        "def agent(obs, conf):\n    if obs.step == 1:\n        import sklearn.no\n    return 1\n"
+    )
+    result = build("rock --counter bot.py", {"bot.py": fails})
+    assert result.exit_code == 0
+    assert "The export loses the known bot bot" in result.stdout
+    assert "sklearn: bot\nBy its build files" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"main.py": PAPER + "open('kaggle.json')", "kaggle.json": "{}"}, "kaggle.json of bot"),
+        ({"main.py": PAPER + "open('a.ini')", "a.ini": "db_password = PRIVATE9"}, "db_password"),
+        ({"main.py": "import os\nos.environ['KAGGLE_KEY'] = 'PRIVATE9'\n" + PAPER}, "KAGGLE_KEY"),
+        ({"main.py": "import a\n" + PAPER, "a.py": "apiToken: str = 'PRIVATE9'"}, "apiToken"),
+        ({"main.py": policy("len(TOKEN) % 3", "TOKEN = 'PRIVATE' + '9'")}, "TOKEN"),
+        ({"main.py": policy("len(ME)", "ME = {'username': 'a', 'key': 'PRIVATE9'}")}, "ME"),
+        ({"main.py": policy("len(X) % 3", "X = 'ghp_' + 'PRIVATE9' * 5")}, "X in your code"),
+    ],
+)
+def test_a_credential_is_refused_by_name_and_never_shown(build, files, name):
+    result = build("bot", {f"bot/{file}": text for file, text in files.items()})
+    assert result.exit_code == 1
+    assert name in result.stderr
+    assert "PRIVATE" not in result.output
+
+
+@settings(derandomize=True, max_examples=30)
+@given(st.sampled_from(["token", "SECRET", "key"]), st.text("RPS012"))
+def test_moves_are_no_credential(name, moves):
+    refuse_credentials(f"{name} = {moves!r}\nif token == 'a_long_word': pass", "it")
+
+
+def test_our_own_weights_are_no_credential():
+    assert "def make_agent" in export_source(load_policy("champion"))

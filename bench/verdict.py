@@ -5,12 +5,6 @@ times the CPU time of one pair, is the price of a verdict.
 """
 
 import json
-import os
-import subprocess
-import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import click
@@ -19,9 +13,11 @@ from numpy.typing import NDArray
 
 from bench.figure import SEED, Figure
 from bench.publish import markdown_table
+from bench.release import RELEASE, here_and_in_release
 
-RELEASE = "b6a4fa3"
 OPPONENTS_A_FIELD = 50
+FEWEST_A_FIELD = 8
+"""Against fewer, every pair may end level, which shows no variance."""
 GAMES = 2
 RESAMPLES = 2000
 
@@ -52,14 +48,8 @@ def verdict(scale: float, release: Path | None = None) -> list[Figure]:
 
     `release` is a checkout of it. By default it is taken from the project's git history.
     """
-    count = max(round(OPPONENTS_A_FIELD * scale), 2)
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
-        if release is None:
-            archive = subprocess.check_output(["git", "archive", RELEASE])
-            subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
-        # Side by side, both meet the same load.
-        trees = Path(__file__).parents[1], Path(release or folder).resolve()
-        ours, theirs = threads.map(partial(_measured, count=count), trees)
+    count = max(round(OPPONENTS_A_FIELD * scale), FEWEST_A_FIELD)
+    ours, theirs = map(_read, here_and_in_release(PAIRS, count, GAMES, SEED, checkout=release))
     draws = np.random.default_rng(SEED).integers(len(ours), size=(RESAMPLES, len(ours)))
     shares = ours.mean(axis=0) / theirs.mean(axis=0)
     resampled = ours[draws].mean(axis=1) / theirs[draws].mean(axis=1).clip(min=1e-9)
@@ -77,11 +67,8 @@ def verdict(scale: float, release: Path | None = None) -> list[Figure]:
     ]
 
 
-def _measured(tree: Path, count: int) -> NDArray[np.float64]:
+def _read(lines: str) -> NDArray[np.float64]:
     """For each opponent, the variance of a pair's difference and a pair's CPU time."""
-    settings = {"PYTHONPATH": str(tree), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-c", PAIRS, *map(str, (count, GAMES, SEED))]
-    lines = subprocess.check_output(command, cwd=tree, env=os.environ | settings, text=True)
     table = np.array([json.loads(line) for line in lines.splitlines()])
     return np.column_stack([table[:, 1:].var(axis=1, ddof=1), table[:, 0]])
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arena.measuring.spreadsheet import write_csv
+from arena.files import write_whole
 from arena.showing.display import Shown
+from arena.showing.text import spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,3 +67,14 @@ def as_json(value: Any) -> Any:
     if dataclasses.is_dataclass(value) or getattr(value, "_fields", ENDS) != ENDS:
         return as_json(fields(value))
     return list(map(as_json, value)) if isinstance(value, list | tuple) else value
+
+
+def write_csv(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
+    """Write the frame without its index. Text that would be computed gets a leading apostrophe."""
+    guarded = frame.astype(object).map(_guarded).rename(columns=_guarded)
+    # Excel needs the byte-order mark to read UTF-8.
+    write_whole(path, "\ufeff" + guarded.to_csv(index=False))
+
+
+def _guarded(cell: Any) -> Any:
+    return spreadsheet_text(cell) if isinstance(cell, str) else cell

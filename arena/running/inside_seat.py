@@ -19,13 +19,14 @@ from arena.errors import ArenaError
 from arena.players.generators import Generators
 from arena.players.modules import hide
 from arena.players.player import Chair, Player
+from arena.players.watching import watcher
 from arena.players.workspace import Workspace
 from arena.running.processes import silence
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import describe, turns
 from policies.userland.origins import is_users_module
 
-LEAVING_SECONDS = 5
+LEAVING_SECONDS = 60
 FILES = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom
 AS_BYTES = [bytes([move]) for move in range(256)]
 
@@ -115,13 +116,13 @@ def _mute() -> None:
 
 
 def _leave(chair: Chair, record: SeatRecord, pipe: int, modules: int) -> None:
-    record.deadline[0] = perf_counter() + LEAVING_SECONDS
+    record.deadline[0], watcher[0] = perf_counter() + LEAVING_SECONDS, None
     if chair.chances:
         record.note("chances", np.array(chair.chances))
-    if len(sys.modules) > modules:
-        record.note("libraries", [n for n in list(sys.modules)[modules:] if not is_users_module(n)])
     record.note("left", True)
     os.close(pipe)
+    if len(sys.modules) > modules:
+        record.note("libraries", [n for n in list(sys.modules)[modules:] if not is_users_module(n)])
     # What the player has written to files that are still open must not be lost.
     for each in (*gc.get_objects(), sys.stdout, sys.stderr):
         if issubclass(type(each), FILES):

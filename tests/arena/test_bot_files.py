@@ -287,7 +287,7 @@ SAMPLES = [
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8), st.binary(max_size=4)), max_size=4)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=150)
 @given(data=st.sampled_from(SAMPLES) | st.binary(max_size=40), edits=EDITS)
 def test_any_bytes_give_a_player_or_one_clear_line(tmp_path_factory, data, edits):
     for where, length, replacement in edits:

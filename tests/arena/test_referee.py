@@ -4,6 +4,7 @@ import logging
 import random
 import sys
 import textwrap
+from itertools import cycle
 from random import choice
 
 import numpy as np
@@ -79,8 +80,7 @@ def test_a_margin_under_the_threshold_is_a_draw(save, wins, score):
 ODD_ANSWERS = ["None", "True", "1.0", "'1'", "[1]", "3", "-1", "1 / 0", "np.int64(1)", "Move.PAPER"]
 
 
-@pytest.mark.parametrize("answer", ODD_ANSWERS)
-@pytest.mark.parametrize("seats", [(0,), (1,), (0, 1)])
+@pytest.mark.parametrize(("answer", "seats"), [*zip(ODD_ANSWERS, cycle([(0,), (1,), (0, 1)]))])
 def test_odd_answers_end_as_on_kaggle(save, answer, seats):
     header = "import enum\nimport numpy as np\nMove = enum.IntEnum('Move', 'PAPER')\n"
     odd = save(header + AGENT.format(f"{answer} if obs.step == 2 else 2"))

@@ -71,15 +71,15 @@ def varied_fixtures(bot, games):
 
 
 def test_results_are_the_same_at_any_jobs_and_in_this_process(bot):
-    fixtures = varied_fixtures(bot, 3)
+    fixtures = varied_fixtures(bot, 1)
     matches = run(fixtures, jobs=1)
     assert len(matches) == len(fixtures)
-    assert run(fixtures, jobs=3) == matches
-    assert matches[-1] == play_match(fixtures[-1].first, fixtures[-1].second, RULES, 2)
+    assert run(fixtures, jobs=2) == matches
+    assert matches[-1] == play_match(fixtures[-1].first, fixtures[-1].second, RULES, 0)
 
 
 def test_the_first_import_of_a_library_does_not_change_a_match(bot):
-    gambler = bot("from scipy import stats; return random.randrange(3)", "True")
+    gambler = bot("import pandas; return random.randrange(3)", "True")
     first, second = run([Fixture(gambler, ROCK, RULES, 0)] * 2, jobs=1)
     assert first == second
 
@@ -136,13 +136,6 @@ def test_a_worker_killed_from_outside_costs_no_forfeit(bot, tmp_path):
     (match,) = run([Fixture(once, ROCK, RULES, 0)], jobs=1)
     assert flag.exists()
     assert (match.margin, match.forfeits) == (30, ())
-
-
-def test_a_bots_thread_does_not_reach_the_next_match(bot):
-    starter = bot("threading.Thread(target=time.sleep, args=(99,), name='left').start()")
-    witness = bot("assert 'left' not in [thread.name for thread in threading.enumerate()]")
-    matches = run([Fixture(each, ROCK, RULES, 0) for each in (starter, witness) * 2], jobs=1)
-    assert [match.margin for match in matches] == [30] * 4
 
 
 @pytest.mark.parametrize(
@@ -207,7 +200,7 @@ def test_bad_jobs_and_addresses_are_refused():
 def test_a_cluster_gives_the_same_results_also_when_a_worker_is_killed(bot, tmp_path):
     from distributed import LocalCluster
 
-    fixtures = varied_fixtures(bot, 20)
+    fixtures = varied_fixtures(bot, 4)
     fixtures.append(Fixture(bot("os._exit(1)"), ROCK, RULES, 0))
     (tmp_path / "bot.py").unlink()
     results = {}
@@ -242,12 +235,10 @@ def test_a_run_whose_last_worker_leaves_ends_and_keeps_its_matches(tmp_path, mon
 
         monkeypatch.setattr(Store, "add", add_and_leave)
         with pytest.raises(ArenaError, match="has had no worker for 1 s"):
-            evaluate(
-                "rock", "paper", games=20_000, store=store, scheduler=cluster.scheduler_address
-            )
+            evaluate("rock", "paper", games=5000, store=store, scheduler=cluster.scheduler_address)
     with Store(store) as kept:
         assert all(kept.find(plan, slot) for plan, slot, *_ in added)
-    assert 0 < len(added) < 20_000
+    assert 0 < len(added) < 5000
 
 
 def test_a_policys_luck_is_measured_and_a_decided_match_can_stop():

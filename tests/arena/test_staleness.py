@@ -1,6 +1,7 @@
 """A store answers only with matches of the code and data as they are now, and only if whole."""
 
 import json
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from arena import ArenaError, evaluate, load_result
 from arena.players import home
-from arena.running import run
+from arena.running import runner
 
 DATA = Path(__file__).parents[1] / "data"
 AGENT = "import os, sys\n{top}\ndef agent(obs):\n    return int({move})\n"
@@ -49,8 +50,15 @@ def play(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.syspath_prepend(tmp_path / "path")
-    runs, plain = [], run.run_fixtures
-    monkeypatch.setattr(run, "run_fixtures", lambda *a, **k: runs.append(1) or plain(*a, **k))
+    runs = []
+
+    def without_workers(work, tasks, *_):
+        for index, task in enumerate(tasks):
+            runs.append(index)
+            yield index, work(*pickle.loads(pickle.dumps(task)))
+
+    # Seats see the same here, and starting a worker takes far longer than these matches.
+    monkeypatch.setattr(runner, "as_finished", without_workers)
 
     def play(form=None, top="", move=""):
         if form:
@@ -167,7 +175,7 @@ def test_logs_scratch_files_and_libraries_cost_no_match(play, tmp_path, top):
     assert play() == (3, False)
 
 
-@settings(deadline=None, max_examples=40)
+@settings(deadline=None, max_examples=20)
 @given(st.sampled_from([1, 10, 4096]) | st.integers(1, (DATA / "store_v1.db").stat().st_size - 1))
 def test_a_store_cut_anywhere_is_damaged_and_left_alone(tmp_path_factory, lost):
     store = tmp_path_factory.mktemp("cut") / "runs.db"

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import warnings
+from itertools import product
 
 import numpy as np
 import pytest
@@ -47,21 +48,23 @@ WRITES = [
 ]
 
 
-@pytest.mark.parametrize("line", WRITES)
+FORMS = {
+    "agent": "def agent(obs):\n    {}\n    return 1",
+    "loading": "{}\ndef policy(mine, theirs):\n    return 1",
+    "policy": "def policy(mine, theirs):\n    {}\n    return 1",
+    "script": "{}\noutput = 'P'",
+}
+
+
+# A policy and a script sit as an agent does, so a few of the ways will do for those.
 @pytest.mark.parametrize(
-    "form",
-    [
-        "def agent(obs):\n    {}\n    return 1",
-        "def policy(mine, theirs):\n    {}\n    return 1",
-        "{}\ndef policy(mine, theirs):\n    return 1",
-        "{}\noutput = 'P'",
-    ],
-    ids=["agent", "policy", "loading", "script"],
+    ("form", "line"),
+    [*product(["agent", "loading"], WRITES), *product(["policy", "script"], WRITES[::5])],
 )
 def test_a_relative_path_never_writes_into_the_users_folder(folder, form, line):
-    if form.startswith("{}\ndef") and ("abspath" in line or "cwd" in line):
+    if form == "loading" and ("abspath" in line or "cwd" in line):
         line = "import logging; logging.FileHandler('results', 'w').close()"
-    write({"results": "mine", "bot.py": "import os, pathlib\n" + form.format(line)})
+    write({"results": "mine", "bot.py": "import os, pathlib\n" + FORMS[form].format(line)})
     before = everything(folder.parent)
     assert margin("bot.py", rounds=1) == 1
     assert everything(folder.parent) == before

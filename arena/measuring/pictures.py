@@ -6,6 +6,8 @@ from itertools import accumulate, chain, islice, takewhile, zip_longest
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.measuring.course import margins, outcome, playback, seen_from, spread
 from arena.measuring.stats.record import outcomes
 from arena.running.match import Match
@@ -66,7 +68,7 @@ def mean_curves(plan: Plan, matches: Sequence[Match], most: int, points: int) ->
     for name, line in islice(_lines(plan, matches).items(), most):
         each = [margins(seen_from(matches[number], seat), rounds) for *_, number, seat in line]
         examples = [one.tolist() for one in each[:EXAMPLES]]
-        curves[name] = Curve(rounds.tolist(), (sum(each) / len(each)).tolist(), examples)
+        curves[name] = Curve(rounds.tolist(), np.mean(each, axis=0).tolist(), examples)
     return curves
 
 

@@ -273,7 +273,8 @@ def test_the_command_writes_json_a_table_and_a_page(folder):
     for _ in range(2):  # The second run finds the first one's files in the folder.
         answer = json.loads(rps("explain", folder, "--json", "--csv", table, "--html", page).stdout)
         assert (answer["team"], answer["record"]["losses"]) == ("Us", 4)
-    assert [each["file"] for each in answer["skipped"]] == ["4.json", "5.json", "review.csv"]
+    skipped = [each["file"] for each in answer["skipped"]]
+    assert skipped == ["4.json", "5.json", "review.csv", "review.html"]
     first, *others = csv.DictReader(table.read_text("utf-8-sig").splitlines())
     assert (first["opponent"], first["opponent_submission"], len(others)) == ("'=1+1", "9", 3)
     assert "<h1>Us won 0, drew 0 and lost 4 of 4 episodes" in page.read_text()

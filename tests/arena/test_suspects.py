@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.players import load_policy
 from arena.running.match import Match
 from arena.running.referee import play_match
-from arena.studying.explaining import explain, suspects
+from arena.studying.explaining import explain
 from arena.studying.explaining.suspects import identify, line_up
 from policies.policy import Policy
 from policies.rules import Rules
@@ -87,7 +87,13 @@ def test_a_relative_is_not_said_to_have_played():
     assert (fit.hit_rate, fit.played) == (pytest.approx(2 / 3), False)
 
 
-def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang(monkeypatch):
+def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang():
+    def hurries(mine, theirs):  # It runs first, and shortens its worker's wait for a hang.
+        import arena.studying.explaining.suspects
+
+        arena.studying.explaining.suspects.MOVE_SECONDS = 3
+        return 0
+
     def crashes(mine, theirs):
         import os
 
@@ -100,9 +106,8 @@ def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang(monke
     def mimic(mine, theirs):
         return theirs[-2] if len(theirs) > 1 else 0
 
-    monkeypatch.setattr(suspects, "MOVE_SECONDS", 3)
     games = [play_match("random", mimic, Rules(rounds=80), seed=seed) for seed in range(4)]
-    review = explain(games, predictors=["rock"], suspects=[crashes, hangs, mimic], jobs=1)
+    review = explain(games, predictors=["rock"], suspects=[hurries, crashes, hangs, mimic], jobs=1)
     assert [(group.resembles, group.share) for group in review.groups] == [("mimic", 1)]
     assert [advice.row for advice in review.advice] == ["Counter(mimic)"]
     assert [each.file for each in review.skipped] == ["crashes", "hangs"]

@@ -1,12 +1,11 @@
 """`rps explain`."""
 
-import os
 from typing import Any
 
 import click
 
 from arena.cli.options import OutputFile, Whole, html_option, jobs_option, json_option
-from arena.cli.output import deliver, refuse_overwriting
+from arena.cli.output import deliver
 from arena.cli.reading import columns_option, moves_option
 from arena.errors import ArenaError
 
@@ -38,7 +37,7 @@ def command(
     suspects: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Study a Kaggle replay, a CSV of moves, a stored match, or a folder of them.
+    """Study a Kaggle replay, a CSV of moves, a store, or a folder of them.
 
     Of one match it says whether the result was luck, where the match turned, and what would
     have predicted each player. Of many it says who beats you, which bots they resemble, and
@@ -51,8 +50,6 @@ def command(
     """
     from arena.studying.explaining import Explanation, explain
 
-    refuse_overwriting(options, [*file, *suspects, *(policy for _, policy in played_by)])
-    _refuse_overwriting_games(options, [*file, *suspects])
     found = explain(
         file[0] if len(file) == 1 else list(file),
         played_by=dict(played_by),
@@ -62,17 +59,3 @@ def command(
     if options["csv"] and isinstance(found, Explanation):
         raise ArenaError("--csv writes a row a match, for a folder; for one match use --json")
     deliver(found, options)
-
-
-def _refuse_overwriting_games(options: dict[str, Any], inputs: list[str]) -> None:
-    """A file in a folder that is being read may be replaced only if it is an earlier report."""
-    folders = [os.path.realpath(path) for path in inputs if os.path.isdir(path)]
-    for name, opening in (("csv", "\ufefffile,seat,opponent,"), ("html", "<!doctype html>")):
-        if not (options[name] and (path := options[name].resolve()).is_file()):
-            continue
-        with path.open("rb") as existing:
-            is_report = existing.read(100).startswith(opening.encode())
-        if not is_report and any(map(path.is_relative_to, folders)):
-            raise ArenaError(
-                f"--{name} would overwrite {options[name]}, which this run uses; rename it"
-            )

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from arena.cli.options import OutputFile, count_option
-from arena.cli.output import refuse_overwriting
 
 
 @click.command("report")
@@ -31,7 +30,6 @@ def command(store: str, run: int | None, html: Path | None, ladder: bool) -> Non
 
     result = load_result(store, run)
     html = html or Path(store).with_suffix(".html")
-    refuse_overwriting({"html": html}, [store])
     if ladder and not isinstance(result, Tournament):
         raise click.UsageError("that run is no tournament; drop --ladder, or choose another --run")
     rungs = result.ladder() if ladder and isinstance(result, Tournament) else None

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from arena.errors import ArenaError
-from arena.files import write_text
+from arena.files import write_whole
 from arena.showing import display
 from arena.showing.display import CrossTable, Paragraph, Playback, Section, Shown, Table
 from arena.showing.text import printable
@@ -64,7 +64,7 @@ def write_report(
         pictures=pictures,
         data=_packed(matches),
     )
-    write_text(path, page)
+    write_whole(path, page)
 
 
 def _cards(sections: Sequence[Section]) -> list[list[Section]]:

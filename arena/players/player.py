@@ -4,6 +4,7 @@ import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +15,7 @@ from arena.players.limits import Limits
 from arena.showing.text import printable
 from policies.policy import Policy
 from policies.rules import Rules
+from policies.script import ContestScript
 from policies.seat import Seat
 from policies.userland.origins import OUR_PACKAGES
 from policies.userland.snapshot import Snapshot, fingerprint
@@ -201,8 +203,9 @@ class PolicyPlayer(ObjectPlayer):
         return self.policy.supports(signs)
 
     def prepare(self) -> None:
-        if not self.snapshot.modules:
-            self.policy  # noqa: B018
+        if not self.snapshot.modules and isinstance(self.policy, ContestScript):
+            with suppress(Exception):  # The seat will meet it again.
+                self.policy.compiled()
 
     def sit(self, chair: Chair) -> Mover:
         is_as_it_is = self.plays_here or self.snapshot.fault or not self.snapshot.modules

@@ -89,8 +89,8 @@ class Episode:
                 if step == self.step + 1 and self._move is not None and theirs is not None:
                     self._seat.update(self._move, theirs)
                 move, policy = self._seat.move(), self._seat.policy
-                hides_draws = type(policy).chances is not Policy.chances
-                self.chances = policy.chances() if hides_draws else self._seat.chances
+                hides_draws = type(policy).predict_before_draws is not Policy.predict_before_draws
+                self.chances = policy.predict_before_draws() if hides_draws else self._seat.chances
             except (Exception, SystemExit) as error:
                 self._give_up(f"at step {step}, {type(error).__name__}: {error}")
         if move is None:

@@ -39,7 +39,7 @@ class CountingSelector(Selector):
         self.leader = int(self._values.argmax())
         return rows[self.leader]
 
-    def chances(self, rows: Distribution) -> Distribution | None:
+    def select_before_draws(self, rows: Distribution) -> Distribution | None:
         if type(self).select is not CountingSelector.select:
             return None
         counts = (self._counts + self.prior)[:, None].repeat(SPARE_DRAWS, 1)

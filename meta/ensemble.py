@@ -41,8 +41,8 @@ class Ensemble(Policy):
     def predict(self) -> Distribution:
         return self._next
 
-    def chances(self) -> Distribution:
-        averaged = self._selector.chances(self._rows)
+    def predict_before_draws(self) -> Distribution:
+        averaged = self._selector.select_before_draws(self._rows)
         return self._next if averaged is None else averaged
 
     def update(self, mine: int, theirs: int) -> None:

@@ -62,9 +62,11 @@ class RandomFallback(Wrapper):
     def predict(self) -> Distribution:
         return self.rules.equilibrium if self._reason else self.rules.pure[self._chosen]
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         share = max((chance for _, chance in self._reasons), default=0)
-        return (1 - share) * np.asarray(self.inner.chances()) + share * self.rules.equilibrium
+        return (1 - share) * np.asarray(
+            self.inner.predict_before_draws()
+        ) + share * self.rules.equilibrium
 
     def update(self, mine: int, theirs: int) -> None:
         self._round += 1

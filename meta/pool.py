@@ -57,7 +57,7 @@ class AveragedMember(Member):
     """A member that gives its chances before its own draws."""
 
     def predict(self) -> Distribution:
-        return self.policy.chances()
+        return self.policy.predict_before_draws()
 
 
 class Source(Part):
@@ -94,7 +94,7 @@ class Variants(Source):
         counter: Make rows that beat each policy, were the opponent running it.
         strict: Also make each row with all its weight on its likeliest move.
         incremented: Also make each row shifted by one sign, by two, and so on.
-        averaged: Make rows of each policy's `chances`, which average over its hidden draws.
+        averaged: Average each policy's rows over its hidden draws, by `predict_before_draws`.
 
     >>> from meta import Ensemble, TopRows
     >>> from policies import Frequency, NGram

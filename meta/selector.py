@@ -54,8 +54,8 @@ class Selector(Part):
         """The probability of playing each sign next."""
         raise NotImplementedError(f"{self.label()} needs a select method")
 
-    def chances(self, rows: Distribution) -> Distribution | None:
-        """The last selection averaged over its draws, if it can tell: see `Policy.chances`."""
+    def select_before_draws(self, rows: Distribution) -> Distribution | None:
+        """The last selection averaged over its draws, if it can tell, as for a `Policy`."""
         return None
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:

@@ -43,9 +43,10 @@ class Policy(Part):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         # Inherited chances would be false for a class that plays in a way of its own.
-        is_inherited = cls.chances is not Policy.chances and "chances" not in vars(cls)
-        if is_inherited and {"predict", "update", "decide"} & {*vars(cls)}:
-            cls.chances = Policy.chances  # type: ignore[method-assign]
+        plain, ways = Policy.predict_before_draws, {"predict", "update", "decide"}
+        nearest = next(vars(k) for k in cls.__mro__ if {*ways, plain.__name__} & {*vars(k)})
+        if plain.__name__ not in nearest and cls.predict_before_draws is not plain:
+            cls.predict_before_draws = plain  # type: ignore[method-assign]
 
     def supports(self, signs: int) -> bool:
         """Whether this policy can play with that many signs."""
@@ -65,7 +66,7 @@ class Policy(Part):
         """The probability of playing each sign next."""
         raise NotImplementedError(f"{self.label()} needs a predict method")
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         """`predict`, averaged over any draws that the last `update` made.
 
         It is what an onlooker who knows the policy can foresee. Overriding it is optional:
@@ -127,7 +128,7 @@ class FunctionPolicy(Policy):
 
 
 def spare_generator(rng: np.random.Generator) -> np.random.Generator:
-    """Draws for `chances` that are independent of the match's, and do not disturb them.
+    """Draws for `predict_before_draws`, which neither follow nor disturb the match's.
 
     Where no formula averages over a draw, the mean over the real one and `SPARE_DRAWS` others
     is still exact, since the real one could be any of them.

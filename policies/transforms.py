@@ -73,8 +73,8 @@ class Incremented(Wrapper):
     def predict(self) -> Distribution:
         return np.roll(self.inner.predict(), self.shift)
 
-    def chances(self) -> Distribution:
-        return np.roll(self.inner.chances(), self.shift)
+    def predict_before_draws(self) -> Distribution:
+        return np.roll(self.inner.predict_before_draws(), self.shift)
 
 
 class Counter(Wrapper):
@@ -87,8 +87,8 @@ class Counter(Wrapper):
     def predict(self) -> Distribution:
         return np.dot(self.inner.predict(), self.rules.replies)
 
-    def chances(self) -> Distribution:
-        return np.dot(self.inner.chances(), self.rules.replies)
+    def predict_before_draws(self) -> Distribution:
+        return np.dot(self.inner.predict_before_draws(), self.rules.replies)
 
     def update(self, mine: int, theirs: int) -> None:
         self.inner.update(theirs, mine)

@@ -63,7 +63,7 @@ class MetaPredictor(GuessingPolicy):
         else:
             self.ready = self._answers[picks[0]]
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         if self.ready is self.rules.equilibrium or any(layer.power for layer in self._layers):
             return self.ready
         # Without votes, the guess to follow is settled before any is drawn.

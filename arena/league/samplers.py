@@ -255,7 +255,7 @@ class DefensiveMatcher(HistoryMatcher):
         self._board.best[self._meta] = self._line.start + int(scores.argmax())
         super().decide()
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         if not self.rounds:
             return self.ready
         shape = SPARE_DRAWS, len(self._before_noise)

@@ -19,8 +19,8 @@ class Diluted(Wrapper):
     def predict(self) -> Distribution:
         return self._mixed(self.inner.predict)
 
-    def chances(self) -> Distribution:
-        return self._mixed(self.inner.chances)
+    def predict_before_draws(self) -> Distribution:
+        return self._mixed(self.inner.predict_before_draws)
 
     def _mixed(self, play: Callable[[], Distribution]) -> Distribution:
         share = self.random_share()
@@ -55,7 +55,7 @@ class Scorekeeper(Diluted):
     """The base of wrappers that go by the `round`, the `margin` and the decayed `form`."""
 
     decay = 0.9
-    chances = Diluted.chances
+    predict_before_draws = Diluted.predict_before_draws
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
@@ -151,8 +151,8 @@ class Switching(Policy):
     def predict(self) -> Distribution:
         return self._running[0].predict()
 
-    def chances(self) -> Distribution:
-        return self._running[0].chances()
+    def predict_before_draws(self) -> Distribution:
+        return self._running[0].predict_before_draws()
 
     def update(self, mine: int, theirs: int) -> None:
         for policy in self._running:

@@ -210,14 +210,16 @@ class PolicyPlayer(ObjectPlayer):
     def sit(self, chair: Chair) -> Mover:
         is_as_it_is = self.plays_here or self.snapshot.fault or not self.snapshot.modules
         seat = Seat(self.policy if is_as_it_is else self.copy_in_seat(), chair.rules, chair.seed)
-        hides_draws = type(seat.policy).chances is not Policy.chances
+        hides_draws = type(seat.policy).predict_before_draws is not Policy.predict_before_draws
         chair.explain = seat.policy.explain
 
         def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
             if step:
                 seat.update(mine, theirs)
             drawn = seat.move()
-            chair.chances.append((seat.policy.chances() if hides_draws else seat.chances).tolist())
+            chair.chances.append(
+                (seat.policy.predict_before_draws() if hides_draws else seat.chances).tolist()
+            )
             chair.resting = getattr(seat.policy, "resting", False) is True
             return drawn
 

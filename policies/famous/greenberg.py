@@ -142,7 +142,7 @@ class Greenberg(SharingPolicy):
         self._luck += points[self._guess] - 1
         self._choose()
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         return self.rules.equilibrium if self._guesses[self._horizon] else self.ready
 
     def _choose(self) -> None:

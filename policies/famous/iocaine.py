@@ -88,7 +88,7 @@ class Iocaine(SharingPolicy):
         self._best = self._earned.index(max(self._earned))
         self.ready = self.rules.pure[self._choices[self._best]]
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         if not self.rounds:
             return self.ready
         place = self._scores.best[self._slot][self._best % len(_IOCAINE_HORIZONS)]

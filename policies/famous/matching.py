@@ -94,7 +94,7 @@ class HistoryMatcher(SharingPolicy):
         cell = board.best[self._meta]
         self.ready = self._answer(cell, board.scores.item(cell))
 
-    def chances(self) -> Distribution:
+    def predict_before_draws(self) -> Distribution:
         if not self.rounds:
             return self.ready
         cell = self._board.best[self._meta]

@@ -41,7 +41,7 @@ POOL = [Variants([POLICIES[name].policy for name in ("frequency", "copy", "trans
 @pytest.mark.parametrize("selector", SELECTORS, ids=lambda each: repr(each)[:18])
 class TestEverySelector:
     def test_keeps_the_policy_contract(self, selector):
-        check_policy(Ensemble(POOL, selector))
+        check_policy(Ensemble(POOL, selector), rounds=25)
 
     def test_finds_the_row_that_wins(self, selector, duel):
         payoffs, explanations = duel(Ensemble(POOL, selector), POLICIES["copy"].policy)

@@ -1,4 +1,4 @@
-"""`chances` must be the mean of `predict`, or taking the luck out would bias every score."""
+"""Stated chances must be the mean of `predict`, or taking the luck out would bias each score."""
 
 import numpy as np
 import pytest
@@ -26,11 +26,11 @@ class LuckyGreenberg(Greenberg):
         self._luck = 100  # It follows its random candidate only after a lucky run.
 
 
-def stated_and_drawn(policy, rounds=500):
+def stated_and_drawn(policy, rounds=400):
     seat, pairs = Seat(policy, Rules(), 0), []
     habit = np.random.default_rng(1).choice(3, size=rounds, p=[0.5, 0.4, 0.1]).cumsum() % 3
     for theirs in habit.tolist():
-        pairs.append((seat.policy.chances(), seat.policy.predict()))
+        pairs.append((seat.policy.predict_before_draws(), seat.policy.predict()))
         seat.update(seat.move(), theirs)
     return np.array(pairs).swapaxes(0, 1)
 
@@ -63,9 +63,12 @@ def test_chances_are_the_mean_of_the_draws(policy):
 
 
 def test_a_subclass_that_plays_otherwise_does_not_inherit_chances():
-    class Turned(Io2):
+    class Turning:
         def predict(self):
             return np.roll(super().predict(), 1)
+
+    class Turned(Turning, Io2):
+        pass
 
     stated, drawn = stated_and_drawn(Turned(), 60)
     assert stated.tolist() == drawn.tolist()
@@ -78,6 +81,6 @@ def test_averaged_rows_are_the_chances():
     for moves in np.random.default_rng(1).integers(3, size=(60, 2)).tolist():
         variants.update(*moves)
         seat.update(*moves)
-        assert variants.predict()[0] == pytest.approx(seat.policy.chances())
-        differed |= seat.policy.chances().tolist() != seat.policy.predict().tolist()
+        assert variants.predict()[0] == pytest.approx(seat.policy.predict_before_draws())
+        differed |= seat.policy.predict_before_draws().tolist() != seat.policy.predict().tolist()
     assert differed

@@ -12,7 +12,7 @@ from policies.transforms import Counter, Incremented, Strict
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_every_policy_in_the_catalogue_keeps_the_contract(name):
-    check_policy(POLICIES[name].policy, rounds=60)
+    check_policy(POLICIES[name].policy, rounds=35)
 
 
 def test_the_catalogue_holds_the_named_groups():

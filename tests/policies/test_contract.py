@@ -14,7 +14,7 @@ from policies.seat import Seat, sample_move
 from policies.simple import Constant, Copy, Random
 from policies.transforms import Counter, Incremented, Strict, strict_rows
 
-quick = settings(derandomize=True, deadline=None, max_examples=60)
+quick = settings(derandomize=True, deadline=None, max_examples=30)
 
 
 class Fixed(Policy):

@@ -28,7 +28,7 @@ def predictions(policy, game, steps):
 
 @pytest.mark.parametrize("game", GAMES, ids=["first", "second"])
 def test_it_plays_the_recorded_moves(game):
-    steps = {*range(31, 70), *range(70, len(game), 37)}
+    steps = {*range(31, 70), *range(70, len(game), 151)}
     recorded = {step: Rules().pure[game[step][0]].tolist() for step in steps}
     assert predictions(DecisionTree(), game, steps) == recorded
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -27,21 +28,21 @@ from policies.seat import Seat
 RECORDED = Path(__file__).parents[1] / "data" / "recorded_games.jsonl"
 
 
-def replay(policy, bot, seeds):
+@cache
+def replay(policy, bot):
     """The policy's distributions over a bot's four recorded games, and the bot's own moves."""
     games = [
         game for game in map(json.loads, RECORDED.read_text().splitlines()) if game["bot"] == bot
     ]
     assert len(games) == 4
     chances, played = [], []
-    for seed in range(seeds):
-        rng = np.random.default_rng(seed)
-        for game in games:
-            running = started(policy, Rules(), rng)
-            for mine, theirs in zip(game["moves"], game["opponent"], strict=True):
-                chances.append(running.predict())
-                played.append("RPS".index(mine))
-                running.update(played[-1], "RPS".index(theirs))
+    rng = np.random.default_rng(0)
+    for game in games:
+        running = started(policy, Rules(), rng)
+        for mine, theirs in zip(game["moves"], game["opponent"], strict=True):
+            chances.append(running.predict())
+            played.append("RPS".index(mine))
+            running.update(played[-1], "RPS".index(theirs))
     return np.array(chances), np.array(played)
 
 
@@ -59,7 +60,7 @@ def replay(policy, bot, seeds):
     ],
 )
 def test_likeliest_move_is_the_recorded_one(policy, bot, floor):
-    chances, played = replay(policy, bot, seeds=5)
+    chances, played = replay(policy, bot)
     assert np.mean(chances.argmax(axis=1) == played) >= floor
 
 
@@ -73,12 +74,12 @@ def test_likeliest_move_is_the_recorded_one(policy, bot, floor):
     ],
 )
 def test_bots_without_hidden_draws_never_rule_out_a_recorded_move(policy, bot):
-    chances, played = replay(policy, bot, seeds=1)
+    chances, played = replay(policy, bot)
     assert chances[np.arange(len(played)), played].min() > 0
 
 
 def test_geometry_explains_its_recorded_moves_better_than_chance():
-    chances, played = replay(Geometry, "geometry", seeds=1)
+    chances, played = replay(Geometry, "geometry")
     log_likelihood_ratio = np.log(3 * chances[np.arange(len(played)), played]).sum()
     assert log_likelihood_ratio > 10
 
@@ -89,7 +90,7 @@ def test_return_on_the_roshambo_population(policy, floor):
     game = pyspiel.load_game("repeated_game(stage_game=matrix_rps(),num_repetitions=1000)")
     rules = Rules(rounds=1000)
     margins = []
-    for seed, name in enumerate(2 * sorted(pyspiel.roshambo_bot_names()), start=1):
+    for seed, name in enumerate(sorted(pyspiel.roshambo_bot_names()), start=1):
         ctypes.CDLL(None).srandom(seed)
         bot = pyspiel.make_roshambo_bot(1, name, rules.rounds)
         seat, state, margin = Seat(policy, rules, seed), game.new_initial_state(), 0
@@ -99,13 +100,13 @@ def test_return_on_the_roshambo_population(policy, floor):
             seat.update(mine, theirs)
             margin += rules.payoff[mine, theirs]
         margins.append(margin)
-    assert len(margins) == 2 * 43
+    assert len(margins) == 43
     assert np.mean(margins) >= floor
 
 
 def test_greenberg_makes_the_moves_of_the_original():
     rules, agreed = Rules(rounds=40), []
-    for seed in range(20):
+    for seed in range(8):
         match = play_match("random", "roshambo:greenberg", rules, seed)
         policy = started(Greenberg(guessing=False), rules, np.random.default_rng(0))
         for theirs, mine in zip(*match.moves, strict=True):

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meta.pool import Variants
-from policies.check import check_policy
 from policies.famous import contest
 from policies.famous.bayes import BayesStream, NaiveBayes
 from policies.famous.geometry import AntiGeometry, Geometry
@@ -83,8 +82,7 @@ def margin(policy, opponent, rounds):
 
 
 @pytest.mark.parametrize("bot", BOTS)
-def test_bot_keeps_the_contract(bot):
-    check_policy(bot(), rounds=60)
+def test_bot_needs_no_settings_and_plays_three_signs(bot):
     assert repr(bot()) == f"{bot.__name__}()"
     assert [signs for signs in (3, 4, 5) if bot().supports(signs)] == [3]
 

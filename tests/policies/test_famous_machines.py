@@ -165,7 +165,7 @@ def test_a_horizon_forgets_what_lies_beyond_it():
     for theirs in [0] * 10 + [1, 1]:
         scores.choose(slot, b"\0")
         work.advance(0, theirs)
-    assert scores.choose(slot, b"\0") == [2, 1]
+    assert scores.choose(slot, b"\0") == bytes([2, 1])
 
 
 class OtherSeat(contest.MetaFix):

@@ -8,10 +8,6 @@ from agent.errors import ExportError
 from policies.userland.origins import is_users_module
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "sklearn"}
-SCIKIT_LEARN = (
-    "By its build files, Kaggle's image has scikit-learn 1.2.2 under NumPy 2, where it does not "
-    "import. A known bot that needs it is then lost, and other code plays at random or forfeits."
-)
 
 
 def is_foreign(module: str) -> bool:

@@ -1,7 +1,6 @@
 """Proving an export: it plays in a clean process, beside the policy that it was made from."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -13,17 +12,10 @@ from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
 from policies.userland.rehearsal import MOVE_SECONDS, ROUNDS, Mover, Rehearsal
+from policies.userland.symptoms import FAULT, LOST_BOT, ONLY_CODE_TRAVELS, remedy_for
 
 SEED, REPEATS = 20, 6
-FAULT = re.compile(
-    r"rps-ensemble: (playing at random from here|benched (?!the known bot).*?): (.*)"
-)
-LOST_BOT = re.compile(r"rps-ensemble: benched (the known bot.*)")
 CHANGES_TO_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
-MISSING_THERE = (
-    "only the policy's code and the values that it names travel, so read any file or variable "
-    "into a global first"
-)
 
 Source = Callable[[Rules, int, str], Mover]
 """Begins a match from the rules, a seed and an empty folder, in a process that it may spoil."""
@@ -71,7 +63,7 @@ def prove(
     if step is not None and repeats(False, meant[: step + 1]) and repeats(True, moves[: step + 1]):
         raise ExportError(
             f"the export plays {moves[step]} at step {step} where its source plays {meant[step]}, "
-            f"so it was not written; {MISSING_THERE}"
+            f"so it was not written; {ONLY_CODE_TRAVELS}"
         )
     return LOST_BOT.findall(said)
 
@@ -88,8 +80,7 @@ def parts_in(value: Any) -> Iterator[Part]:
 
 def _refuse_faults(said: str, step: int, is_finished: bool) -> None:
     if fault := FAULT.search(said):
-        part = fault[1].removeprefix("benched ") if "benched" in fault[1] else "the policy"
-        cause = f"{part} fails in the export ({fault[2]:.300})"
+        cause = f"{fault['member'] or 'the policy'} fails in the export ({fault['cause']:.300})"
     elif is_finished:
         return
     elif "Timeout (" in said:
@@ -97,10 +88,7 @@ def _refuse_faults(said: str, step: int, is_finished: bool) -> None:
     else:
         last = said.strip().rpartition("\n")[2] or "it ended the Python process"
         cause = f"the export stops at step {step} ({last:.300})"
-    is_missing = re.search("FileNotFound|KeyError|NameError|not found", cause)
-    raise ExportError(
-        f"{cause}, so it was not written; {MISSING_THERE if is_missing else 'fix that'}"
-    )
+    raise ExportError(f"{cause}, so it was not written; {remedy_for(cause)}")
 
 
 def _sit_here(policy: Policy, rules: Rules, seed: int) -> Mover:

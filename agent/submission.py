@@ -10,12 +10,13 @@ from agent.bundle import banner, import_lines, joined, module_paths, with_needs
 from agent.capture import Capture
 from agent.credentials import refuse_credentials
 from agent.errors import ExportError
-from agent.origins import LIBRARIES, SCIKIT_LEARN
+from agent.origins import LIBRARIES
 from agent.proof import parts_in, prove
 from policies.hosted.follower import FollowedBot, imports_of
 from policies.hosted.python2.library import RENAMED_MODULES
 from policies.policy import Policy, PolicyLike, as_policy
 from policies.userland.files import replace_file
+from policies.userland.symptoms import SCIKIT_LEARN
 
 _HEADER = '''\
 """A Rock-Paper-Scissors agent for Kaggle, exported by rps-ensemble.

@@ -56,6 +56,8 @@ def raised(
         if SERVER_FOLDER not in cause and submitted & set(re.split("['/]", cause)):
             return cause, f"Kaggle runs it in another folder; begin the path with {SERVER_FOLDER}/"
         return cause, "Kaggle gets only what you submit; put the data in the file itself"
+    if "main thread" in cause:
+        return cause, "do without signals: Kaggle's server runs each move on a new thread"
     if kind == "AttributeError" and name == "lastOpponentAction":
         return cause, "step 0 has no lastOpponentAction; check observation.step first"
     if remedy := numpy_1_remedy(error["message"]):
@@ -106,6 +108,15 @@ def wrong_entry(callables: list[str]) -> Diagnosis | None:
     )
 
 
+def hidden(name: str, origin: str) -> Diagnosis:
+    """For a module of the submission's that loses to another of its name."""
+    owner = "kaggle-environments' own" if "kaggle_environments" in origin else "the installed"
+    return (
+        f"{owner} {name}{'.py' * origin.endswith(f'{name}.py')} hides your module {name}",
+        f"rename your {name}, and its imports",
+    )
+
+
 def no_entry(source: str, original: Path) -> Diagnosis:
     """For a file without any callable."""
     if _is_script(source):
@@ -137,7 +148,7 @@ def _missing_module(package: str, original: Path, loaded: bool) -> str:
     if package == "kaggle_environments":
         return "Kaggle has that package; install the extra 'kaggle' to check this file"
     if beside:
-        return f"Kaggle gets this file alone; copy {package} into it, or pack both in a .tar.gz"
+        return f"Kaggle gets this file alone; copy {package} into it, or pack both in an archive"
     if loaded:
         return f"import {package} at top level if it is part of the submission, or do without it"
     return f"do without {package}, or install it here if Kaggle's servers have it"

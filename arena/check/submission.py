@@ -15,18 +15,21 @@ from arena.errors import ArenaError
 from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.running.limits import make_rules
 from arena.showing.text import counted
+from policies.userland.symptoms import FAULT, LOST_BOT, SCIKIT_LEARN, remedy_for
 
 RUN_SECONDS = 1200
 """Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""
 KAGGLE_ROUNDS = 999
+UPLOAD_BYTES = 100 * 2**20
 STDERR_LINES = 20
+ERRORS_OF_A_WRONG_MODULE = ("AttributeError", "ImportError", "ModuleNotFoundError", "TypeError")
 Event = dict[str, Any]
 
 
 def check_submission(
     path: str | os.PathLike[str], *, rounds: int = 999, signs: int = 3, overage_seconds: float = 60
 ) -> Check:
-    """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` with a `main.py`.
+    """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` or `.zip` with a `main.py`.
 
     It plays itself, rock and a random player, away from its folder and from our packages.
 
@@ -41,10 +44,14 @@ def check_submission(
         raise ArenaError("a check takes 0 to 3600 s of overage")
     make_rules(signs, rounds)
     if original.is_dir():
-        raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz")
+        raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz or .zip")
     if not original.is_file():
         raise ArenaError(f"there is no file {path}; `rps build` writes a submission")
+    if original.stat().st_size > UPLOAD_BYTES:
+        return Check(str(path), Failure("it is over Kaggle's 100 MiB", "make it smaller"))
     content = read_file(original)
+    if content.startswith(b"7z\xbc\xaf"):
+        raise ArenaError(f"Kaggle takes {path}, but this check cannot open 7z; pack it as a .zip")
     files = read_archive(content, str(path)) if is_archive(content) else {"main.py": content}
     check = Check(str(path))
     with tempfile.TemporaryDirectory(prefix="rps-check-", ignore_cleanup_errors=True) as scratch:
@@ -96,11 +103,20 @@ def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> 
     for name in check.imports:
         if name not in {*sys.stdlib_module_names, *own, "numpy", "sklearn", "kaggle_environments"}:
             check.warnings.append(f"it imports {name}; make sure that Kaggle's servers have it")
+    check.warnings += [f"it imports sklearn. {SCIKIT_LEARN}"] * ("sklearn" in check.imports)
+    hidden = [diagnosis.hidden(e["name"], e["origin"]) for e in events if e["event"] == "hidden"]
     if fault["event"] == "accepted":
-        check.warnings += [wrong_entry[0]] if wrong_entry else []
+        check.warnings += [cause for cause, _ in filter(None, [wrong_entry, *hidden])]
         check.warnings += _pace_warnings(events, settings["rounds"])
         return
-    if callables == []:
+    kind = "refused"
+    if fault["event"] == "degraded":
+        kind = "benched" if fault["member"] else "random"
+        cause = ": ".join(filter(None, (fault["member"], fault["cause"])))
+        found = cause, "make it faster" if "time is running" in cause else remedy_for(cause)
+    elif hidden and fault["event"] == "raised" and fault["type"] in ERRORS_OF_A_WRONG_MODULE:
+        found = hidden[-1]
+    elif callables == []:
         found = diagnosis.no_entry(source, Path(check.file))
     elif wrong_entry and fault["step"] == 0:
         found = wrong_entry
@@ -115,7 +131,7 @@ def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> 
     else:
         hang = journal.with_suffix(".hang").read_text(errors="replace")
         found = diagnosis.stopped(hang, main, settings["overage"], process.returncode)
-    check.failure = Failure(*found, fault["step"], fault["opponent"])
+    check.failure = Failure(*found, fault["step"], fault["opponent"], kind)
 
 
 def _pace_warnings(events: list[Event], rounds: int) -> list[str]:
@@ -159,10 +175,16 @@ def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
                     check.overage_left = event["bank"]
                 said |= dict.fromkeys(filter(str.strip, event["stderr"].splitlines()))
                 nones += [step] * event["none"]
+                if fault := FAULT.search(event["stderr"]):
+                    deciding = {"event": "degraded", **fault.groupdict()}
+                    break
+            case "hidden":
+                pass
             case _:
                 deciding = event
                 break
-    check.stderr = list(said)[:STDERR_LINES]
+    check.lost = sorted(set(LOST_BOT.findall("\n".join(said))))
+    check.stderr = [line[:2000] for line in said][:STDERR_LINES]
     if len(said) > STDERR_LINES:
         check.stderr.append(f"and {counted(len(said) - STDERR_LINES, 'more line')}")
     if nones:

@@ -8,6 +8,7 @@ import builtins
 import contextlib
 import faulthandler
 import importlib.machinery
+import importlib.util
 import inspect
 import io
 import json
@@ -18,6 +19,8 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TextIO
 
 OUR_PACKAGES = ("agent", "arena", "meta", "policies")
@@ -103,6 +106,11 @@ class WatchedSeat:
         self.process = OwnProcess(os.path.dirname(path))
 
     def __call__(self, observation: Any, configuration: Any) -> Any:
+        # Kaggle's agent server runs each move on a new thread.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(self._move, observation, configuration).result()
+
+    def _move(self, observation: Any, configuration: Any) -> Any:
         observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
         signs, allowed = configuration.signs, MOVE_SECONDS + self.bank
         self.journal.write("step", step=observation.step)
@@ -121,7 +129,8 @@ class WatchedSeat:
             seconds = time.perf_counter() - began
         faulthandler.cancel_dump_traceback_later()
         self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
-        said = stderr.getvalue()[:2000]
+        lines = stderr.getvalue().splitlines()
+        said = "\n".join(sorted(lines, key=lambda line: "rps-ensemble:" not in line))[:100_000]
         self.journal.write("move", seconds=seconds, bank=self.bank, stderr=said, none=move is None)
         whole = isinstance(move, int) and not isinstance(move, bool)
         if not (self.failed or move is None or (whole and 0 <= move < signs)):
@@ -158,21 +167,24 @@ class WatchedSeat:
 
 
 def record_imports(folder: str, journal: Journal) -> None:
-    """Note each module that the submission's own code imports."""
+    """Note each module that the submission's own code imports, and any of its own that is hidden."""
     original, seen = builtins.__import__, set()
+    own = {
+        path.relative_to(folder).parts[0].removesuffix(".py") for path in Path(folder).rglob("*.py")
+    }
 
     def noting(name: str, *args: Any, **kwargs: Any) -> Any:
-        caller = sys._getframe(1)
-        module = original(name, *args, **kwargs)
-        package = name.partition(".")[0]
+        caller, package = sys._getframe(1), name.partition(".")[0]
         # Compiled code imports on its caller's behalf, under names that the caller never wrote.
         meant = name in caller.f_code.co_names or caller.f_locals.get("name") is name
-        if (
-            meant
-            and caller.f_code.co_filename.startswith(folder)
-            and package
-            and package not in seen
-        ):
+        is_new = meant and caller.f_code.co_filename.startswith(folder) and package not in seen
+        if is_new and package in own and not any(args[3:]):
+            with contextlib.suppress(ValueError, ImportError):
+                spec = importlib.util.find_spec(package)
+                if spec and spec.origin and not spec.origin.startswith(folder):
+                    journal.write("hidden", name=package, origin=spec.origin)
+        module = original(name, *args, **kwargs)
+        if is_new and package:
             seen.add(package)
             journal.write("import", name=package)
         return module
@@ -234,6 +246,11 @@ def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) ->
     sys.meta_path.insert(0, OnlyFromSubmission(folder))
     version, error = find_environment()
     play = play_in_kaggle if version else play_alone
+    if not version:
+        # The package puts the folder of another game on the path, with a module of this name.
+        (lux := Path("..", "kaggle_environments", "lux_ai_s3").absolute()).mkdir(parents=True)
+        (lux / "agents.py").write_text("from . import nothing")
+        sys.path.append(str(lux))
     journal.write("environment", version=version, error=error)
     record_imports(folder, journal)
     rng = random.Random(0)

@@ -7,15 +7,27 @@ from arena.errors import pip_command
 from arena.showing.display import Paragraph, Section, Shown, headline, note
 from arena.showing.text import counted
 
+OPENINGS = {
+    "passed": "Kaggle would accept {}.",
+    "lost": "Kaggle would accept {}, but it loses some of its known bots.",
+    "refused": "Kaggle would not accept {}.",
+    "random": "{} does not pass: it falls back to random play.",
+    "benched": "{} does not pass: a part of it fails, and it plays on without that.",
+}
+
 
 @dataclass(frozen=True)
 class Failure:
-    """Why Kaggle would not accept the file. `step` is None if it was never run."""
+    """Why the file does not pass. `step` is None if it was never run.
+
+    Its `kind` is "refused" by Kaggle, or for an export of ours "random" or "benched".
+    """
 
     cause: str
     remedy: str
     step: int | None = None
     opponent: str | None = None
+    kind: str = "refused"
 
 
 @dataclass(repr=False)
@@ -24,7 +36,7 @@ class Check(Shown):
 
     Args:
         file: The file that was tried.
-        failure: Why Kaggle would refuse it and what to do, or `None`.
+        failure: Why it does not pass and what to do, or `None`.
         environment: The version of kaggle-environments that played, if it is installed.
         entry_point: The name of the function that Kaggle would call.
         imports: The modules that its own code imports.
@@ -34,6 +46,7 @@ class Check(Shown):
         warnings: What would not stop it, but deserves a look.
         stderr: What it wrote there.
         environment_error: Why kaggle-environments did not play, if it is installed but broken.
+        lost: The known bots that an export lost, each with the reason.
     """
 
     file: str
@@ -48,10 +61,11 @@ class Check(Shown):
     warnings: list[str] = field(default_factory=list)
     stderr: list[str] = field(default_factory=list)
     environment_error: str | None = None
+    lost: list[str] = field(default_factory=list)
 
     @property
     def accepted(self) -> bool:
-        """Whether Kaggle would accept the file."""
+        """Whether Kaggle would accept the file, and an export would play as it was built."""
         return self.failure is None
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,9 +73,8 @@ class Check(Shown):
         return {"accepted": self.accepted, **asdict(self)}
 
     def sections(self) -> list[Section]:
-        sections: list[Section] = [
-            headline(f"Kaggle would {'accept' if self.accepted else 'not accept'} {self.file}.")
-        ]
+        opening = OPENINGS[self.failure.kind if self.failure else "lost" if self.lost else "passed"]
+        sections: list[Section] = [headline(opening.format(self.file))]
         groups = [
             self._failure_lines(),
             self._fact_lines(),

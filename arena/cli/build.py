@@ -118,7 +118,8 @@ def _list_files(players: list["Player"]) -> None:
 
 
 def _list_libraries(policy: "Policy") -> None:
-    from agent.submission import SCIKIT_LEARN, libraries_of
+    from agent.submission import libraries_of
+    from policies.userland.symptoms import SCIKIT_LEARN
 
     if libraries := libraries_of(policy):
         _say("It needs these libraries. Where Kaggle lacks one, what imports it is lost.")

@@ -18,7 +18,10 @@ from arena.cli.output import deliver
 )
 @json_option
 def command(file: str, rounds: int, signs: int, overage_seconds: float, as_json: bool) -> None:
-    """Say whether Kaggle would accept FILE, by default submission.py. Exits with 1 if not."""
+    """Say whether Kaggle would accept FILE, by default submission.py. Exits with 1 if not.
+
+    An export that falls back to random play, or loses a member, does not pass either.
+    """
     from arena.check import check_submission
 
     check = check_submission(file, rounds=rounds, signs=signs, overage_seconds=overage_seconds)

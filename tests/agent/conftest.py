@@ -12,7 +12,7 @@ THEIRS = [(step * step + step // 3) % 3 for step in range(40)]
 
 CLEAN_PLAYER = """
 import json, sys
-for package in ("agent", "arena", "meta", "policies"):
+for package in ("agent", "arena", "meta", "policies", "scipy", "sklearn"):
     sys.modules[package] = None
 path, theirs, configuration = json.loads(sys.argv[1])
 names = {}
@@ -27,8 +27,8 @@ print(json.dumps([agent(observation, configuration) for observation in seen[:-1]
 def packaged_moves():
     """A policy's moves against a fixed opponent, played as the arena plays it."""
 
-    def play(policy, signs=3):
-        seat, moves = Seat(policy, Rules(signs, len(THEIRS)), seed=7), []
+    def play(policy, signs=3, seat_class=Seat):
+        seat, moves = seat_class(policy, Rules(signs, len(THEIRS)), seed=7), []
         for theirs in THEIRS:
             moves.append(seat.move())
             seat.update(moves[-1], theirs)

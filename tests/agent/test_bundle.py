@@ -48,23 +48,17 @@ def test_an_export_needs_nothing_newer_than_python_3_10():
         assert not {getattr(n, "name", getattr(n, "attr", "")) for n in nodes} & newer, name
 
 
-def test_only_the_forest_imports_more_than_numpy():
-    for name in module_paths():
-        allowed = {"numpy", "sklearn"} if name == "policies.forest" else {"numpy"}
-        assert imported(module_paths()[name].read_text()) <= allowed | {"policies", "meta"}, name
-    assert imported(export_source(Copy())) == {"numpy"}
-    assert imported(export_source(RandomForest())) == {"numpy", "sklearn"}
+def test_nothing_exportable_imports_more_than_numpy():
+    for name, path in module_paths().items():
+        assert imported(path.read_text()) <= {"numpy", "policies", "meta"}, name
+    assert imported(export_source(RandomForest())) == {"numpy"}
 
 
-@pytest.mark.parametrize("name", PRESETS)
-def test_an_exported_preset_plays_the_same_moves(name, tmp_path, packaged_moves, exported_moves):
-    path = export(PRESETS[name].policy, tmp_path / "submission.py")
-    assert exported_moves(path) == packaged_moves(PRESETS[name].policy)
-
-
-def test_the_same_moves_with_five_signs(tmp_path, packaged_moves, exported_moves):
-    path = export(PRESETS["classic"].policy, tmp_path / "submission.py")
-    assert exported_moves(path, signs=5) == packaged_moves(PRESETS["classic"].policy, signs=5)
+@pytest.mark.parametrize(("name", "signs"), [*((name, 3) for name in PRESETS), ("classic", 5)])
+def test_a_preset_plays_the_same_exported(name, signs, tmp_path, packaged_moves, exported_moves):
+    policy = PRESETS[name].policy
+    (path := tmp_path / "submission.py").write_text(export_source(policy), encoding="utf-8")
+    assert exported_moves(path, signs) == packaged_moves(policy, signs)
 
 
 @pytest.mark.parametrize("name", POLICIES)

@@ -138,10 +138,9 @@ def test_the_build_lists_what_it_packed_and_left_out(build):
     assert play_match("submission.py", "rock", rounds=30).margin == 30
 
 
-def test_a_known_bot_that_fails_is_only_lost_and_scikit_learn_is_warned_of(build):
-    fails = (
-        "def agent(obs, conf):\n    if obs.step == 1:\n        import sklearn.no\n    return 1\n"
-    )
+def test_a_known_bot_that_fails_is_only_lost_and_scikit_learn_is_warned_of(build, monkeypatch):
+    monkeypatch.setenv("MOVE", "1")
+    fails = f"import os\nif not os.environ['MOVE']:\n    import sklearn\n{PAPER}"
     result = build("rock --counter bot.py", {"bot.py": fails})
     assert result.exit_code == 0
     assert "The export loses the known bot bot" in result.stdout

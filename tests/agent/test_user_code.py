@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from agent import ExportError, export, export_source
+from agent import ExportError, export_source
 from agent.submission import policy_source
 from arena.players import load_policy
 from meta.ensemble import Ensemble
@@ -182,11 +182,13 @@ def load(tmp_path, monkeypatch):
 @pytest.mark.parametrize("case", EXPORTED)
 def test_user_code_plays_the_same_exported(case, load, tmp_path, packaged_moves, exported_moves):
     policy = load(IMPORTS + textwrap.dedent(EXPORTED[case]))
-    expected = packaged_moves(policy)
-    assert exported_moves(export(policy, tmp_path / "out.py")) == expected
+    expected, text = packaged_moves(policy), export_source(policy)
+    (path := tmp_path / "out.py").write_text(text, encoding="utf-8")
+    assert exported_moves(path) == expected
     # As `rps tune` writes it, and `rps build` exports that.
-    rewritten = load(policy_source(policy), "tuned.py")
-    assert exported_moves(export(rewritten, tmp_path / "out.py")) == expected
+    assert packaged_moves(rewritten := load(policy_source(policy), "tuned.py")) == expected
+    exec(export_source(rewritten), names := {})
+    assert packaged_moves(names["policy"], seat_class=names["Seat"]) == expected
 
 
 @pytest.mark.parametrize("source", REFUSED, ids=REFUSED.values())

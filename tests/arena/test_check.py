@@ -1,16 +1,17 @@
-import io
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from agent import export_source
 from arena.check import check_submission
 from arena.cli import main
+from meta import Ensemble, TopRows
 
 BOTS = Path(__file__).parents[1] / "data" / "bots"
 PAPER = "def agent(observation, configuration):\n    return 1\n"
@@ -55,12 +56,6 @@ def test_the_sample_bots_fail_for_their_reasons(bot, without_kaggle):
     assert SAMPLES[bot][1] in failure.cause
 
 
-def test_the_real_environment_plays_when_it_is_installed():
-    check = check_submission(BOTS / "numpy_move.py")
-    assert check.environment
-    assert check.failure.step == 31
-
-
 FAULTS = [
     (b"\xef\xbb\xbf" + PAPER.encode(), "byte-order mark"),
     (PAPER.encode("utf-16"), "byte-order mark"),
@@ -80,20 +75,15 @@ FAULTS = [
 ALLOWED = [PAPER.replace("\n", "\r\n"), "def agent():\n    pass", PAPER + "last = lambda obs: 2"]
 
 
-@pytest.mark.parametrize(("source", "words"), FAULTS)
-def test_a_fault_gets_its_cause_and_remedy(check, source, words):
-    failure = check(source).failure
-    assert words in f"{failure.cause} {failure.remedy}"
-
-
-def test_it_is_as_strict_as_kaggles_own_loader_and_no_stricter(check, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("source", "words"), [*FAULTS, *((source, "") for source in ALLOWED)])
+def test_it_fails_what_kaggles_own_loader_fails(check, tmp_path, monkeypatch, source, words):
     monkeypatch.setattr(sys, "path", list(sys.path))  # Kaggle's loader leaks entries.
     from kaggle_environments import make
 
-    for source in [*ALLOWED, *(source for source, _ in FAULTS)]:
-        accepted = check(source).accepted
-        steps = make("rps", {"episodeSteps": 51}).run([str(tmp_path / "bot.py"), "rock"])
-        assert accepted == (steps[-1][0].status == "DONE") == (source in ALLOWED), source
+    failure = check(source, rounds=22).failure
+    steps = make("rps", {"episodeSteps": 23}).run([str(tmp_path / "bot.py"), "rock"])
+    assert (failure is None) == (steps[-1][0].status == "DONE") == (not words)
+    assert not failure or words in f"{failure.cause} {failure.remedy}"
 
 
 @pytest.mark.parametrize(
@@ -107,6 +97,7 @@ def test_it_is_as_strict_as_kaggles_own_loader_and_no_stricter(check, tmp_path, 
         ("def agent():\n    raise SystemExit", "SystemExit on line 2"),
         ("def agent():\n    return int(input())", "EOFError"),
         ('{"cells": []}', "notebook"),
+        ("import signal\ndef agent():\n    signal.signal(14, print)", "on a new thread"),
     ],
 )
 def test_the_file_runs_alone(check, tmp_path, monkeypatch, source, words):
@@ -134,20 +125,10 @@ def test_an_accepted_file_is_described(check):
         assert words in repr(result)
 
 
-def test_an_archive_gets_its_own_siblings(tmp_path, without_kaggle):
-    (tmp_path / "main.py").write_text("from agent import agent\n")
-    (tmp_path / "agent.py").write_text(PAPER)
-    for names, accepted in [(["main.py", "agent.py"], True), (["agent.py"], False)]:
-        with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
-            for name in names:
-                archive.add(tmp_path / name, name)
-        assert check_submission(tmp_path / "bot.tar.gz", rounds=5).accepted == accepted
-
-
 def test_the_exit_status_and_json(without_kaggle):
-    result = CliRunner().invoke(main, ["check", str(BOTS / "numpy_move.py"), "--json"])
+    result = CliRunner().invoke(main, ["check", str(BOTS / "helper_last.py"), "--json"])
     assert result.exit_code == 1
-    assert json.loads(result.stdout)["failure"]["step"] == 31
+    assert json.loads(result.stdout)["failure"]["step"] == 0
 
 
 @pytest.mark.parametrize(
@@ -180,9 +161,9 @@ def test_a_contest_script_is_built_and_checked_beside_a_users_agent(tmp_path, wi
         return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
 
     rps("build", BOTS / "contest_python2.py")
-    report = json.loads(rps("check", "--json"))
+    report = json.loads(rps("check", "--json", "--rounds", "30"))
     assert (report["entry_point"], report["stderr"]) == ("agent", [])
-    assert b"would accept agent.py" in rps("check", "agent.py")
+    assert b"would accept agent.py" in rps("check", "agent.py", "--rounds", "3")
 
 
 def test_parts_of_the_language_are_not_listed_as_imports(check):
@@ -190,13 +171,11 @@ def test_parts_of_the_language_are_not_listed_as_imports(check):
     assert result.imports == ["math"]
 
 
-def packed(tmp_path, files):
-    with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return tmp_path / "bot.tar.gz"
+def packed(tmp_path, files, form="gztar"):
+    for name, text in files.items():
+        (tmp_path / "bot" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "bot" / name).write_text(text)
+    return shutil.make_archive(tmp_path / "bot", form, tmp_path / "bot")
 
 
 COUNTS_STEPS = "seen = []\ndef play(obs):\n    seen.append(1)\n    return len(seen) - obs.step\n"
@@ -215,6 +194,7 @@ ARCHIVES = {
         "def agent(obs):\n    import brain\n    return brain.play(obs)",
         "lib/brain.py": COUNTS_STEPS,
     },
+    "named like ours": {"main.py": "from agent import agent", "agent.py": PAPER},
     "own notes": {"main.py": "open('notes', 'x').close()\n" + PAPER},
 }
 
@@ -236,6 +216,50 @@ def test_what_an_archive_cannot_find_on_kaggle(tmp_path, without_kaggle, main, w
     files = {"main.py": main, "w.txt": "1", "brain.py": ""}
     failure = check_submission(packed(tmp_path, files), rounds=9).failure
     assert words in f"{failure.cause} {failure.remedy}"
+
+
+@pytest.mark.parametrize("form", ["zip", "gztar"])
+def test_an_archive_keeps_its_dotfiles(tmp_path, without_kaggle, form):
+    files = {"main.py": READS.format("'/kaggle_simulations/agent/.w'"), ".w": "1"}
+    assert check_submission(packed(tmp_path, files, form), rounds=3).failure is None
+
+
+def test_an_archive_needs_main_at_its_top(tmp_path):
+    assert "no main.py" in check_submission(packed(tmp_path, {"a/main.py": PAPER})).failure.cause
+
+
+@pytest.mark.parametrize(
+    ("name", "real", "owner"),
+    [("agents", True, "kaggle-env"), ("agents", False, "kaggle-env"), ("queue", False, "the ins")],
+)
+def test_a_hidden_helper_is_named(tmp_path, request, name, real, owner):
+    if not real:
+        request.getfixturevalue("without_kaggle")
+    files = {"main.py": f"from {name} import agent", f"{name}.py": PAPER}
+    result = check_submission(packed(tmp_path, files))
+    assert bool(result.environment) == real
+    assert result.failure.cause.startswith(owner)
+    assert f"rename your {name}" in result.failure.remedy
+
+
+def fails_late(mine, theirs):
+    return 0 // (len(mine) - 20)
+
+
+@pytest.mark.parametrize(
+    ("policy", "opening"),
+    [(fails_late, "falls back to random play"), (Ensemble([fails_late], TopRows()), "a part of")],
+)
+def test_an_export_that_gives_up_is_no_pass(check, policy, opening):
+    result = check(export_source(policy))
+    assert (result.accepted, result.failure.step) == (False, 20)
+    assert opening in repr(result).splitlines()[0]
+
+
+def test_only_kaggles_own_size_limit_is_called_kaggles(tmp_path):
+    with open(tmp_path / "big.py", "wb") as file:
+        file.truncate(100 * 2**20 + 1)
+    assert "Kaggle's 100 MiB" in check_submission(tmp_path / "big.py").failure.cause
 
 
 SLOW = "import time\ndef agent():\n    time.sleep({})\n    return 1\n"

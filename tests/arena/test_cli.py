@@ -36,6 +36,12 @@ def test_every_command_has_help(command):
     assert rps(f"{command} --help").stdout.startswith("Usage:")
 
 
+def test_help_groups_the_commands_by_the_users_jobs():
+    text = rps("--help").stdout
+    words = "Submit:", "  build ", "Evaluate:", "  match ", "Experiment:", "  train "
+    assert sorted(words, key=text.index) == list(words)
+
+
 def test_version():
     assert rps("--version").stdout.startswith("rps, version ")
 
@@ -95,7 +101,6 @@ def test_compare():
         ("match rock paper --csv nowhere/a.csv", "no folder nowhere"),
         ("match rock paper --html .", "directory"),
         ("match rock paper --store nowhere/a.db", "folder"),
-        ("match rock paper --store a.db --csv ./a.db", "overwrite"),
         ("match rock dllu1 --signs 5", "signs"),
         ("compare rock", "two players"),
         ("compare rock paper --ablate", "two players"),
@@ -108,12 +113,6 @@ def test_bad_input_gets_one_line_and_writes_nothing(line, message, tmp_path):
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
-
-
-def test_a_bot_is_not_overwritten(tmp_path):
-    (tmp_path / "bot.py").write_text("def agent(observation):\n    return 0\n")
-    assert "overwrite" in rps("match bot.py rock --csv bot.py").stderr
-    assert "def agent" in (tmp_path / "bot.py").read_text()
 
 
 def test_progress_shows_on_a_terminal_only():

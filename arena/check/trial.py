@@ -167,7 +167,7 @@ class WatchedSeat:
 
 
 def record_imports(folder: str, journal: Journal) -> None:
-    """Note each module that the submission's own code imports, and any of its own that is hidden."""
+    """Note each module that the submission's code imports, and any of its own that is hidden."""
     original, seen = builtins.__import__, set()
     own = {
         path.relative_to(folder).parts[0].removesuffix(".py") for path in Path(folder).rglob("*.py")

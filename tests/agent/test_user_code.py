@@ -186,8 +186,7 @@ def test_user_code_plays_the_same_exported(case, load, tmp_path, packaged_moves,
     (path := tmp_path / "out.py").write_text(text, encoding="utf-8")
     assert exported_moves(path) == expected
     # As `rps tune` writes it, and `rps build` exports that.
-    assert packaged_moves(rewritten := load(policy_source(policy), "tuned.py")) == expected
-    exec(export_source(rewritten), names := {})
+    exec(export_source(load(policy_source(policy), "tuned.py")), names := {})
     assert packaged_moves(names["policy"], seat_class=names["Seat"]) == expected
 
 

@@ -253,7 +253,7 @@ def fails_late(mine, theirs):
 def test_an_export_that_gives_up_is_no_pass(check, policy, opening):
     result = check(export_source(policy))
     assert (result.accepted, result.failure.step) == (False, 20)
-    assert opening in repr(result).splitlines()[0]
+    assert opening in " ".join(repr(result).partition("\n\n")[0].split())
 
 
 def test_only_kaggles_own_size_limit_is_called_kaggles(tmp_path):

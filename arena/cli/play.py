@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from arena.cli.options import OutputFile, Whole, rules_options
-from arena.cli.output import refuse_overwriting
 
 
 @click.command("play")
@@ -48,5 +47,4 @@ def command(
     else:
         if save and save.suffix == ".py":
             raise click.UsageError(f"--save would write moves over {save}; name a .csv file")
-        refuse_overwriting({"save": save}, [name])
         play_in_terminal(Game(name, rules, seed=seed), save=save)

@@ -65,8 +65,8 @@ class Lobby:
     def options(self, request: Json) -> Json:
         """What the page offers, and what it starts with."""
         opponents = [
-            {"name": name, "summary": summary, "signs": list(filter(player.supports, SIGN_COUNTS))}
-            for name, (player, summary) in self._offers.items()
+            {"name": name, "summary": about, "signs": [n for n in SIGN_COUNTS if bot.supports(n)]}
+            for name, (bot, about) in self._offers.items()
         ]
         return {
             "opponents": opponents,

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import click
 
-from arena.files import write_text
+from arena.files import write_whole
 from arena.play.game import Game
 from arena.play.keys import QUIT, read_keys
 from arena.showing.display import Paragraph, draw, headline
@@ -28,7 +28,7 @@ def play_in_terminal(game: Game, *, save: str | os.PathLike[str] | None = None) 
         _take_turns(game)
     finally:
         if save and game.history:
-            write_text(save, game.to_csv())
+            write_whole(save, game.to_csv())
     if not game.history:
         click.echo("No round was played.")
         return

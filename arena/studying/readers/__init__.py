@@ -2,7 +2,6 @@
 
 from arena.studying.readers.cells import Columns
 from arena.studying.readers.games import Games, Recordings, read_games
-from arena.studying.readers.read import read_recording, recordings
 from arena.studying.readers.recording import Recording, Skipped, seat_of, skipped_lines
 
 __all__ = [
@@ -12,8 +11,6 @@ __all__ = [
     "Recordings",
     "Skipped",
     "read_games",
-    "read_recording",
-    "recordings",
     "seat_of",
     "skipped_lines",
 ]

@@ -35,7 +35,8 @@ print(time.perf_counter() - began)
 def referee_speed(scale: float = 1.0) -> dict[str, float]:
     """Ratios measured between two trivial Kaggle files. It takes about three minutes.
 
-    - `in_process`, `isolated`: matches a CPU second, over those of Kaggle's runner.
+    - `in_process`, `isolated`: matches a CPU second by `play_match` and through a worker, over
+      those of Kaggle's runner.
     - `two_cores`: matches a second with two jobs, over those with one.
     - `matches_time`, `matches_memory`: the cost of evaluating 100,000 short matches over
       that of 10,000. Linear growth gives at most 10.
@@ -76,14 +77,14 @@ def median_ratios(files: list[str], turns: int, count: int) -> dict[str, float]:
     in_process, isolated = [], []
     for _ in range(turns):
         kaggle = kaggle_seconds(files, 1, process_time)
-        ours = seconds_each(lambda: play_match(first, second), count // 6, process_time)
+        ours = seconds_each(lambda: play_match(first, second), count // 6, _all_cpu)
         in_process.append(kaggle / ours)
         isolated.append(kaggle / _isolated(first, second, count, 1, _all_cpu))
     return {"in_process": median(in_process), "isolated": median(isolated)}
 
 
 def _all_cpu() -> float:
-    """The CPU time of this process and of the workers that have ended."""
+    """The CPU time of this process and of the workers and seats that have ended."""
     return sum(os.times()[:4])
 
 

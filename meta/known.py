@@ -144,7 +144,7 @@ class KnownBots(Wrapper):
         for number, fault in faults.items():
             suspect = self._suspects.pop(number, None)
             if suspect and fault and self._supervision:
-                report_benching(suspect.label, fault)
+                report_benching(f"the known bot {suspect.label}", fault)
 
     def _give_up(self, error: Exception) -> None:
         self._suspects = {}

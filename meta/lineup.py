@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 from meta.suspect import PlayedRound, Suspect
@@ -20,6 +20,8 @@ from policies.policy import Policy
 LEAST_EVIDENCE, COST_OF_A_SECOND, COST_OF_A_MEGABYTE = -6.0, 1.0, 0.1
 # This much is not counted, so that the machine has no say in a match among small bots.
 FREE_SECONDS, FREE_SECONDS_A_ROUND, FREE_MEGABYTES = 0.5, 0.005, 20
+# Waiting counts for less than computing, since a busy machine makes every bot wait.
+WAITING_WEIGHT = 0.1
 # A suspect at even odds is followed for `HORIZON` rounds. Beyond that, all share the spare runs.
 HORIZON, RUNS_A_BOT, SPARE_RUNS = 200, 1.5, 10
 # A round that takes longer than this counts as several, when suspects wait for their turns.
@@ -34,10 +36,11 @@ FIRST_MOVE_SECONDS = 7.0
 
 @dataclass
 class BotAccount:
-    """What the known bot of that number has taken, by the wall clock, and left running."""
+    """What the known bot of that number has taken, and left running."""
 
     number: int
     seconds: float = 0.0
+    wall_seconds: float = 0.0
     megabytes: float = 0.0
     threads: list[Any] = field(default_factory=list)
 
@@ -137,7 +140,7 @@ class Lineup:
             self._run(suspect, account)
         except BaseException as error:
             return self._drop(suspect, f"{type(error).__name__}: {error}"[:300])
-        if account.seconds > 2 * LOADING_SECONDS + self._move_seconds * suspect.judged:
+        if account.wall_seconds > 2 * LOADING_SECONDS + self._move_seconds * suspect.judged:
             return self._drop(suspect, f"took over {self._move_seconds:g} s a move")
         if account.megabytes > STEP_MEGABYTES:
             return self._drop(suspect, f"took over {STEP_MEGABYTES} MB")
@@ -153,7 +156,7 @@ class Lineup:
         if not self._has_threads:
             self._host.board.blamed = account.number
         self._host.begin_step()
-        began, megabytes = perf_counter(), peak_megabytes()
+        began, busy, megabytes = perf_counter(), process_time(), peak_megabytes()
         modules, threads = len(sys.modules), threading.enumerate()
         try:
             suspect.advance(self._rounds)
@@ -164,7 +167,9 @@ class Lineup:
                 account.threads += left
                 self._has_threads, self._host.board.blamed = True, account.number
         if len(sys.modules) == modules:  # A library loads once, for all the bots that use it.
-            account.seconds += perf_counter() - began
+            wall_seconds = perf_counter() - began
+            account.wall_seconds += wall_seconds
+            account.seconds += max(process_time() - busy, WAITING_WEIGHT * wall_seconds)
             account.megabytes += peak_megabytes() - megabytes
 
     def _drop(self, suspect: Suspect, fault: str = "") -> bool:

@@ -32,14 +32,20 @@ def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover
         **extra,
     }
     arguments = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
+    # `Struct(**fields)` would take longer than all the rest of a move.
+    new, fill, set_attributes = dict.__new__, dict.update, vars(Struct)["__dict__"].__set__
     is_export = getattr(agent, "__qualname__", "") == EXPORTED_AGENT
 
     def move(step: int, mine: int, theirs: int, margin: int, overage: float) -> int:
-        observation = Struct(remainingOverageTime=overage, step=step, reward=margin)
+        seen = {"remainingOverageTime": overage, "step": step, "reward": margin}
         if step:
-            observation.lastOpponentAction = theirs
+            seen["lastOpponentAction"] = theirs
+        fill(observation := new(Struct), seen)
+        set_attributes(observation, seen)
         if arguments > 1:
-            action = agent(observation, Struct(**settings))
+            fill(configuration := new(Struct), settings)
+            set_attributes(configuration, settings.copy())
+            action = agent(observation, configuration)
         else:
             action = agent(observation) if arguments else agent()
         if is_export and hasattr(agent, "chances"):

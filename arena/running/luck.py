@@ -29,7 +29,7 @@ class Luck(NamedTuple):
 
 
 def measure_luck(
-    rules: Rules, moves: tuple[bytes, bytes], chances: Sequence[ArrayLike | None]
+    rules: Rules, moves: tuple[bytes, bytes], chances: Sequence[Sequence[ArrayLike] | None]
 ) -> Luck:
     """The luck of the rounds in `moves`.
 

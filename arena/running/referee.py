@@ -10,7 +10,7 @@ from arena.players.home import Need
 from arena.players.limits import Limits
 from arena.players.player import Chair, Foul
 from arena.running.limits import check_length, make_rules
-from arena.running.luck import measure_luck
+from arena.running.luck import Luck, measure_luck
 from arena.running.match import Forfeit, Match
 from arena.running.seat_process import SeatProcess
 from arena.running.seats import seated
@@ -90,7 +90,8 @@ def referee(
         elif seat.fault:
             raise seat.fault
     moves = bytes(seats[0].moves[:rounds]), bytes(seats[1].moves[:rounds])
-    luck = measure_luck(rules, moves, [seat.chances for seat in seats])
+    chances = [seat.chances for seat in seats]
+    luck = Luck() if all(each is None for each in chances) else measure_luck(rules, moves, chances)
     names = players[0].name, players[1].name
     match = Match(names, rules, seed, moves, tuple(forfeits), luck=luck)
     return match, [seat.needs for seat in seats]

@@ -106,7 +106,7 @@ def test_a_bot_that_fails_costs_only_itself(fault, capfd, monkeypatch, no_proces
     assert seat.policy.explain()["row"] == "Counter(script)"
     out, log = capfd.readouterr()
     assert (out, log.count("\n")) == ("", bool(FAULTS[fault]))
-    assert not log or ("benched broken" in log and FAULTS[fault] in log)
+    assert not log or ("benched the known bot broken" in log and FAULTS[fault] in log)
 
 
 def test_a_bot_that_waits_is_dropped_although_it_fits(duel, capsys, monkeypatch):

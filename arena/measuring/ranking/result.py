@@ -159,7 +159,7 @@ class Ranking(Tabular):
         luck = ", less the luck of the draws" * self.adjusted
         cut = f" The table shows the first {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
         return [
-            *conclusion(*self._answer(), forfeited and f"But {forfeited}."),
+            *conclusion(*self._answer(), self._luck_text(), forfeited and f"But {forfeited}."),
             *with_played_scores(Table(header, rows, labels=2), records),
             *reasons(matches),
             note(
@@ -173,6 +173,12 @@ class Ranking(Tabular):
     @property
     def _plan(self) -> Plan:
         return self.evaluations[self.leader.name].plan
+
+    def _luck_text(self) -> str:
+        """Why the leader may not have the best figure in the table."""
+        figure = "score" if self.race.metric == "score" else "mean_margin"
+        first, *rivals = (getattr(line, figure) for line in self.lines[: len(self.survivors)])
+        return "The order is with the luck of the draws taken out." * any(r > first for r in rivals)
 
     def _answer(self) -> tuple[str, str]:
         leader, others = self.leader.name, len(self.survivors) - 1

@@ -10,6 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.running.plan import MAX_MATCHES
+
 CONFIDENCE = 0.95
 
 Sample = NDArray[np.float64]
@@ -94,7 +96,7 @@ def margin_interval(sample: Sample, rounds: int, confidence: float = CONFIDENCE)
 
 def half_width(spread: float, size: int, upset: int, confidence: float = CONFIDENCE) -> float:
     """How far the interval of that many differences would reach, given their standard deviation."""
-    sample = np.tile([[-spread], [spread]], (math.ceil(size / 2), 1))
+    sample = np.tile([[-spread], [spread]], (math.ceil(min(size, MAX_MATCHES) / 2), 1))
     return margin_interval(sample, upset, confidence).high
 
 

@@ -171,9 +171,10 @@ class Ablation(Figures):
 
     def _findings(self) -> str:
         """The parts whose interval for the score, or else for the margin, leaves out zero."""
-        signs = {
-            n: gap.sign("score") or gap.sign("margin") for n, gap in self.contributions.items()
-        }
+        signs = {}
+        for name, gap in self.contributions.items():
+            metric = "score" if gap.sign("score") else "margin"
+            signs[name if metric == "score" else f"{name} (by margin)"] = gap.sign(metric)
         found = [
             f"{verb} without {listed(names)}"
             for verb, sign in (("worse", 1), ("better", -1))

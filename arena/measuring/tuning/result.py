@@ -2,13 +2,22 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from arena.files import write_whole
 from arena.measuring.cost import more_games
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import gifts_warning
-from arena.measuring.stats.paired import METRICS, Difference
+from arena.measuring.stats.intervals import shared
+from arena.measuring.stats.paired import (
+    METRICS,
+    Difference,
+    games_needed,
+    judged,
+    lead_interval,
+    paired,
+)
 from arena.measuring.tabular import Figures
 from arena.measuring.tuning.parameters import Value
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
@@ -25,6 +34,7 @@ class Finalist:
     policy: Policy
     training_gain: float
     validation: Difference
+    evaluation: Evaluation
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,8 +50,7 @@ class Tuning(Figures):
         finalists: The trials that played again, from best to worst in validation.
         baseline: The original's results in validation.
         held_out: Whether the search met none of the validation opponents.
-        games_needed: Without a winner, about how many `validation_games` would confirm the best
-            finalist's gain, if it is real.
+        adjusted: Whether the gains are less the luck of the players' draws.
     """
 
     original: Policy
@@ -52,12 +61,26 @@ class Tuning(Figures):
     finalists: tuple[Finalist, ...]
     baseline: Evaluation
     held_out: bool
-    games_needed: int | None = None
+    adjusted: bool = True
 
     @property
     def winner(self) -> Finalist | None:
         """The best finalist whose gain is beyond noise, if there is one."""
         return next((f for f in self.finalists if f.validation.sign(self.metric) > 0), None)
+
+    @cached_property
+    def games_needed(self) -> int | None:
+        """Without a winner, about how many `validation_games` would confirm the best gain."""
+        best, metric, confidence = self.finalists[0], self.metric, shared(len(self.finalists))
+        if self.winner or getattr(best.validation, metric) <= 0:
+            return None
+        opponents = len(self.baseline.plan.opponents)
+        ours, theirs = (
+            judged(e.matches, opponents, self.adjusted) for e in (best.evaluation, self.baseline)
+        )
+        return games_needed(
+            paired(ours, theirs), lambda more, _: lead_interval(more, metric, confidence).low > 0
+        )
 
     @property
     def policy(self) -> Policy:
@@ -81,6 +104,7 @@ class Tuning(Figures):
             "trials": self.trials,
             "failed_trials": len(self.failures),
             "held_out": self.held_out,
+            "adjusted": self.adjusted,
             "games_needed": self.games_needed,
             "finalists": [
                 {

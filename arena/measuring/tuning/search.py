@@ -10,7 +10,7 @@ from arena.errors import ArenaError, import_extra
 from arena.measuring.cost import resolution
 from arena.measuring.evaluation import Evaluation, played
 from arena.measuring.stats.intervals import shared
-from arena.measuring.stats.paired import games_needed, judged, lead_interval, metric_named, paired
+from arena.measuring.stats.paired import judged, metric_named
 from arena.measuring.tuning.parameters import Parameter, Value, Wanted, find_parameters, with_values
 from arena.measuring.tuning.result import Finalist, Tuning
 from arena.players import Player, load_player, load_policy
@@ -114,22 +114,15 @@ def tune(
     baseline, names = validate(original), [parameter.name for parameter in space]
     # Each finalist is one more chance of a lucky result, so the intervals share the risk.
     confidence = shared(len(best))
-    found, results = [], {}
+    found = []
     for values in best:
         number, gain = search.gains[values]
         candidate = with_values(original, zip(space, values, strict=True))
-        results[number] = validate(candidate)
-        held = results[number].gain_over(baseline, confidence, adjusted)
-        found.append(Finalist(number, dict(zip(names, values, strict=True)), candidate, gain, held))
+        result = validate(candidate)
+        held = result.gain_over(baseline, confidence, adjusted)
+        named = dict(zip(names, values, strict=True))
+        found.append(Finalist(number, named, candidate, gain, held, result))
     found.sort(key=lambda finalist: -getattr(finalist.validation, metric))
-    tables = (
-        judged(e.matches, len(validating), adjusted) for e in (results[found[0].trial], baseline)
-    )
-    gain, needed = getattr(found[0].validation, metric), None
-    if gain > 0 and not any(finalist.validation.sign(metric) > 0 for finalist in found):
-        needed = games_needed(
-            paired(*tables), lambda more, _: lead_interval(more, metric, confidence).low > 0
-        )
     return Tuning(
         original,
         {parameter.name: parameter.value for parameter in space},
@@ -139,7 +132,7 @@ def tune(
         tuple(found),
         baseline,
         held_out=not {p.fingerprint for p in training} & {p.fingerprint for p in validating},
-        games_needed=needed,
+        adjusted=adjusted,
     )
 
 

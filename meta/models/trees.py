@@ -1,10 +1,11 @@
-"""Decision trees, all walked at once."""
+"""Decision trees, many walked at once."""
 
 from typing import Any
 
 import numpy as np
 
-_LEVELS_AT_A_TIME = 3
+_WALKS_AT_ONCE = 18_000
+"""Lines times trees. More would not fit in the processor's cache, and take twice as long."""
 
 
 def sum_of_trees(x: Any, roots: Any, features: Any, limits: Any, lefts: Any, values: Any) -> Any:
@@ -14,25 +15,27 @@ def sum_of_trees(x: Any, roots: Any, features: Any, limits: Any, lefts: Any, val
     node after that one if its feature is above the limit. A leaf is its own left child, and its
     limit is infinite.
     """
-    cells = x.ravel()
-    nodes = np.repeat(roots, len(x))
-    offsets = np.tile(np.arange(0, x.size, x.shape[1]), len(roots))
+    total, count = 0, max(_WALKS_AT_ONCE // len(x), 1)
+    for first in range(0, len(roots), count):
+        leaves = _leaves_reached(x, roots[first : first + count], features, limits, lefts)
+        total += values.take(leaves, axis=0).reshape(-1, len(x), values.shape[1]).sum(axis=0)
+    return total
+
+
+def _leaves_reached(x: Any, roots: Any, features: Any, limits: Any, lefts: Any) -> Any:
+    """For each tree in turn, a leaf for each line. "clip" spares NumPy's check of every index."""
+    nodes = (lefts[roots, None] + (x.T[features[roots]] > limits[roots, None])).ravel()
+    cells, offsets = x.ravel(), np.tile(np.arange(0, x.size, x.shape[1]), len(roots))
     leaves, walking = np.empty_like(nodes), np.arange(len(nodes))
-    bounds = limits.take(nodes)
     while len(nodes):
-        for _ in range(_LEVELS_AT_A_TIME):
-            # "wrap" spares NumPy's check of every index.
-            places = features.take(nodes, mode="wrap")
-            places += offsets
-            nodes = lefts.take(nodes, mode="wrap")
-            nodes += cells.take(places, mode="wrap") > bounds
-            bounds = limits.take(nodes, mode="wrap")
-        inner = bounds < np.inf
-        if np.count_nonzero(inner) < 0.7 * len(nodes):
-            leaves[walking] = nodes
-            kept = np.flatnonzero(inner)
+        bounds = limits.take(nodes, mode="clip")
+        if 2 * np.count_nonzero(is_inner := bounds < np.inf) < len(nodes):
+            leaves[walking], kept = nodes, np.flatnonzero(is_inner)
             nodes, offsets, walking, bounds = (
-                a.take(kept) for a in (nodes, offsets, walking, bounds)
+                each.take(kept, mode="clip") for each in (nodes, offsets, walking, bounds)
             )
-    reached = values.take(leaves, axis=0).reshape(len(roots), -1)
-    return np.ones(len(roots), np.float32).dot(reached).reshape(len(x), -1)
+        places = features.take(nodes, mode="clip")
+        places += offsets
+        nodes = lefts.take(nodes, mode="clip")
+        nodes += cells.take(places, mode="clip") > bounds
+    return leaves

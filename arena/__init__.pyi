@@ -29,8 +29,8 @@ from .measuring.tuning.search import tune as tune
 from .play import Game as Game
 from .players import load_player as load_player
 from .players import load_policy as load_policy
+from .players.limits import Limits as Limits
 from .players.named_pools import list_pools as list_pools
-from .running.limits import Limits as Limits
 from .running.match import Match as Match
 from .running.referee import play_match as play_match
 from .showing.page import write_report as write_report

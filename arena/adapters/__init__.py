@@ -1,18 +1,5 @@
 """Our players in other people's tools. Each adapter needs its extra only once it is used."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from arena.adapters.gymnasium import RockPaperScissorsEnv
-    from arena.adapters.openspiel import OpenSpielBot
-
-__all__ = ["OpenSpielBot", "RockPaperScissorsEnv"]
-
-_HOMES = {"OpenSpielBot": "openspiel", "RockPaperScissorsEnv": "gymnasium"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

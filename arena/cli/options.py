@@ -158,7 +158,7 @@ run_options = stacked(
 
 def run_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `evaluate` and its like, from a command's options."""
-    from arena.running.limits import Limits
+    from arena.players.limits import Limits
 
     limits = {name: options[name] for name in ("move_seconds", "overage_seconds", "memory_mb")}
     names = "games", "seed", "rounds", "signs", "jobs", "scheduler", "store"

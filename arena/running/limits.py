@@ -1,10 +1,7 @@
-"""The limits of a match: its length, and what its players may use."""
+"""The longest match, and the rules that a user asks for."""
 
 from arena.errors import ArenaError
-from arena.players.limits import Limits
 from policies.rules import Rules
-
-__all__ = ["MAX_ROUNDS", "Limits", "check_length", "make_rules"]
 
 MAX_ROUNDS = 100_000
 

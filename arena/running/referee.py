@@ -15,7 +15,6 @@ from arena.running.match import Forfeit, Match
 from arena.running.seat_process import SeatProcess
 from arena.running.seats import seated
 from arena.running.turns import Seated
-from arena.running.turns import describe as describe
 from policies.rules import Rules
 
 

@@ -10,7 +10,8 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players import Player
 from arena.players.home import Need
-from arena.running.limits import Limits, make_rules
+from arena.players.limits import Limits
+from arena.running.limits import make_rules
 from arena.running.match import Match
 from arena.running.options import RunOptions
 from arena.running.plan import Entrant, Kind, Plan, Slot

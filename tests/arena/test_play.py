@@ -18,8 +18,8 @@ from arena.play import Game
 from arena.play.lessons import lessons
 from arena.play.lobby import MAX_UNPLAYED, Lobby
 from arena.play.server import GameServer
+from arena.players.limits import Limits
 from arena.players.player import Chair
-from arena.running.limits import Limits
 from arena.running.match import Forfeit, Match
 from policies import Random
 from policies.catalogue import POLICIES

@@ -14,7 +14,8 @@ from numpy.random import randint
 
 from arena.errors import ArenaError
 from arena.players import load_policy
-from arena.running.limits import MAX_ROUNDS, Limits
+from arena.players.limits import Limits
+from arena.running.limits import MAX_ROUNDS
 from arena.running.referee import play_match, seat_seed
 from policies.rules import Rules
 from policies.seat import Seat

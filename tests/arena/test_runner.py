@@ -13,7 +13,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.players import load_player
-from arena.running.limits import Limits
+from arena.players.limits import Limits
 from arena.running.referee import play_match
 from arena.running.runner import Fixture, run_fixtures
 from meta.play_for_result import PlayForResult

@@ -17,7 +17,7 @@ from arena.measuring.comparison import compare
 from arena.measuring.evaluation import evaluate
 from arena.measuring.stored import load_match, load_result
 from arena.measuring.tournament import tournament
-from arena.running.limits import Limits
+from arena.players.limits import Limits
 
 QUICK = {"rounds": 30, "jobs": 1}
 VERSION_1 = Path(__file__).parents[1] / "data" / "store_v1.db"

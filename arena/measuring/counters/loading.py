@@ -10,10 +10,10 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.players import Player, PlayerSpec, load_player
 from arena.players.as_policy import policy_of
+from arena.players.limits import Limits
 from arena.players.named_pools import POOLS
 from arena.players.player import PolicyPlayer
 from arena.players.pools import read_folder_of_bots, uniquely_named
-from arena.running.limits import Limits
 from arena.running.runner import Fixture, run_fixtures
 from arena.showing.progress import progress_bar
 from arena.showing.text import printable

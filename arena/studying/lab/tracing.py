@@ -10,7 +10,8 @@ import numpy as np
 from arena.errors import ArenaError
 from arena.measuring.result import Result
 from arena.players import PlayerSpec, load_player, load_policy
-from arena.running.limits import Limits, make_rules
+from arena.players.limits import Limits
+from arena.running.limits import make_rules
 from arena.running.match import Match
 from arena.running.referee import check_playable
 from arena.running.runner import Fixture, run_fixtures

@@ -1,0 +1,2 @@
+from .gymnasium import RockPaperScissorsEnv as RockPaperScissorsEnv
+from .openspiel import OpenSpielBot as OpenSpielBot

@@ -87,7 +87,7 @@ def test_a_setting_starts_a_game_and_keeps_the_last(game, downloads):
     expect(game.get_by_label("Moves remembered")).to_have_value("2")
     expect(game.get_by_label("draws as losses")).to_be_checked()
     assert saved(game, downloads, "#games button:text('Save')").margin == 2
-    game.get_by_role("button", name="Resume").dblclick()
+    game.get_by_role("button", name="Resume").click()
     expect_round(game, 3)
     expect(game.locator("#moves button")).to_have_count(3)
 
@@ -109,13 +109,14 @@ def test_no_accident_loses_a_game(game):
     expect(game.locator(".table b")).to_have_text(["2", "1", "1"])
 
 
-def test_a_game_ends_early_with_a_result_and_can_go_on(game):
+def test_a_game_ends_early_with_a_result_and_can_go_on(game, browser):
     choose(game, "frequency")
     game.keyboard.type("r" * 3)
     game.click("#learn")
     expect(game.locator("#lessons")).to_contain_text("in 3 rounds")
     game.keyboard.type("r" * 9)
-    game.dblclick("#end")
+    # Playwright gives Firefox a double click as two single ones.
+    game.click("#end", click_count=2 if browser.browser_type.name == "chromium" else 1)
     expect(game.locator("#verdict")).to_contain_text("frequency won the game")
     expect(game.locator("#lessons")).to_contain_text("You always played rock (12 of 12")
     game.get_by_role("button", name="Play on").click()

@@ -10,7 +10,7 @@ import math
 import random
 import sys
 import types
-from collections import OrderedDict, deque
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from time import process_time
@@ -155,7 +155,7 @@ class Checkpoint:
         fill = base.extend if base in (list, deque) else base.update
         self._later(base.clear, value)
         self._later(fill, value, items)
-        factory = getattr(value, "default_factory", None)
+        factory = value.default_factory if issubclass(type(value), defaultdict) else None
         return [factory, *(items.values() if isinstance(items, dict) else items)]
 
     def _save_instance(self, value: Any) -> list[Any]:

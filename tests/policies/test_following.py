@@ -84,6 +84,8 @@ MEMORIES = {
     "recall, remember = lambda: m, m.append",
     "a function's attribute": "def recall(): return recall.m\nrecall.m = []\n"
     "def remember(move): recall.m = recall.m + [move]",
+    "a dict with attributes": "class Dotted(dict): __getattr__ = dict.__getitem__\n"
+    "m = Dotted(past=[])\nrecall, remember = lambda: m.past, m.past.append",
     "a generator": "def keeper():\n    m = []\n    while True: m += yield m\n"
     "m = keeper()\nnext(m)\nrecall, remember = lambda: m.send([]), lambda move: m.send([move])",
     "a data frame": "import pandas as pd\nm = pd.DataFrame({'move': [0]})\n"

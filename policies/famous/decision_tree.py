@@ -16,7 +16,9 @@ _TREE_WINDOW = 5
 _TREE_FEATURES = 6 * _TREE_WINDOW + 6
 _TREE_SEED = 1608637542  # What scikit-learn makes of the original's `random_state=42`.
 _TREE_NODES_KEPT = 4000
-_TREE_ONE_HOT = np.eye(3)
+# The counts of the three labels share one integer, so that one running sum serves them all.
+_TREE_FIELDS = np.array([[0], [21], [42]], np.int64)
+_TREE_TALLIES = 1 << _TREE_FIELDS.ravel()
 
 
 class _TreeNode(NamedTuple):
@@ -40,6 +42,7 @@ class _TreeExamples:
         self._features = np.zeros((_TREE_FEATURES, 64), np.float32)
         self._labels = np.zeros(64, np.int64)
         self._nodes: dict[bytes, _TreeNode] = {}
+        self._fitted = 0
 
     def add(self, features: list[float], label: int) -> None:
         if self.size == len(self._labels):
@@ -49,33 +52,32 @@ class _TreeExamples:
 
     def guess(self, features: list[float], size: int) -> int:
         """The label that a tree of the first `size` examples gives to these features."""
-        if len(self._nodes) > _TREE_NODES_KEPT:
-            self._nodes.clear()
-        asked = np.array(features, np.float32).tolist()
-        node = root = self._node(np.arange(size))
+        if size != self._fitted:
+            if len(self._nodes) > _TREE_NODES_KEPT:
+                self._nodes.clear()
+            self._fitted, self._root = size, self._node(np.arange(size))
+            self._lottery = FeatureLottery(_TREE_FEATURES, _TREE_FEATURES, _TREE_SEED)
+            self._waiting = [(self._root.examples, 0)]
+            self._settled: dict[bytes, int] = {}
+        node, asked = self._root, np.array(features, np.float32).tolist()
         while node.thresholds:
-            halves = [self._halves(node, f)[asked[f] > t] for f, t in node.thresholds.items()]
-            if len({half.tobytes() for half in halves}) > 1:
-                return self._guess_with_ties(asked, root)
-            node = self._node(halves[0])
+            halves = {f: self._halves(node, f)[asked[f] > t] for f, t in node.thresholds.items()}
+            is_tie = len(halves) > 1 and len({half.tobytes() for half in halves.values()}) > 1
+            node = self._node(halves[self._settle(node) if is_tie else min(halves)])
         return node.label
 
-    def _guess_with_ties(self, asked: list[float], root: _TreeNode) -> int:
-        """Ties depend on all the draws before them, so grow the tree up to the leaf asked for."""
-        lottery = FeatureLottery(_TREE_FEATURES, _TREE_FEATURES, _TREE_SEED)
-        waiting = [(root.examples, 0, True)]
-        while True:
-            examples, constant, on_the_way = waiting.pop()
+    def _settle(self, tied: _TreeNode) -> int:
+        """The feature that wins a tie. It depends on all the draws before, so grow up to it."""
+        while tied.examples.tobytes() not in self._settled:
+            examples, constant = self._waiting.pop()
             node = self._node(examples)
             if node.thresholds:
-                tried, constant = lottery.draw(node.varies, constant)
-                feature = next(filter(node.thresholds.__contains__, tried))
-                low, high = self._halves(node, feature)
-                is_high = asked[feature] > node.thresholds[feature]
-                waiting.append((high, constant, on_the_way and is_high))
-                waiting.append((low, constant, on_the_way and not is_high))
-            elif on_the_way:
-                return node.label
+                tried, constant = self._lottery.draw(node.varies, constant)
+                best = next(filter(node.thresholds.__contains__, tried))
+                self._settled[examples.tobytes()] = best
+                low, high = self._halves(node, best)
+                self._waiting += (high, constant), (low, constant)
+        return self._settled[tied.examples.tobytes()]
 
     def _halves(self, node: _TreeNode, feature: int) -> list[np.ndarray]:
         if feature not in node.halves:
@@ -100,17 +102,15 @@ class _TreeExamples:
         pairs = self._features.take(examples, 1).view(np.int32).astype(np.int64) << 2 | labels
         pairs.sort()
         values = (pairs >> 2).astype(np.int32).view(np.float32)
-        steps = values[:, 1:] > values[:, :-1] + np.float32(1e-7)
-        counts = _TREE_ONE_HOT.take(pairs & 3, 1).cumsum(2)
-        low, sizes = counts[:, :, :-1], np.arange(1.0, len(examples))
-        high = counts[:, :, -1:] - low
-        # Gini impurity, rounded as the original's is: a last bit can make or break a tie.
-        impurity = sizes * (1 - np.add.reduce(low * low) / (sizes * sizes))
-        sizes = sizes[::-1]
-        impurity += sizes * (1 - np.add.reduce(high * high) / (sizes * sizes))
-        impurity = np.where(steps, impurity, np.inf)
-        features, cuts = (impurity == impurity.min()).nonzero()
-        best = zip(features.tolist()[::-1], cuts.tolist()[::-1], strict=True)
+        features, cuts = (values[:, 1:] > values[:, :-1] + np.float32(1e-7)).nonzero()
+        tallies = np.add.accumulate(_TREE_TALLIES.take(pairs & 3), 1)
+        below, impurity = tallies.take(features * len(examples) + cuts), np.zeros(len(cuts))
+        for side, size in (below, cuts + 1.0), (tallies[0, -1] - below, len(examples) - 1.0 - cuts):
+            counts = side >> _TREE_FIELDS & 2**21 - 1
+            # Gini impurity, rounded as the original's is: a last bit can make or break a tie.
+            impurity += size * (1 - np.add.reduce(counts * counts) / (size * size))
+        places = (impurity == impurity.item(impurity.argmin())).nonzero()[0][::-1]
+        best = zip(features.take(places).tolist(), cuts.take(places).tolist(), strict=True)
         thresholds = {f: (values.item(f, cut) + values.item(f, cut + 1)) / 2 for f, cut in best}
         return (values[:, -1] > values[:, 0] + np.float32(1e-7)).tolist(), thresholds
 
@@ -121,7 +121,7 @@ class DecisionTree(Policy):
     It plays the first 31 rounds at random. The tree sees the last five rounds, their numbers,
     and each player's shares of the signs.
 
-    A fit takes about a millisecond, and happens only in `predict`. So it is cheap to tell
+    A fit takes milliseconds, and happens only in `predict`. So it is cheap to tell
     it a whole history with `update`, and to ask for a move now and then.
 
     Args:

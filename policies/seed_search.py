@@ -25,7 +25,7 @@ def _seeded_player(idiom: int, seed: int, signs: int) -> Callable[[], int]:
     return (lambda: legacy.randint(signs), lambda: int(legacy.rand() * signs))[idiom - 2]
 
 
-def _accepted_opening(draws: Iterable[TwisterWords], signs: int) -> TwisterWords:
+def _accepted_opening(draws: Iterable[np.ndarray], signs: int) -> TwisterWords:
     """Each seed's opening under rejection sampling."""
     opening = np.ones(_SEED_COUNT, np.uint32)
     for draw in draws:

@@ -58,7 +58,7 @@ def export_source(policy: PolicyLike) -> str:
     Args:
         policy: A policy, or a plain function `f(mine, theirs)` of the moves so far.
     """
-    capture = Capture(as_policy(policy))
+    capture = Capture(policy := as_policy(policy))
     blocks = capture.blocks()
     for bot in bots_in(policy):
         refuse_credentials(bot.source, bot.name)

@@ -26,6 +26,7 @@ WAYS_TO_FILES = re.compile(
     rb"\b(open|\w*load\w*|read_\w+|fromfile|genfromtxt|i?r?glob|\w+dir|walk|exists|is_?file"
     rb"|connect|import_module|__import__|run_path|spec_from_\w+)\("
 )
+GLOB = re.compile(r"(.*/)?\*\.\w+")
 PLACEHOLDER = re.compile(r"%[-\d.]*[dirs]|\{\w*(:[^{}]*)?\}")
 
 
@@ -105,8 +106,7 @@ def _patterns(source: bytes) -> Iterator[str]:
     ):
         for node in ast.walk(ast.parse(source)):
             text = re.sub(r"^(\*/|\./)+", "", re.sub(r"\*+", "*", _spelled(node)))
-            is_glob = isinstance(node, ast.Constant) and node.value.__class__ is str
-            is_glob = is_glob and re.fullmatch(r"(.*/)?\*\.\w+", node.value)  # type: ignore[attr-defined]
+            is_glob = isinstance(node, ast.Constant) and bool(GLOB.fullmatch(str(node.value)))
             # An ending alone, or a word with something after it, would fit too many.
             is_telling = "*" not in text or re.search(r"\w.*[./]", text) or is_glob
             if is_telling and containers.is_contained(text) and "\n" not in text:

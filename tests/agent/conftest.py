@@ -39,12 +39,15 @@ def packaged_moves():
 
 @pytest.fixture
 def exported_moves():
-    """The same for a file, in a process without our packages. It must report no fault."""
+    """The same for a file, in a process without our packages. It must report no fault.
+
+    EXPORT_PYTHON names another Python to play it in.
+    """
 
     def play(path, signs=3):
         configuration = {"signs": signs, "episodeSteps": len(THEIRS) + 1, "agentSeed": 7}
         job = json.dumps([os.fspath(path), THEIRS, configuration])
-        command = [sys.executable, "-P", "-c", CLEAN_PLAYER, job]
+        command = [os.environ.get("EXPORT_PYTHON", sys.executable), "-I", "-c", CLEAN_PLAYER, job]
         done = subprocess.run(command, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
         return json.loads(done.stdout)

@@ -7,9 +7,12 @@ import pytest
 
 from agent import ExportError, export, export_source
 from agent.bundle import module_paths, read_module, refuse_collisions, with_needs
+from meta import Ensemble, KnownBots, TopRows
 from meta.presets import PRESETS
+from policies import ContestScript, KaggleBot
 from policies.catalogue import POLICIES
 from policies.forest import RandomForest
+from policies.python2.script import Python2Script
 from policies.simple import Copy
 
 
@@ -59,6 +62,14 @@ def test_a_preset_plays_the_same_exported(name, signs, tmp_path, packaged_moves,
     policy = PRESETS[name].policy
     (path := tmp_path / "submission.py").write_text(export_source(policy), encoding="utf-8")
     assert exported_moves(path, signs) == packaged_moves(policy, signs)
+
+
+def test_hosted_bots_play_the_same_exported(tmp_path, packaged_moves, exported_moves):
+    script = Python2Script("import random\noutput = random.choice('RPS') if input else 'R'")
+    bot = KaggleBot("def agent(observation): return observation.step % 3")
+    policy = KnownBots(Ensemble([script, bot], TopRows()), [ContestScript("output = 'S'")])
+    (path := tmp_path / "submission.py").write_text(export_source(policy), encoding="utf-8")
+    assert exported_moves(path) == packaged_moves(policy)
 
 
 @pytest.mark.parametrize("name", POLICIES)

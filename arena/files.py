@@ -61,9 +61,6 @@ def write_whole(path: AnyPath, content: "str | bytes | Figure") -> None:
         raise ArenaError(f"cannot write {path}: {error.strerror}; choose another file") from error
 
 
-write_text = write_whole
-
-
 @contextmanager
 def protecting(inputs: Iterable[AnyPath], outputs: dict[str, Path]) -> Iterator[None]:
     """Refuse at once an output that would replace an input, or another output.

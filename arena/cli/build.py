@@ -11,7 +11,7 @@ import click
 from arena.cli.options import output_option
 from arena.cli.output import exporting
 from arena.errors import ArenaError
-from arena.files import write_whole
+from arena.files import protecting, write_whole
 from arena.showing.text import counted, printable
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
     """
     from arena.players import load_player
     from arena.players.as_policy import policy_of
+    from arena.players.kaggle import KaggleFile
+    from arena.players.packing import packing
     from meta.known import with_known
     from meta.presets import DEFAULT
 
@@ -68,10 +70,16 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
         if known and not player.is_ours:
             _proved(chosen, player)  # Among known bots, its moves could not be compared.
         text = _proved(with_known(chosen, known.values()), player)
-    write_whole(output, text)
+    bundled = {each: packing(each) for each in (player, *known) if isinstance(each, KaggleFile)}
+    with protecting([bot.home.find(name) for bot in bundled for name in bundled[bot].files], {}):
+        write_whole(output, text)
     knowing = f" with {counted(len(known), 'known bot')}" if known else ""
     _say(f"Wrote {spec}{knowing} to {output} ({len(text.encode()) / 1000:,.0f} kB).")
-    _list_files([player, *known])
+    for bot, (files, left_out) in bundled.items():
+        if files:
+            _say(f"Packed with {bot.name}: {', '.join(files)}")
+        if left_out:
+            _say(f"Left out of {bot.name}, as unused: {_some(left_out, 20)}")
     _list_libraries(with_known(chosen, known.values()))
     _say(f"Check it with: rps check {shlex.quote(str(output))}")
 
@@ -102,19 +110,6 @@ def _known(bots: tuple[str, ...]) -> dict["Player", "Policy"]:
     if not loaded:
         raise ArenaError("none of the bots can run, so nothing was written; mend one, or add more")
     return loaded
-
-
-def _list_files(players: list["Player"]) -> None:
-    from arena.players.kaggle import KaggleFile
-    from arena.players.packing import packing
-
-    for player in players:
-        if isinstance(player, KaggleFile):
-            files, left_out = packing(player)
-            if files:
-                _say(f"Packed with {player.name}: {', '.join(files)}")
-            if left_out:
-                _say(f"Left out of {player.name}, as unused: {_some(left_out, 20)}")
 
 
 def _list_libraries(policy: "Policy") -> None:

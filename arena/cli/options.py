@@ -125,13 +125,6 @@ store_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Keep every match here, and play only those missing.",
 )
-metric_option = click.option(
-    "--metric",
-    type=click.Choice(["score", "margin"]),
-    default="score",
-    show_default=True,
-    help="What to measure. Kaggle ranks by score; the margin is less noisy.",
-)
 rules_options = stacked(
     count_option("--rounds", 999, "Rounds in a match."),
     count_option("--signs", 3, "3, 4 or 5 (with Spock and lizard)."),

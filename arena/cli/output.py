@@ -1,7 +1,7 @@
 """Printing a command's answer, and writing its files."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -13,10 +13,6 @@ from arena.errors import ArenaError
 def print_json(data: Any) -> None:
     """Print strict JSON on stdout."""
     click.echo(json.dumps(data, indent=2, allow_nan=False))
-
-
-def refuse_overwriting(options: dict[str, Any], players: Iterable[str]) -> None:
-    """The frame does this for every command; see `arena.cli.guard`."""
 
 
 @contextmanager

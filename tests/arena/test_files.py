@@ -90,10 +90,17 @@ def test_no_output_replaces_an_input(rps, tmp_path, line):
     assert contents() == before
 
 
-def test_results_kept_among_the_inputs_can_be_written_again(rps):
-    line = "rank bots --against rock --games 1 --rounds 3 --jobs 1"
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rank bots --against rock --games 1 --rounds 3 --jobs 1 --csv bots/r --plot bots/r.png",
+        "tournament bots rock --games 1 --rounds 3 --jobs 1 --csv bots/r --html bots/r.html",
+        "build bots/foo -o bots/foo/submission.py",
+    ],
+)
+def test_results_kept_among_the_inputs_can_be_written_again(rps, line):
     for _ in range(2):
-        result = rps(f"{line} --csv bots/r.csv --html bots/r.html --plot bots/r.png")
+        result = rps(line)
         assert result.exit_code == 0, result.stderr
 
 

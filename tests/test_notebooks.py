@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -11,7 +12,7 @@ from nbclient.exceptions import CellExecutionError
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 SCRIPT = runpy.run_path(str(FOLDER / "regenerate.py"))
-SMALL = "GAMES, ROUNDS = 1, 40"
+SMALL = "GAMES, ROUNDS, TO_FIT, TO_RANK, EPOCHS, BOTS_TO_FIT = 1, 40, 4, 2, 1, None"
 MACHINE_PATH = re.compile(r"/(home|Users|root|tmp|var|work|opt|usr)/|site-packages|\b[A-Z]:\\\\\w")
 
 # What each notebook shows at any size.
@@ -21,6 +22,7 @@ SHOWN = {
     "3_write_your_own": ["Difference in score", "only_when_sure", "Kaggle would accept"],
     "4_study_a_loss": ["its account is exact", "<picture>", "Difference in score"],
     "5_counter_public_bots": ["plays at random", "against mixer", "Kaggle would accept"],
+    "6_bring_your_own_model": ["LSTM, focus 15", "less that", "Kaggle would accept"],
 }
 each_notebook = pytest.mark.parametrize("name", SHOWN)
 
@@ -57,6 +59,8 @@ def test_every_notebook_is_tested():
 @each_notebook
 def test_runs_at_a_small_size(name):
     notebook = read(name)
+    if "import torch" in json.dumps(notebook) and not find_spec("torch"):
+        pytest.skip("PyTorch is not installed")
     (size,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     size.source = SMALL
     SCRIPT["execute"](notebook)

@@ -52,6 +52,8 @@ TABLES = (
 )
 """Version 1, in which `needs` may be missing. Version 2 adds the columns of `LUCK`."""
 LUCK = ("score_luck", "margin_luck")
+UNPACKER = ("module", "policies.userland.snapshot")
+"""Version 1 lists the module that unpacks a player among its needs, though it decides no move."""
 
 TROUBLE = {
     sqlite3.SQLITE_FULL: "is on a full disk; free some space and run the same command to go on",
@@ -119,6 +121,7 @@ class Store:
                 if not rows:
                     break
                 needs = (Need(*json.loads(row["need"])) for row in rows)
+                needs = (need for need in needs if need[:2] != UNPACKER)
                 stale = (n for n in needs if n.state is None or n.state != state(n.kind, n.name))
                 if not (changed := next(stale, None)):
                     break

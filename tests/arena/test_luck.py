@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from arena import play_match
@@ -10,7 +10,7 @@ from arena.running.luck import Luck, measure_luck
 from policies import Rules
 
 
-@settings(derandomize=True, deadline=None, max_examples=8)
+@settings(derandomize=True, deadline=None, max_examples=8, phases=[Phase.generate])
 @given(st.integers(0, 2**32), st.sampled_from([(3, 3), (4, 2), (5, 2)]), st.integers(0, 2))
 def test_luck_has_a_mean_of_exactly_zero(seed, size, silent_seat):
     """Over every possible match between two players whose chances hang on all that came before."""

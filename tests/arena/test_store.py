@@ -266,6 +266,8 @@ def test_version_1_is_upgraded_only_by_a_new_match_and_its_matches_are_reused(bo
     for column in ("score_luck", "margin_luck"):
         sql(store, f"ALTER TABLE matches DROP COLUMN {column}")
     sql(store, "PRAGMA user_version = 1")
+    need = json.dumps(["module", "policies.userland.snapshot", "as it was then"])
+    sql(store, f"INSERT INTO needs SELECT DISTINCT second_fingerprint, '{need}' FROM matches")
     assert evaluate(bot.path, "random", games=2, store=store, **QUICK) == old
     assert (bot.played(), sql(store, "PRAGMA user_version")) == (2, [(1,)])
     more = evaluate(bot.path, "random", games=3, store=store, **QUICK)

@@ -5,6 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Sequence
+from functools import cache
 from itertools import takewhile
 from typing import Any
 
@@ -36,6 +37,25 @@ def write_report(
     opening = list(takewhile(lambda s: isinstance(s, Paragraph) and s.style != "bold", sections))
     pictures = result.pictures()
     matches = [*(each for each in sections if isinstance(each, Playback)), *pictures.matches]
+    page = _template().render(
+        title=title,
+        opening=opening,
+        cards=_cards(sections[len(opening) :]),
+        pictures=pictures,
+        matches=matches,
+        # The first match of each pairing, from either side.
+        links={
+            tuple(match.players[::order]): number
+            for number, match in reversed(list(enumerate(matches)))
+            for order in (1, -1)
+        },
+        data=_packed(matches),
+    )
+    write_whole(path, page)
+
+
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("arena.showing"),
         autoescape=True,
@@ -45,26 +65,9 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.globals.update(
-        display=display,
-        isinstance=isinstance,
-        is_wide=_is_wide,
-        cross_width=_cross_width,
-        matches=matches,
-        # The first match of each pairing, from either side.
-        links={
-            tuple(match.players[::order]): number
-            for number, match in reversed(list(enumerate(matches)))
-            for order in (1, -1)
-        },
+        display=display, isinstance=isinstance, is_wide=_is_wide, cross_width=_cross_width
     )
-    page = environment.get_template("page.html").render(
-        title=title,
-        opening=opening,
-        cards=_cards(sections[len(opening) :]),
-        pictures=pictures,
-        data=_packed(matches),
-    )
-    write_whole(path, page)
+    return environment.get_template("page.html")
 
 
 def _cards(sections: Sequence[Section]) -> list[list[Section]]:

@@ -19,7 +19,7 @@ LONGEST_CYCLE = 12
 SLIPS = 0.05
 # What a further habit must add to the log of the moves' likelihood, beyond those found.
 WORTH_TELLING = 8.0
-NONE = -9
+NONE = -2  # No move and no result, but still an index.
 
 Flags = NDArray[np.bool_]
 
@@ -85,6 +85,14 @@ def _kinds(match: Match, seat: int) -> Iterator[list[_Choice]]:
     mine, theirs = (np.frombuffer(match.moves[s], np.uint8) for s in (seat, 1 - seat))
     names = list(enumerate(SIGN_NAMES[: rules.signs]))
     always = np.ones(len(mine), bool)
+    relations = {
+        "repeated": rules.pure > 0,
+        "played what beats": rules.payoff.T > 0,
+        "played what loses to": rules.payoff.T < 0,
+    }
+    for table in relations.values():
+        # With four signs, some replies to rock have other chances than the rest, and are left out.
+        table[~np.isclose(table @ rules.equilibrium, table[1] @ rules.equilibrium)] = False
 
     def before(values: NDArray[np.number], rounds: int = 1) -> NDArray[np.int64]:
         return np.concatenate([np.full(rounds, NONE), values.astype(int)])[: len(values)]
@@ -96,18 +104,10 @@ def _kinds(match: Match, seat: int) -> Iterator[list[_Choice]]:
         ]
 
     def reactions(what: str, earlier: NDArray[np.int64], occasions: Flags) -> list[_Choice]:
-        relations = {
-            "repeated": rules.pure > 0,
-            "played what beats": rules.payoff.T > 0,
-            "played what loses to": rules.payoff.T < 0,
-        }
-        choices = []
-        for verb, table in relations.items():
-            # With four signs, the replies to rock have other chances than the rest.
-            chances = table @ rules.equilibrium
-            counted = occasions & np.isin(earlier, np.flatnonzero(np.isclose(chances, chances[1])))
-            choices.append(_Choice(f"{verb} {what}", counted[:, None] & table[earlier.clip(0)]))
-        return choices
+        return [
+            _Choice(f"{verb} {what}", (occasions & (earlier != NONE))[:, None] & table[earlier])
+            for verb, table in relations.items()
+        ]
 
     def joined(groups: Iterator[list[_Choice]]) -> list[_Choice]:
         return [choice for group in groups for choice in group]

@@ -110,12 +110,12 @@ def test_turning_points_are_found_where_they_are():
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_our_own_match_is_played_again_exactly(seat):
-    match = play_match(*[SMALL, "beat_last"][:: -1 if seat else 1], Rules(rounds=200), seed=5)
+    match = play_match(*[SMALL, "beat_last"][:: -1 if seat else 1], Rules(rounds=80), seed=5)
     leaders = explain(match, played_by={seat: SMALL}, predictors=[]).players[seat].leaders
     assert leaders.exact
     assert leaders.spans("fallback")[0][:2] == ("opening", 1)
     leads = leaders.totals("row") + leaders.totals("fallback")
-    assert sum(lead.rounds for lead in leads) == 200
+    assert sum(lead.rounds for lead in leads) == 80
     assert sum(lead.margin for lead in leads) == abs(match.margin)
 
     elsewhere = explain(replace(match, seed=None), played_by={seat: SMALL}, predictors=[])

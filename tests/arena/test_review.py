@@ -99,7 +99,7 @@ def test_random_play_is_advised_nothing_and_accused_of_nothing():
     assert not any(review.advice for review in reviews)
     assert sum(review.own_play.predictable for review in reviews) <= 1
     assert sum("is beyond luck" in review.conclusion[1] for review in reviews) <= 3
-    assert "No row was shown to gain beyond luck" in reviews[0].conclusion[2]
+    assert "No row was shown to gain" in reviews[0].conclusion[2]
 
 
 def test_no_row_is_advised_for_what_the_team_already_wins():

@@ -57,14 +57,15 @@ def winners(rivals: Sequence[Rival], groups: Sequence[Lookalikes]) -> str:
         luck = "That is beyond luck."
     elif real:
         luck = f"Against {listed(real, most=NAMED)} that is beyond luck; any other could be luck."
-    return " ".join(filter(None, [f"You lost to {teams}.", luck, _likeness(named), _share(groups)]))
+    kind = _share(groups) if others else ""
+    return f"You lost to {teams}. {luck} {_likeness(named)} {kind}".rstrip()
 
 
 def remedy(rows: Sequence[Advice], own: OwnPlay) -> str:
     """Whether the team itself could be read, and what the best row would have changed."""
-    read = f"Your own play was {'predictable' if own.predictable else 'not predictable'}."
+    read = f"Your own play was {'' if own.predictable else 'not '}predictable beyond luck."
     if not rows:
-        return f"{read} No row was shown to gain beyond luck."
+        return f"{read} No row was shown to gain."
     best = rows[0]
     checked = f"in the {counted(best.episodes, 'episode')} that checked it"
     margin = f"the mean margin by {best.margin_gain:,.0f}"

@@ -28,7 +28,7 @@ def losses(episodes: Sequence[ReviewedEpisode]) -> list[Section]:
     """The episodes that an opponent won by its play, the worst first."""
     lost = sorted((line for line in episodes if line.is_defeat), key=lambda line: line.deviations)
     rows = [(e.opponent, e.file, f"{e.margin:+}{'*' * e.beyond_luck}") for e in lost]
-    text = "To study one, give its file to rps explain."
+    text = "To study one, give its file to rps explain, with --match if it holds many."
     if any(line.beyond_luck for line in lost):
         text += " * marks a loss that is beyond luck by itself, even among so many episodes."
     return _part("Who beat you", Table(("opponent", "episode", "margin"), rows, 2, long=True), text)

@@ -110,33 +110,35 @@ def test_the_build_says_what_it_took_and_what_it_skipped(built):
     assert "Skipped needy: raised ModuleNotFoundError" in said
     assert "Skipped crash" in said
     assert "empty.py is empty" in said
-    assert "  numpy: wrapped\n" in said
+    assert "  kaggle_environments: wrapped\n" in said
     assert "cPickle" not in said
 
 
-@pytest.mark.parametrize("name", BEATABLE)
-def test_the_export_beats_each_kind_of_bot(name, built, folder):
-    match = play_match(built[0], folder / name, rounds=SHORT, seed=1)
-    assert not match.forfeits
-    assert match.margin > SHORT / 2
-
-
-def test_the_export_keeps_the_credits(built):
-    assert "# Credit: the caf\xe9" in built[0].read_text(encoding="utf-8")
-
-
-def test_the_export_runs_every_bot_without_our_packages(built, tmp_path):
+def test_the_export_beats_each_kind_of_bot_without_our_packages(built, folder, tmp_path):
+    # Each bot has played `pi`, and the export is shown the same match from the other seat.
+    matches = [play_match("pi", folder / name, rounds=SHORT, seed=1) for name in BEATABLE]
+    assert not any(match.forfeits for match in matches)
     program = f"""
 import sys
 sys.modules.update(dict.fromkeys(["agent", "arena", "meta", "policies"]))
 names = {{}}
 exec(open({str(built[0])!r}, encoding="utf-8").read(), names)
-for step in range(20):
-    names["agent"]({{"step": step, "lastOpponentAction": step % 3}}, {{}})
+for ours, theirs in {[match.moves for match in matches]}:
+    with names["Supervision"]():
+        seat, wins = names["Seat"](names["policy"].replace(move_seconds=60), names["Rules"](), 0), 0
+    for mine, move in zip(ours, theirs):
+        wins += seat.move() == (move + 1) % 3
+        seat.update(mine, move)
+    print(wins)
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert [int(wins) > 0.65 * SHORT for wins in done.stdout.split()] == [True] * len(BEATABLE)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_export_keeps_the_credits(built):
+    assert "# Credit: the caf\xe9" in built[0].read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("name", "least"), [("own_proposal", 40), ("random_every_fifth", 45)])

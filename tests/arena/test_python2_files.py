@@ -11,12 +11,21 @@ from arena.errors import ArenaError
 from arena.players.source import read_source
 from policies import Rules
 from policies.python2.kaggle import kaggle_bot_class, wrapped_python2
+from policies.seat import Seat
 
 HALF = "output = 'P' if 1 / 2 else 'S'\n"
 
 
 def read(text):
     return read_source(text.encode(), "bot.py")
+
+
+def letters(text, against):
+    seat, moves = Seat(read(text).script, Rules(), 0), []
+    for _ in range(12):
+        moves.append(seat.move())
+        seat.update(moves[-1], "rps".index(against[0]))
+    return "".join("RPS"[move] for move in moves)
 
 
 def margin(tmp_path, text, against="rock"):
@@ -139,8 +148,8 @@ def test_a_kaggle_file_is_python_3_unless_it_cannot_be(tmp_path):
         "try: output\nexcept NameError: n = 1\noutput = 'RPS'[n]",
     ],
 )
-def test_scripts_as_they_were_written_play(tmp_path, text):
-    assert margin(tmp_path, text) == 40
+def test_scripts_as_they_were_written_play(text):
+    assert letters(text, "rock") == "P" * 12
 
 
 @pytest.mark.parametrize(
@@ -157,7 +166,7 @@ def test_scripts_as_they_were_written_play(tmp_path, text):
 def test_the_samples_play_the_moves_of_their_own_python(name, against, moves):
     """All but the last were recorded from Python 2.7."""
     path = Path(__file__).parents[1] / "data" / "bots" / "cases" / "python2" / f"{name}.py"
-    assert "".join("RPS"[move] for move in play_match(path, against, rounds=12).moves[0]) == moves
+    assert letters(path.read_text(), against) == moves
 
 
 def moves_when_exported(policy):

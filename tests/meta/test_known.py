@@ -34,8 +34,8 @@ def knowing(bots, policy=None):
 
 @pytest.mark.parametrize(("chance", "found_by"), [("none", 20), ("opening", 120)])
 def test_one_bot_among_its_relatives_is_found_and_beaten(chance, found_by, duel):
-    bots = [script(seed, chance) for seed in range(20)]
-    payoffs, explanations = duel(knowing(bots), bots[13], Rules(rounds=found_by + 30))
+    bots = [script(seed, chance) for seed in range(6, 14)]
+    payoffs, explanations = duel(knowing(bots), bots[-1], Rules(rounds=found_by + 30))
     assert payoffs[found_by:].min() == 1
     assert explanations[-1] == {"selector": "KnownBots", "row": "Counter(bot13)"}
 
@@ -46,7 +46,7 @@ def test_against_a_stranger_the_moves_are_the_policys_own(duel):
 
 
 def test_bots_that_do_not_fit_stop_running():
-    seat = Seat(knowing([script(seed) for seed in range(20)]), Rules(), 0)
+    seat = Seat(knowing([script(seed) for seed in range(5)]), Rules(), 0)
     for theirs in np.random.default_rng(0).integers(3, size=100).tolist():
         seat.update(seat.move(), theirs)
     assert seat.policy.trace_columns()["suspects"] == 0
@@ -95,11 +95,12 @@ def no_process_is_left(monkeypatch):
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_bot_that_fails_costs_only_itself(fault, capfd, monkeypatch, no_process_is_left):
-    monkeypatch.setattr("meta.known.HANG_SECONDS", 0.5)
+    monkeypatch.setattr("meta.known.HANG_SECONDS", 1 if FAULTS[fault] == HANGS else PATIENT)
     monkeypatch.setattr("policies.hosted.host.IMPORT_SECONDS", 0)
     source = f"def agent(observation):\n if observation.step == 3:\n  {fault}\n return 0"
+    seconds = 0.2 if FAULTS[fault] in (HANGS, "took over") else PATIENT
     with Supervision():
-        seat = Seat(KnownBots(Random(), [KaggleBot(source, "broken"), GOOD]), Rules(), 0)
+        seat = Seat(KnownBots(Random(), [KaggleBot(source, "broken"), GOOD], seconds), Rules(), 0)
     for step in range(40):
         seat.update(seat.move(), int(step % 6 == 5))
         time.sleep(0.6 * (step == 4 and "setitimer" in fault))

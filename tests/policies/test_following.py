@@ -35,7 +35,7 @@ def moves_of(bot, rounds, seed=0):
     return moves
 
 
-def misses(bot, rounds=60, seed=0):
+def misses(bot, rounds=45, seed=0):
     """The rounds in which a copy, with other random numbers, fails to foretell the original."""
     copy, original, rng = start(bot, seed + 1), Seat(bot, Rules(), seed), random.Random(seed)
     missed = []

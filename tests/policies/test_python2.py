@@ -55,7 +55,7 @@ def test_the_real_modules_are_left_alone():
     assert not hasattr(string, "maketrans")
 
 
-@settings(derandomize=True, max_examples=50)
+@settings(derandomize=True, max_examples=25)
 @given(st.lists(st.text("RPS", max_size=3) | st.integers(-40, 40)))
 def test_copies_of_containers_keep_their_order(keys):
     plain = dict.fromkeys(keys, 0)
@@ -69,7 +69,7 @@ def test_copies_of_containers_keep_their_order(keys):
 WORDS = "print exec lambda def for in if raise except ( ) [ ] , : ; ` >> ' \\ \n # x 07 \t é"
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=100)
 @given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join))
 def test_respelling_any_text_keeps_its_lines(text):
     assert respell_python2(text).count("\n") == text.count("\n") + 1

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from arena.measuring.tuning.paired import Difference
 from arena.measuring.tuning.parts import replaced, walk
 from bench.adversaries import BestReply
 from bench.figure import Figure, run
@@ -82,6 +81,6 @@ def _gains(scale: float) -> Iterator[Figure]:
 
 
 def _gain(name: str, *pair: Any) -> Figure:
-    gap = Difference.between(*pair)
+    gap = pair[0].gain_over(pair[1])
     measure = f"{name} ({pair[0].plan.rules.rounds} rounds)"
     return Figure(measure, gap.margin, "+z.1f", gap.margin_interval, len(pair[0].matches))

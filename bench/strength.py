@@ -8,7 +8,6 @@ from arena import Evaluation, load_policy
 from arena.league.medals import MEDAL_ENSEMBLES
 from arena.league.wrappers import Named
 from arena.measuring.stats.intervals import student_interval
-from arena.measuring.tuning.paired import Difference
 from bench.adversaries import BaitAndSwitch, BestReply, UntilBeaten
 from bench.figure import Figure, run, score_of
 from bench.first_release import first_champion
@@ -66,7 +65,7 @@ def learners(scale: float) -> list[Figure]:
     figures = []
     for pool, games, gain in (("learners", 2, 0.12), ("learners-unseen", 8, 0.05)):
         ours, first = (run(player, pool, games, scale) for player in ("champion", first_champion()))
-        gap = Difference.between(ours, first)
+        gap = ours.gain_over(first)
         measure = "less the first release's champion"
         figures += [
             score_of(f"`champion` against `{pool}`", ours),

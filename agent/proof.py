@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent.errors import ExportError
 from meta.known import KnownBots
@@ -21,10 +21,16 @@ Source = Callable[[Rules, int, str], Mover]
 """Begins a match from the rules, a seed and an empty folder, in a process that it may spoil."""
 
 
-def prove(
-    text: str, policy: Policy, source: Source | None = None, seeded: bool = True
-) -> list[str]:
-    """Raise `ExportError` if the export fails or plays otherwise. Gives the known bots lost.
+class Proof(NamedTuple):
+    """The rounds played, those that matched the source's, and the known bots lost."""
+
+    rounds: int
+    same: int
+    lost: list[str]
+
+
+def prove(text: str, policy: Policy, source: Source | None = None, seeded: bool = True) -> Proof:
+    """Raise `ExportError` if the export fails or plays otherwise.
 
     Args:
         text: The export.
@@ -65,7 +71,8 @@ def prove(
             f"the export plays {moves[step]} at step {step} where its source plays {meant[step]}, "
             f"so it was not written; {ONLY_CODE_TRAVELS}"
         )
-    return LOST_BOT.findall(said)
+    same = min(len(meant), len(moves)) if step is None else 0
+    return Proof(len(moves), same, LOST_BOT.findall(said))
 
 
 def parts_in(value: Any) -> Iterator[Part]:

@@ -44,7 +44,7 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
     text = export_source(policy)
     if os.path.isfile(path) and _is_source_of(policy, Path(path)):
         raise ExportError(f"the export would overwrite its source {path}; choose another file")
-    for lost in prove(text, policy):
+    for lost in prove(text, policy).lost:
         logging.getLogger(__name__).warning("The export loses %s", lost)
     if users := libraries_of(policy).get("sklearn"):
         logging.getLogger(__name__).warning("%s Here that is: %s.", SCIKIT_LEARN, ", ".join(users))

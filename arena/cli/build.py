@@ -15,6 +15,7 @@ from arena.files import protecting, write_whole
 from arena.showing.text import counted, printable
 
 if TYPE_CHECKING:
+    from agent.proof import Proof
     from arena.players import Player
     from policies.policy import Policy
 
@@ -69,12 +70,16 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
         known = _known(bots) if bots else {}
         if known and not player.is_ours:
             _proved(chosen, player)  # Among known bots, its moves could not be compared.
-        text = _proved(with_known(chosen, known.values()), player)
+        text, proof = _proved(with_known(chosen, known.values()), player)
     bundled = {each: packing(each) for each in (player, *known) if isinstance(each, KaggleFile)}
     with protecting([bot.home.find(name) for bot in bundled for name in bundled[bot].files], {}):
         write_whole(output, text)
     knowing = f" with {counted(len(known), 'known bot')}" if known else ""
     _say(f"Wrote {spec}{knowing} to {output} ({len(text.encode()) / 1000:,.0f} kB).")
+    same = f", {proof.same:,} of them compared with its source" * bool(proof.same)
+    _say(f"In a clean process it played {counted(proof.rounds, 'round')}{same}.")
+    for lost in proof.lost:
+        _say(f"The export loses {lost}")
     for bot, (files, left_out) in bundled.items():
         if files:
             _say(f"Packed with {bot.name}: {', '.join(files)}")
@@ -84,7 +89,7 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
     _say(f"Check it with: rps check {shlex.quote(str(output))}")
 
 
-def _proved(policy: "Policy", player: "Player") -> str:
+def _proved(policy: "Policy", player: "Player") -> tuple[str, "Proof"]:
     """The export, once it has played beside the player as a match would seat it."""
     from agent.proof import prove
     from agent.submission import export_source
@@ -92,9 +97,7 @@ def _proved(policy: "Policy", player: "Player") -> str:
 
     text = export_source(policy)
     # A bot draws from the global generators in a match, and from its own in an export.
-    for lost in prove(text, policy, partial(sit_in, player), seeded=not player.forfeits):
-        _say(f"The export loses {lost}")
-    return text
+    return text, prove(text, policy, partial(sit_in, player), seeded=not player.forfeits)
 
 
 def _say(line: str) -> None:

@@ -24,6 +24,7 @@ ROUNDS, PLAY_SECONDS = 999, 3
 MOVE_SECONDS = 61
 """All that Kaggle would give to one move."""
 KEPT_VARIABLES = ("PATH", "PYTHON", "LD_", "DYLD_", "LANG", "LC_", "SYSTEMROOT")
+EVENTS_ON_FILES = ("open", "os.listdir", "os.mkdir", "os.scandir", "sqlite3.connect")
 SYSTEM_FOLDERS = ("/dev", "/etc", "/lib", "/proc", "/sys", "/usr")
 
 Mover = Callable[[int, int, int, int, float], int]
@@ -120,15 +121,16 @@ def _hide_this_machine(root: Path) -> None:
     sys.modules.update(dict.fromkeys(("agent", "arena", "meta", "policies")))  # type: ignore[arg-type]
     places = [str(root), sys.prefix, sys.base_prefix, site.getuserbase(), *SYSTEM_FOLDERS]
     places += [path for path in sys.path if path.endswith("-packages")]
-    shared = tuple(os.path.join(os.path.realpath(place), "") for place in places)
+    shared = [os.path.join(os.path.realpath(place), "") for place in places]
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        is_on_file = event in ("open", "os.listdir", "os.scandir", "sqlite3.connect")
-        if is_on_file and isinstance(path := arguments[0], str | os.PathLike):
-            real = os.path.join(os.path.realpath(path), "")
+        if event in EVENTS_ON_FILES and isinstance(path := arguments[0], str | os.PathLike):
+            real = os.path.realpath(path)
+            is_made = event == "os.mkdir" or (event == "open" and arguments[2] & os.O_CREAT)
+            if is_made and os.path.dirname(real) == os.path.realpath("/tmp"):
+                shared.append(os.path.join(real, ""))  # Kaggle has that folder too.
             is_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
-            is_written = event == "open" and arguments[2] & os.O_WRONLY
-            if not (real.startswith(shared) or is_import or is_written):
+            if not (is_import or os.path.join(real, "").startswith(tuple(shared))):
                 raise FileNotFoundError(errno.ENOENT, "Kaggle has no such file", os.fspath(path))
 
     sys.addaudithook(hook)

@@ -38,10 +38,11 @@ def policy(move, before=""):
 BROKEN = {
     "opens a file": (policy("int(open('w.txt').read())"), "w.txt"),
     "by its whole path": (policy("int(open('FOLDER/w.txt').read())"), "Kaggle has no such file"),
+    "writes by a whole path": (policy("open('FOLDER/log', 'w').write('1')"), "no such file"),
     "does without it": (policy("int(os.path.exists('w.txt'))"), "plays 0 at step 0 where"),
     "reads a variable": (policy("int(os.environ.get('MOVE', 0))"), "plays 0 at step 0 where"),
     "a global by its name": (policy("globals()['K']", "K = 1"), "KeyError"),
-    "fails late": (policy("0 // (len(mine) - 900)"), "at step 900, ZeroDivisionError"),
+    "fails late": (policy("0 // (len(mine) - 200)"), "at step 200, ZeroDivisionError"),
     "ends the process": (policy("os._exit(0)"), "stops at step 0"),
     "a member": (
         "from meta import Ensemble, TopRows\ndef odd(mine, theirs): return 0 // (9 - len(mine))\n"
@@ -132,6 +133,7 @@ def test_the_build_lists_what_it_packed_and_left_out(build):
     files = STRAYS | {"main.py": source, "books/one": ""}
     files = {f"bot/{name}": text for name, text in files.items()}
     said = build("bot", files).stdout
+    assert "of them compared with its source" in said
     assert "Packed with bot: books/one\n" in said
     assert "as unused: draft.py, kaggle.json, notes.txt\n" in said
     assert "PRIVATE" not in Path("submission.py").read_text()

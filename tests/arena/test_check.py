@@ -278,7 +278,7 @@ def test_a_match_may_be_too_slow_as_a_whole(tmp_path, monkeypatch, request, real
 
 
 def test_a_short_check_warns_of_a_pace_that_a_whole_match_cannot_keep(check):
-    (warning,) = check(SLOW.format(0.35), rounds=2).warnings
+    (warning,) = check(SLOW.format(0.31), rounds=2).warnings
     assert "after 1,200 s (runTimeout)" in warning
 
 

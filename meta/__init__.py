@@ -3,8 +3,9 @@
 from meta.bandits import DirichletSampling, MostWins, ThompsonSampling
 from meta.bank.bank import Bank
 from meta.ensemble import Ensemble
-from meta.evidence import Likeliest, TrustCounters
+from meta.evidence import FirstThatPlays, Likeliest, TrustCounters
 from meta.fallback import RandomFallback
+from meta.forecast_ensembles import ForecastEnsembles
 from meta.forecaster import Forecaster
 from meta.known import KnownBots, with_known
 from meta.mixer import Mixer
@@ -31,7 +32,9 @@ __all__ = [
     "DecayedScores",
     "DirichletSampling",
     "Ensemble",
+    "FirstThatPlays",
     "FittedModel",
+    "ForecastEnsembles",
     "Forecaster",
     "FunctionSelector",
     "KnownBots",

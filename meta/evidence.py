@@ -1,12 +1,14 @@
 """Selectors of selectors that weigh forecasts by how likely they made the opponent's moves."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from meta.forecaster import Forecaster, beaten_moves, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
+from policies.ranges import NOT_EMPTY, NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
 
 
@@ -36,15 +38,15 @@ class Likeliest(Forecaster):
         favour: Each starts this many times as likely as the next in the list.
         switch: The chance, each round, that the opponent changes and the weights start afresh.
         sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
-        first_only: Whether to run only the first that can play, with the others as stand-ins.
+        first_only: As `FirstThatPlays`. Files that `rps tune` has written pass it.
     """
 
     def __init__(
         self,
-        forecasters: Sequence[Forecaster],
-        favour: float = 9.0,
-        switch: float = 0.01,
-        sharpness: float = 150.0,
+        forecasters: Annotated[Sequence[Forecaster], NOT_EMPTY],
+        favour: Positive = 9.0,
+        switch: Share = 0.01,
+        sharpness: NonNegative = 150.0,
         first_only: bool = False,
     ) -> None:
         self.forecasters = forecasters
@@ -79,6 +81,37 @@ class Likeliest(Forecaster):
         return dict(zip(self._running, self._beliefs.weights.tolist(), strict=True))
 
 
+class FirstThatPlays(Forecaster):
+    """Runs the first of its forecasters that can play with the match's number of signs.
+
+    Args:
+        forecasters: The forecasters, the best first.
+    """
+
+    def __init__(self, forecasters: Annotated[Sequence[Forecaster], NOT_EMPTY]) -> None:
+        self.forecasters = forecasters
+
+    def supports(self, signs: int) -> bool:
+        return any(forecaster.supports(signs) for forecaster in self.forecasters)
+
+    def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
+        super().start(rules, rng, labels)
+        first = next(each for each in self.forecasters if each.supports(rules.signs))
+        self._inner = started_selector(first, rules, rng, labels)
+
+    def forecast(self, rows: Distribution) -> Distribution:
+        return noted_forecast(self._inner, rows)
+
+    def update(self, rows: Distribution, mine: int, theirs: int) -> None:
+        self._inner.update(rows, mine, theirs)
+
+    def explain(self) -> dict[str, str]:
+        return self._inner.explain()
+
+    def selector_weights(self) -> dict[Selector, float]:
+        return {self._inner: 1.0}
+
+
 class TrustCounters(Forecaster):
     """Weighs a forecaster against blends of it with each counter in the pool.
 
@@ -94,10 +127,10 @@ class TrustCounters(Forecaster):
     def __init__(
         self,
         forecaster: Forecaster,
-        trusts: Sequence[float] = (0.3, 0.6, 0.95),
-        suspicion: float = 0.05,
-        switch: float = 0.01,
-        sharpness: float = 150.0,
+        trusts: Sequence[Share] = (0.3, 0.6, 0.95),
+        suspicion: Share = 0.05,
+        switch: Share = 0.01,
+        sharpness: NonNegative = 150.0,
     ) -> None:
         self.forecaster = forecaster
         self.trusts = trusts

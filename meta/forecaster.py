@@ -36,6 +36,7 @@ class Forecaster(Selector):
     [0.0, 1.0, 0.0]
     """
 
+    wanted_as = "a forecaster, such as Mixer()"
     sharpness = 150.0
 
     def forecast(self, rows: Distribution) -> Distribution:

@@ -7,6 +7,7 @@ import numpy as np
 
 from meta.odds import lead_is_safe
 from policies.policy import PolicyLike, checked_distribution
+from policies.ranges import CountFromZero, NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper
 
@@ -35,8 +36,8 @@ class PlayForResult(Wrapper):
         stake: The edge that both tests look for, as a share of the bet.
         proof: The log factor by which the bet must grow before it returns.
         relapse: The odds of being outguessed just after a return.
-        wariness: A retreat after a net loss multiplies `switch` by this and adds 1 to `proof`,
-            so that repeated baiting soon stops paying.
+        wariness: A retreat after a net loss multiplies `switch` by this. Such retreats also add
+            1, 3, 9 and so on to `proof`, and raise `relapse`, so that baiting soon stops paying.
         opening: For this many rounds, and a hundredth of the match at most, it only leans towards
             the policy's play. A best reply to that gives itself away at a tenth of the cost.
     """
@@ -44,14 +45,14 @@ class PlayForResult(Wrapper):
     def __init__(
         self,
         policy: PolicyLike,
-        safe_chance: float = 0.995,
-        suspicion: float = 0.1,
-        switch: float = 0.0003,
-        stake: float = 0.4,
-        proof: float = 3.0,
-        relapse: float = 0.3,
-        wariness: float = 8.0,
-        opening: int = 0,
+        safe_chance: Share = 0.995,
+        suspicion: NonNegative = 0.1,
+        switch: Share = 0.0003,
+        stake: Share = 0.4,
+        proof: NonNegative = 3.0,
+        relapse: Share = 0.3,
+        wariness: Positive = 8.0,
+        opening: CountFromZero = 0,
     ) -> None:
         super().__init__(policy)
         self.safe_chance = safe_chance
@@ -69,6 +70,7 @@ class PlayForResult(Wrapper):
         self._margin = 0
         self.resting = False
         self._switch, self._proof = self.switch, self.proof
+        self._costly_retreats = 0
         self._engage(self.suspicion)
         self._decide()
 
@@ -122,12 +124,13 @@ class PlayForResult(Wrapper):
             self._retreating = True
             if self._gained < 0:
                 self._switch = min(self._switch * self.wariness, self.relapse)
-                self._proof += 1
+                self._proof += 3**self._costly_retreats
+                self._costly_retreats += 1
 
     def _look_for_an_edge(self, edge: float) -> None:
         self._evidence = max(self._evidence + math.log(max(1 + self.stake * edge, 1e-9)), 0)
         if self._evidence >= self._proof:
-            self._engage(self.relapse)
+            self._engage(1 - (1 - self.relapse) ** max(self._costly_retreats, 1))
 
     def _decide(self) -> None:
         self._intended = checked_distribution(self.inner.predict(), self.rules, self.inner)

@@ -1,12 +1,15 @@
 """The ready-made ensembles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
 
 from meta.bandits import DirichletSampling
 from meta.bank.bank import Bank
 from meta.ensemble import Ensemble
-from meta.evidence import Likeliest, TrustCounters
+from meta.evidence import FirstThatPlays, Likeliest
 from meta.fallback import RandomFallback
+from meta.forecast_ensembles import ForecastEnsembles
 from meta.known import with_known
 from meta.mixer import Mixer
 from meta.play_for_result import PlayForResult
@@ -21,10 +24,16 @@ from meta.trained import TrainedSelector
 from meta.while_it_fits import WhileItFits
 from policies.catalogue import CONTEST_BOTS, POLICIES, QUICK_POLICIES, Entry
 from policies.famous.decision_tree import DecisionTree
+from policies.famous.entries import MORE_ENTRIES
+from policies.famous.geometry import AntiGeometry
 from policies.famous.greenberg import Greenberg
-from policies.policy import Policy, PolicyLike
+from policies.policy import Policy, PolicyError, PolicyLike
 from policies.seed_search import SeedSearch
 from policies.transforms import Counter
+
+Layer = Callable[..., Any]
+# Steering loses rounds on purpose, so a retreat needs more evidence than by default.
+CHAMPIONS_FALLBACK = partial(PlayForResult, suspicion=0.03, switch=0.00005, opening=4)
 
 
 def named_policies(*names: str) -> list[Policy]:
@@ -33,43 +42,21 @@ def named_policies(*names: str) -> list[Policy]:
 
 
 def champion_pool() -> list[Source | PolicyLike]:
-    """The champion's rows: the bank, the counters of famous bots and sequences, and seed search.
+    """The champion's rows: the bank, famous bots and their counters, sequences and seed search.
 
     >>> from meta import Ensemble, Mixer
     >>> mine = Ensemble(champion_pool(), Mixer())
     """
-    famous = named_policies(*CONTEST_BOTS, "geometry", "anti_geometry", "iocaine")
-    famous += [Greenberg(guessing=False), WhileItFits(DecisionTree())]
-    sequences = named_policies("pi", "e", "de_bruijn")
-    counters = Variants(famous + sequences, plain=False, strict=False, incremented=False)
-    # Other ensembles hold counters of these bots, so their plays from our seat foretell theirs.
-    countered = named_policies(
-        "bumblepuppy4", "dllu1", "meta_fix", "bayes14", "testing_please_ignore"
-    )
-    return [Bank(), counters, *countered, SeedSearch()]
-
-
-def champion_margin(
-    weights: str | None = None,
-    *,
-    pool: Sequence[Source | PolicyLike] = (),
-    selectors: Sequence[SelectorLike] = (),
-    models: Sequence[LearnerModel] = (),
-    known: Iterable[PolicyLike] = (),
-) -> Policy:
-    """The champion playing for points, for benchmarks that count them.
-
-    It is `champion` without its fallback.
-
-    Args:
-        weights, pool, selectors, models, known: As for `champion`.
-    """
-    # The mixer is for 4 and 5 signs. With three it adds nothing to the trained selector.
-    forecasters = Likeliest([TrainedSelector(weights), Mixer()], first_only=True)
-    if selectors:
-        forecasters = Likeliest([forecasters, *map(as_forecaster, selectors)])
-    selector = SteerLearners(TrustCounters(forecasters), list(models))
-    return with_known(Ensemble([*champion_pool(), *pool], selector), known)
+    # Ensembles hold these bots and their counters, so the bots run in both seats.
+    famous = [*named_policies(*CONTEST_BOTS, "geometry", "iocaine"), Greenberg(guessing=False)]
+    rarer = [*(entry() for entry in MORE_ENTRIES), AntiGeometry(), WhileItFits(DecisionTree())]
+    return [
+        Bank(),
+        Variants(famous, strict=False, incremented=False, averaged=True),
+        Variants(rarer, plain=False, strict=False, incremented=False),
+        *map(Counter, named_policies("pi", "e", "de_bruijn")),
+        SeedSearch(),
+    ]
 
 
 def champion(
@@ -79,6 +66,11 @@ def champion(
     selectors: Sequence[SelectorLike] = (),
     models: Sequence[LearnerModel] = (),
     known: Iterable[PolicyLike] = (),
+    rows: Sequence[Source | PolicyLike] | None = None,
+    forecaster: SelectorLike | None = None,
+    ensembles: Layer | None = ForecastEnsembles,
+    steering: Layer | None = SteerLearners,
+    fallback: Layer | None = CHAMPIONS_FALLBACK,
 ) -> Policy:
     """The strongest: it forecasts, counters and steers, and plays to win.
 
@@ -88,14 +80,43 @@ def champion(
         selectors: Selectors to add to its own. Each gains a say as its forecasts come true.
         models: Models of learners to add to its own, such as a `CountingLearner`.
         known: Bots that the opponent may be running, from `arena.load_policies`.
+        rows: Policies and sources in place of `champion_pool()`.
+        forecaster: A selector in place of the trained one.
+        ensembles, steering, fallback: The layers, from the inside out. Each is a class or a
+            function that is given the layer below it, or None to leave it out.
 
-    >>> from meta import TopRows
+    >>> from meta import RandomFallback, TopRows
     >>> from policies import LinkNetwork
     >>> mine = champion(pool=[LinkNetwork()], selectors=[TopRows(decay=0.9)])
+    >>> plainer = champion(steering=None, fallback=RandomFallback)
     """
-    policy = champion_margin(weights, pool=pool, selectors=selectors, models=models, known=known)
-    # Steering loses rounds on purpose, so a retreat needs more evidence than by default.
-    return PlayForResult(policy, suspicion=0.03, switch=0.00005, opening=4)
+    if weights is not None and forecaster is not None:
+        raise PolicyError("weights are for the trained selector; give them or a forecaster")
+    if models and not steering:
+        raise PolicyError("models are for the steering layer; keep it, or give no models")
+    # The network plays three signs only.
+    trained = FirstThatPlays([TrainedSelector(weights), Mixer()])
+    selector = trained if forecaster is None else as_forecaster(forecaster)
+    if selectors:
+        selector = Likeliest([selector, *map(as_forecaster, selectors)])
+    if ensembles:
+        selector = ensembles(selector)
+    if steering:
+        selector = steering(selector, models=list(models)) if models else steering(selector)
+    own = champion_pool() if rows is None else rows
+    policy = with_known(Ensemble([*own, *pool], selector), known)
+    return fallback(policy) if fallback else policy
+
+
+def champion_margin(weights: str | None = None, **changes: Any) -> Policy:
+    """The champion playing for points, for benchmarks that count them.
+
+    It is `champion` without its fallback.
+
+    Args:
+        weights, changes: As for `champion`.
+    """
+    return champion(weights, **{"fallback": None} | changes)
 
 
 def classic_cascade(*pool: Variants) -> Policy:

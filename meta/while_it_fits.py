@@ -3,21 +3,21 @@
 import numpy as np
 
 from policies.policy import Policy, PolicyLike, as_policy, started
+from policies.ranges import Count
 from policies.rules import Distribution, Rules
 
 
 class WhileItFits(Policy):
     """Plays as a bot does until the real moves show it wrong, and from then on at random.
 
-    It is for counters, where the real moves are the opponent's. A bot whose library is
-    missing is random play from the first round.
+    It is for counters, where the real moves are the opponent's.
 
     Args:
         policy: The bot.
         patience: It stops once its wrong moves outnumber its right ones by this many.
     """
 
-    def __init__(self, policy: PolicyLike, patience: int = 6) -> None:
+    def __init__(self, policy: PolicyLike, patience: Count = 6) -> None:
         self.policy = policy
         self.patience = patience
 
@@ -27,10 +27,7 @@ class WhileItFits(Policy):
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
         self._credit = self.patience
-        try:
-            self._bot = started(self.policy, rules, rng)
-        except ImportError:
-            self._credit = 0
+        self._bot = started(self.policy, rules, rng)
 
     def predict(self) -> Distribution:
         return self._bot.predict() if self._credit else self.rules.equilibrium

@@ -1,5 +1,7 @@
 """The selector that finds out whether the opponent is a learner, and leads it astray."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +17,7 @@ from meta.steering.flattening import FlatteningLearners
 from meta.steering.habits import HABIT_PRIORS, plays_by_habit
 from meta.steering.models import LearnerModel
 from policies.policy import PolicyError
+from policies.ranges import Count, NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
 
 # How much say each habit has in our play. A best reply leaves no lag to lead it by.
@@ -23,6 +26,10 @@ HABIT_SAY = np.array([1.0, 0.5, 0.15])
 BLEND_PRIOR = 0.3
 # Where nothing but random play is this likely, we play at random too.
 LEAST_WORTH_PLAYING = 0.003
+# It wakes when random play has been this many nats likelier than the forecaster over a stretch.
+WAKING_SLUMP = 4.0
+# On waking it goes through the rounds that it missed, this many a move.
+CATCH_UP_ROUNDS = 25
 
 
 class SteerLearners(Selector):
@@ -34,7 +41,8 @@ class SteerLearners(Selector):
     and stays a step ahead of it. It also probes, by playing the likeliest learners' plans before
     it is sure of them. That makes their moves differ most from random play, and so tests them.
 
-    With 4 or 5 signs it follows the forecaster.
+    Probing gives up what the forecaster would earn, so the layer sleeps if no learner shows. It
+    wakes if the forecaster then fails. Asleep, and with 4 or 5 signs, it follows the forecaster.
 
     Args:
         forecaster: What forecasts all other opponents.
@@ -44,6 +52,9 @@ class SteerLearners(Selector):
         doubt: The forecaster must be this many times as likely as a learner to have an equal
             say, since it may merely have learned what the learner knows. More means more probing.
         sharpness: See `Forecaster`.
+        patience: The rounds for which it probes in earnest.
+        give_up: After those it sleeps, if all learners together are less likely than this. It
+            sleeps sooner if they are far less likely, and with 0 never.
 
     >>> from meta import Bank, Ensemble, Mixer
     >>> Ensemble([Bank()], SteerLearners(Mixer(), doubt=2.0))
@@ -54,10 +65,12 @@ class SteerLearners(Selector):
         self,
         forecaster: Forecaster,
         models: Sequence[LearnerModel] = (),
-        suspicion: float = 0.3,
-        switch: float = 0.0005,
-        doubt: float = 6.0,
-        sharpness: float = 200.0,
+        suspicion: Share = 0.3,
+        switch: Share = 0.0005,
+        doubt: Positive = 6.0,
+        sharpness: NonNegative = 200.0,
+        patience: Count = 300,
+        give_up: Share = 0.2,
     ) -> None:
         self.forecaster = forecaster
         self.models = models
@@ -65,6 +78,8 @@ class SteerLearners(Selector):
         self.switch = switch
         self.doubt = doubt
         self.sharpness = sharpness
+        self.patience = patience
+        self.give_up = give_up
 
     def supports(self, signs: int) -> bool:
         return self.forecaster.supports(signs)
@@ -73,6 +88,8 @@ class SteerLearners(Selector):
         super().start(rules, rng, labels)
         self._inner = started_selector(self.forecaster, rules, rng, labels)
         self._models = self._started_models() if rules.signs == 3 else []
+        self._is_asleep, self._rounds_awake, self._slump = not self._models, 0, 0.0
+        self._missed: deque[tuple[Distribution, int, int]] = deque()
         if not self._models:
             return
         self._names = [*(name for model in self._models for name in model.priors), "a blend"]
@@ -87,31 +104,32 @@ class SteerLearners(Selector):
 
     def select(self, rows: Distribution) -> Distribution:
         self.last_forecast = forecast = noted_forecast(self._inner, rows)
-        if not self._models:
+        if self._is_asleep:
+            self.anticipated = None
             return self._inner.reply(forecast)
-        plays, worth = self._outlook()
-        evenly = self.rules.equilibrium
-        self._forecasts = np.concatenate([[forecast, evenly], *plays_by_habit(plays)])
-        weights = self._beliefs.weights
+        worth, weights = self._look_ahead(forecast), self._beliefs.weights
         self.last_forecast = weights.dot(self._forecasts)
-        self.anticipated = self.last_forecast + weights[0] * (evenly - forecast)
+        self.anticipated = self.last_forecast + weights[0] * (self.rules.equilibrium - forecast)
 
         # Squaring keeps the say to a few plans, since many would cancel out. Random play has
         # none, since nothing is lost to it: that is what makes the likeliest plan a probe.
         say = (weights * self._say) ** 2
         say /= say.sum() + LEAST_WORTH_PLAYING**2
         always, half, best_of_three = say[2:].reshape(len(HABIT_SAY), -1)
-        replied = say[0] * forecast + best_of_three.dot(self._forecasts[-len(plays) :])
+        replied = say[0] * forecast + best_of_three.dot(self._forecasts[-len(worth) :])
         worths = (always + half / 2).dot(worth) + self.rules.payoff.dot(replied)
         return softmax_rows(self.sharpness * worths)
 
     def update(self, rows: Distribution, mine: int, theirs: int) -> None:
         self._inner.update(rows, mine, theirs)
-        if self._models:
-            self._beliefs.update(self._forecasts[:, theirs])
-            self._blend.update(theirs)
-        for model in self._models:
-            model.update(mine, theirs)
+        if not self._is_asleep:
+            self._learn(mine, theirs)
+            self._rounds_awake += 1
+            least = self.give_up * min(self._rounds_awake / self.patience, 1) ** 2
+            weights = self._beliefs.weights
+            self._is_asleep = 1 - weights.item(0) - weights.item(1) < least
+        elif self._models:
+            self._doze(mine, theirs)
 
     def explain(self) -> dict[str, str]:
         state = self.trace_columns()
@@ -120,19 +138,41 @@ class SteerLearners(Selector):
         return self._inner.explain()
 
     def trace_columns(self) -> dict[str, Any]:
-        if not self._models:
+        if self._is_asleep:
             return {"learner": "", "learner_chance": 0.0}
         chances = self._beliefs.weights[2:].reshape(len(HABIT_PRIORS), -1).sum(axis=0)
         return {"learner": self._names[chances.argmax()], "learner_chance": float(chances.sum())}
 
     def selector_weights(self) -> dict[Selector, float]:
-        return {self._inner: float(self._beliefs.weights[0]) if self._models else 1.0}
+        return {self._inner: float(self._beliefs.weights[0]) if not self._is_asleep else 1.0}
 
-    def _outlook(self) -> tuple[Distribution, Distribution]:
+    def _look_ahead(self, forecast: Distribution) -> Distribution:
+        """Note every forecast of this round, and give what our moves are worth to each learner."""
         outlooks = [model.outlook() for model in self._models]
         plays, worth = (np.concatenate(each) for each in zip(*outlooks, strict=True))
         blend_plays, blend_worth = self._blend.outlook(plays, worth)
-        return np.concatenate([plays, [blend_plays]]), np.concatenate([worth, [blend_worth]])
+        by_habit = plays_by_habit(np.concatenate([plays, [blend_plays]]))
+        self._forecasts = np.concatenate([[forecast, self.rules.equilibrium], *by_habit])
+        return np.concatenate([worth, [blend_worth]])
+
+    def _learn(self, mine: int, theirs: int) -> None:
+        self._beliefs.update(self._forecasts[:, theirs])
+        self._blend.update(theirs)
+        for model in self._models:
+            model.update(mine, theirs)
+
+    def _doze(self, mine: int, theirs: int) -> None:
+        forecast = self._inner.last_forecast
+        self._missed.append((forecast, mine, theirs))
+        if self._slump < WAKING_SLUMP:
+            self._slump = max(self._slump - math.log(3 * forecast[theirs] + 1e-9), 0)
+            return
+        for _ in range(min(len(self._missed), CATCH_UP_ROUNDS)):
+            forecast, mine, theirs = self._missed.popleft()
+            self._look_ahead(forecast)
+            self._learn(mine, theirs)
+        if not self._missed:
+            self._is_asleep, self._rounds_awake, self._slump = False, 0, 0.0
 
     def _started_models(self) -> list[LearnerModel]:
         models = [CommonLearners(), FlatteningLearners()]

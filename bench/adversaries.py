@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from meta.odds import lead_is_safe
-from meta.play_for_result import CERTAIN_CHANCE
+from meta.play_for_result import PlayForResult
 from policies.policy import Policy, started
 from policies.rules import Distribution, Rules
 from policies.transforms import Wrapper, strict_rows
@@ -42,23 +41,14 @@ class BaitAndSwitch(Wrapper):
         self.inner.update(mine, theirs)
 
 
-class UntilBeaten(Wrapper):
-    """Stops running a slow opponent once the champion rests, which saves time and nothing else.
+class Luring(BestReply):
+    """The best reply to `PlayForResult`, which also tempts it out of every retreat.
 
-    From then on the champion plays at random, so no move against it changes the result's odds.
+    While that plays at random, losing to what it would have played costs nothing.
     """
 
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        self._behind, self._rounds_left = 0, rules.rounds
-        self._beaten = False
-
     def predict(self) -> Distribution:
-        return self.rules.equilibrium if self._beaten else self.inner.predict()
-
-    def update(self, mine: int, theirs: int) -> None:
-        if not self._beaten:
-            self._behind += int(self.rules.payoff[theirs, mine])
-            self._rounds_left -= 1
-            self._beaten = lead_is_safe(self._behind, self._rounds_left, self.rules, CERTAIN_CHANCE)
-            self.inner.update(mine, theirs)
+        assert isinstance(self.inner, PlayForResult)
+        if self.inner.explain().get("fallback") != "retreating":
+            return super().predict()
+        return strict_rows(self.inner.inner.predict() @ self.rules.payoff)

@@ -11,8 +11,8 @@ RELEASE = "b6a4fa3"
 PROJECT = Path(__file__).parents[1]
 
 
-def here_and_in_release(script: str, *arguments: object, checkout: Path | None = None) -> list[str]:
-    """What the script prints in each. Without a `checkout`, the release comes from git's history.
+def here_and_in_release(script: str, *arguments: object) -> list[str]:
+    """What the script prints in each. The release comes from git's history.
 
     They run at the same time, so that both meet the same load.
     """
@@ -23,7 +23,6 @@ def here_and_in_release(script: str, *arguments: object, checkout: Path | None =
         return subprocess.check_output(command, cwd=tree, env=os.environ | settings, text=True)
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
-        if checkout is None:
-            archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROJECT)
-            subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
-        return list(threads.map(output, (PROJECT, Path(checkout or folder).resolve())))
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROJECT)
+        subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+        return list(threads.map(output, (PROJECT, Path(folder))))

@@ -1,18 +1,15 @@
-"""What a verdict costs, beside an earlier release: python -m bench.verdict [CHECKOUT] [--scale S]
+"""What a verdict costs, beside an earlier release.
 
 The matches that a verdict needs go with the variance of one pair's difference. So that variance,
 times the CPU time of one pair, is the price of a verdict.
 """
 
 import json
-from pathlib import Path
 
-import click
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.figure import SEED, Figure
-from bench.publish import markdown_table
 from bench.release import RELEASE, here_and_in_release
 
 OPPONENTS_A_FIELD = 50
@@ -43,13 +40,10 @@ for field in ("league-validation", "learners-validation"):
 """
 
 
-def verdict(scale: float, release: Path | None = None) -> list[Figure]:
-    """Two variants of the champion on the validation fields, here and in the earlier release.
-
-    `release` is a checkout of it. By default it is taken from the project's git history.
-    """
+def verdict(scale: float) -> list[Figure]:
+    """Two variants of the champion on the validation fields, here and in the earlier release."""
     count = max(round(OPPONENTS_A_FIELD * scale), FEWEST_A_FIELD)
-    ours, theirs = map(_read, here_and_in_release(PAIRS, count, GAMES, SEED, checkout=release))
+    ours, theirs = map(_read, here_and_in_release(PAIRS, count, GAMES, SEED))
     draws = np.random.default_rng(SEED).integers(len(ours), size=(RESAMPLES, len(ours)))
     shares = ours.mean(axis=0) / theirs.mean(axis=0)
     resampled = ours[draws].mean(axis=1) / theirs[draws].mean(axis=1).clip(min=1e-9)
@@ -71,14 +65,3 @@ def _read(lines: str) -> NDArray[np.float64]:
     """For each opponent, the variance of a pair's difference and a pair's CPU time."""
     table = np.array([json.loads(line) for line in lines.splitlines()])
     return np.column_stack([table[:, 1:].var(axis=1, ddof=1), table[:, 0]])
-
-
-@click.command(help=__doc__)
-@click.argument("checkout", required=False, type=click.Path(exists=True, path_type=Path))
-@click.option("--scale", default=1.0, help="Meet this share of the opponents.")
-def main(checkout: Path | None, scale: float) -> None:
-    click.echo(markdown_table(verdict(scale, checkout)))
-
-
-if __name__ == "__main__":
-    main()

@@ -116,7 +116,8 @@ def champion_margin(weights: str | None = None, **changes: Any) -> Policy:
     Args:
         weights, changes: As for `champion`.
     """
-    return champion(weights, **{"fallback": None} | changes)
+    changes.setdefault("fallback", None)
+    return champion(weights, **changes)
 
 
 def classic_cascade(*pool: Variants) -> Policy:

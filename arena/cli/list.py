@@ -46,7 +46,7 @@ def command(as_json: bool) -> None:
             *tables,
             note(
                 f"The default preset is {DEFAULT}. "
-                "roshambo:NAME, league:SEED and learner:SEED are players too."
+                "roshambo:NAME, league:SEED, learner:SEED and medalist:SEED are players too."
             ),
         ]
     )

@@ -49,7 +49,7 @@ def load_player(spec: PlayerSpec) -> Player:
     - a policy, a policy class, or a function `f(mine, theirs)` of the moves so far;
     - a Kaggle-style function `f(observation, configuration)`, a class with such a `__call__`,
       or freeCodeCamp's `player(prev_play)`;
-    - a name from `rps list`, `roshambo:NAME`, `league:SEED` or `learner:SEED`;
+    - a name from `rps list`, `roshambo:NAME`, `league:SEED`, `learner:SEED` or `medalist:SEED`;
     - the path of a Kaggle file, an RPSContest script, a policy's file, a notebook, or a folder
       or archive with `main.py`;
     - the path of weights from `rps train`, for the champion with those;

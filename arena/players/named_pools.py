@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from arena.errors import ArenaError
 from arena.players.names import KAGGLE_BOTS
@@ -37,16 +38,21 @@ def _ensembles() -> list[str]:
     return [*MEDAL_ENSEMBLES, "classic"]
 
 
-def _league(split: str, size: int) -> list[str]:
+def _generated(kind: str, split: str) -> list[str]:
     from arena.league import LEAGUE_SEEDS
 
-    return [f"league:{seed}" for seed in LEAGUE_SEEDS[split][:size]]
+    return [f"{kind}:{seed}" for seed in LEAGUE_SEEDS[split][:200]]
 
 
-def _learners(split: str, size: int) -> list[str]:
-    from arena.league import LEARNER_SEEDS
-
-    return [f"learner:{seed}" for seed in LEARNER_SEEDS[split][:size]]
+def _splits(name: str, kind: str, what: str) -> dict[str, NamedPool]:
+    return {
+        name + suffix: NamedPool(summary.format(what), partial(_generated, kind, split))
+        for suffix, split, summary in (
+            ("", "test", "100 {}, kept for reporting"),
+            ("-train", "train", "200 {} to train on"),
+            ("-validation", "validation", "100 {} for choosing between designs"),
+        )
+    }
 
 
 def _unseen_learners() -> list[str]:
@@ -60,24 +66,11 @@ POOLS: dict[str, NamedPool] = {
     "contest": NamedPool("The seven RPSContest bots, and anti_geometry", _contest),
     "rivals": NamedPool("The famous bots and the presets", _rivals),
     "ensembles": NamedPool("Four ensembles in the designs of medal winners", _ensembles),
-    "league": NamedPool(
-        "100 generated opponents, kept for reporting", lambda: _league("test", 100)
-    ),
-    "league-train": NamedPool("200 generated opponents to train on", lambda: _league("train", 200)),
-    "league-validation": NamedPool(
-        "100 generated opponents for choosing between designs", lambda: _league("validation", 100)
-    ),
-    "learners": NamedPool(
-        "100 sampling learners, kept for reporting", lambda: _learners("test", 100)
-    ),
+    **_splits("league", "league", "generated opponents"),
+    **_splits("medalists", "medalist", "generated ensembles"),
+    **_splits("learners", "learner", "sampling learners"),
     "learners-unseen": NamedPool(
-        "The 27 of those whose families no other pool has", _unseen_learners
-    ),
-    "learners-train": NamedPool(
-        "200 sampling learners to train on", lambda: _learners("train", 200)
-    ),
-    "learners-validation": NamedPool(
-        "100 sampling learners for choosing between designs", lambda: _learners("validation", 100)
+        "The 27 of `learners` whose families no other field has", _unseen_learners
     ),
     "roshambo": NamedPool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
     "roshambo-train": NamedPool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
@@ -112,4 +105,4 @@ def is_test_opponent(player: Player) -> bool:
         return False
     if kind == "learner":
         return is_test_learner(int(seed))
-    return kind == "league" and int(seed) in LEAGUE_SEEDS["test"]
+    return kind in ("league", "medalist") and int(seed) in LEAGUE_SEEDS["test"]

@@ -10,8 +10,7 @@ from policies.policy import FunctionPolicy, Policy
 from policies.userland.snapshot import fingerprint
 
 LEAGUE_PREFIX = "league:"
-LEARNER_PREFIX = "learner:"
-SEEDED_PREFIXES = (LEAGUE_PREFIX, LEARNER_PREFIX)
+SEEDED_PREFIXES = (LEAGUE_PREFIX, "learner:", "medalist:")
 LONGEST_CHANGES = 40
 FEWEST_PARTS_KEPT = 5
 KAGGLE_POLICIES: dict[str, Policy] = {
@@ -87,10 +86,12 @@ def callable_name(function: Any) -> str:
 
 
 def seeded_policy(name: str) -> Policy:
-    """The opponent that `league:SEED` or `learner:SEED` stands for."""
+    """The opponent that `league:SEED`, `learner:SEED` or `medalist:SEED` stands for."""
     from arena.league import league_opponent, learner_opponent
+    from arena.league.medalists import medalist
 
     kind, _, seed = name.partition(":")
     if not (seed.isdecimal() and len(seed) < 19):
         raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in {kind}:7")
-    return (league_opponent if kind == "league" else learner_opponent)(int(seed))
+    makers = {"league": league_opponent, "learner": learner_opponent, "medalist": medalist}
+    return makers[kind](int(seed))

@@ -3,7 +3,7 @@ import sys
 from arena.players.named_pools import POOLS, is_test_opponent, list_pools
 from arena.players.pools import load_opponents
 
-TEST_POOLS = ("league", "learners", "learners-unseen", "roshambo-test")
+TEST_POOLS = ("league", "medalists", "learners", "learners-unseen", "roshambo-test")
 
 
 def test_the_pools():

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from bench.__main__ import RESULTS, TABLES, publish
-from bench.adversaries import UntilBeaten
+from bench.__main__ import RESULTS, TABLES, main, publish
+from bench.adversaries import Luring
 from bench.figure import Figure
 from bench.layers import without
 from bench.publish import markdown_table
-from meta import Mixer, PlayForResult, SteerLearners, champion_margin
-from policies import Constant, ContestScript, Pi, Rules
+from meta import Bank, PlayForResult
+from policies import Constant, ContestScript, Rules
 from policies.seat import Seat
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +33,7 @@ def test_the_docs_show_what_the_benchmark_measured(project):
     assert all(f"<!-- {name} -->" in page for name in TABLES)
     for rows in tables.values():
         assert markdown_table([Figure(**row) for row in rows]) in page
-    publish("league", [Figure(**row) for row in tables["league"]])
+    publish("real", [Figure(**row) for row in tables["real"]])
     assert (project / "README.md").read_bytes() == (ROOT / "README.md").read_bytes()
 
 
@@ -53,20 +54,31 @@ def test_endurance_counts_the_faults_that_an_export_survives():
     assert faults.value == 2
 
 
+def test_the_real_table_takes_a_folder_and_is_skipped_without_one(project):
+    before = RESULTS.read_bytes()
+    assert "skipped" in CliRunner().invoke(main, ["real"]).output
+    assert RESULTS.read_bytes() == before
+    (field := project / "real" / "mine").mkdir(parents=True)
+    (field / "rocks.py").write_text("output = 'R'")
+    result = CliRunner().invoke(main, ["real", "--real", "real", "--scale", "0.01"])
+    assert result.exit_code == 0
+    (row,) = json.loads(RESULTS.read_text())["tables"]["real"]
+    assert (row["measure"], row["matches"]) == ("`mine`", 2)
+    assert row["value"] > 0.9
+
+
 def test_a_part_is_left_out_and_the_rest_stays():
-    text = repr(without(champion_margin(), Pi, Mixer, SteerLearners))
-    assert not any(name in text for name in ("Pi(", "Mixer(", "SteerLearners("))
-    assert all(name in text for name in ("E(", "TrainedSelector(", "TrustCounters("))
+    text = repr(without(Bank))
+    assert "Bank(" not in text
+    assert all(name in text for name in ("Pi(", "TrainedSelector(", "SteerLearners("))
 
 
-def test_an_opponent_is_stopped_in_the_very_round_that_the_champion_rests():
-    ours, theirs = (
-        Seat(each, Rules(rounds=300), 0)
-        for each in (PlayForResult(Constant(1)), UntilBeaten(Constant(0)))
-    )
-    states = set()
-    for _ in range(100):
-        ours.update(1, 0)
-        theirs.update(0, 1)
-        states.add((ours.policy.resting, theirs.policy.predict()[0] < 1))
-    assert states == {(False, False), (True, True)}
+def test_the_lure_loses_to_what_a_retreating_policy_would_have_played():
+    policy = PlayForResult(Constant(1))
+    ours, theirs, seen = Seat(policy, Rules(), 0), Seat(Luring(policy), Rules(), 1), set()
+    for _ in range(60):
+        mine, reply = ours.move(), theirs.move()
+        seen.add((ours.policy.explain().get("fallback"), reply))
+        ours.update(mine, reply)
+        theirs.update(reply, mine)
+    assert seen == {(None, 2), ("retreating", 0)}

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from arena.league.medal_selectors import BestOfLate, NineScores, TakingTurns
+from arena.league.medalists import Astray, medalist
 from arena.league.medals import MEDAL_ENSEMBLES
 from arena.league.wrappers import RandomByMargin
 from meta.pool import RowLabel
 from meta.selector import started_selector
+from policies.check import check_policy
 from policies.policy import started
 from policies.rules import Rules
 from policies.seat import Seat
@@ -64,3 +66,19 @@ def test_the_ensembles_have_their_members_and_beat_a_cycle(name, members):
     while hasattr(ensemble, "inner"):
         ensemble = ensemble.inner
     assert len(ensemble._pool.labels) == members
+
+
+def test_a_medalist_is_decided_by_its_seed_and_keeps_the_contract():
+    assert repr(medalist(3)) == repr(medalist(3))
+    assert len({repr(medalist(seed).policy) for seed in range(20)}) == 20
+    for seed in range(4):
+        check_policy(medalist(seed), rounds=15)
+
+
+def test_a_member_that_is_astray_is_told_its_own_proposals():
+    seat = Seat(Astray(lambda mine, theirs: (mine[-1] + 1) % 3 if mine else 0), Rules(), 0)
+    moves = []
+    for _ in range(4):
+        moves.append(seat.move())
+        seat.update(0, 0)
+    assert moves == [0, 1, 2, 0]

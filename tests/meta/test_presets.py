@@ -1,12 +1,20 @@
-import sys
-
 import pytest
 
 from arena import evaluate
 from bench.layers import seeded_bot
-from meta import PRESETS, Ensemble, Mixer, Steer, TopRows, champion, champion_margin
+from meta import (
+    PRESETS,
+    Ensemble,
+    Mixer,
+    RandomFallback,
+    Steer,
+    TopRows,
+    TrustCounters,
+    champion,
+    champion_margin,
+)
 from meta.while_it_fits import WhileItFits
-from policies import POLICIES, AntiGeometry, Constant, Geometry, Rules, check_policy
+from policies import POLICIES, AntiGeometry, Constant, Geometry, PolicyError, Rules, check_policy
 from policies.seat import Seat
 
 
@@ -65,11 +73,30 @@ def test_the_champion_counters_the_decision_tree(duel):
     assert payoffs[60:].sum() >= 55
 
 
-def test_the_champion_plays_without_scikit_learn(duel, monkeypatch):
-    for name in ("sklearn", "sklearn.tree"):
-        monkeypatch.setitem(sys.modules, name, None)
-    payoffs, _ = duel(champion(), POLICIES["beat_last"].policy, Rules(rounds=100))
-    assert payoffs.sum() >= 20
+@pytest.mark.parametrize(
+    ("change", "gone", "new"),
+    [
+        ({"fallback": RandomFallback}, "PlayForResult", "RandomFallback("),
+        ({"steering": None}, "SteerLearners", "ForecastEnsembles("),
+        ({"ensembles": TrustCounters}, "ForecastEnsembles", "SteerLearners(TrustCounters("),
+        ({"forecaster": TopRows(0.7)}, "TrainedSelector", "TopRows(0.7)"),
+        ({"rows": [Constant(1)]}, "Bank", "[Constant(1)]"),
+    ],
+)
+def test_every_layer_of_the_champion_can_be_swapped(change, gone, new, duel):
+    variant = champion(**change)
+    assert gone in repr(champion())
+    assert gone not in repr(variant)
+    assert new in repr(variant)
+    assert duel(variant, Constant(0), Rules(rounds=60))[0].sum() >= 20
+
+
+@pytest.mark.parametrize(
+    "changes", [{"weights": "{}", "forecaster": Mixer()}, {"models": [1], "steering": None}]
+)
+def test_an_argument_for_a_layer_that_is_left_out_is_refused(changes):
+    with pytest.raises(PolicyError, match="are for the"):
+        champion(**changes)
 
 
 def test_a_slow_bot_is_dropped_once_it_stops_fitting():

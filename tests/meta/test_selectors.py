@@ -3,7 +3,8 @@ import pytest
 
 from meta.bandits import DirichletSampling, MostWins, ThompsonSampling
 from meta.ensemble import Ensemble
-from meta.evidence import Likeliest, TrustCounters
+from meta.evidence import FirstThatPlays, Likeliest, TrustCounters
+from meta.forecast_ensembles import ForecastEnsembles
 from meta.mixer import Mixer
 from meta.pool import RowLabel, Variants
 from meta.scoring import DecayedScores
@@ -33,6 +34,7 @@ SELECTORS = [
     Mixer(),
     TrainedSelector(),
     TrustCounters(Likeliest([TrainedSelector(), Mixer()])),
+    ForecastEnsembles(FirstThatPlays([TrainedSelector(), Mixer()])),
     best_row,
 ]
 POOL = [Variants([POLICIES[name].policy for name in ("frequency", "copy", "transition_matrix")])]

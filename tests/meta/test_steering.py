@@ -139,6 +139,32 @@ def test_the_forecaster_takes_over_where_it_explains_more(duel):
     assert payoffs.sum() > 980
 
 
+def is_asleep(seat):
+    return seat.policy.anticipated is None
+
+
+def test_steering_sleeps_while_the_forecaster_is_right_and_wakes_for_a_learner():
+    seat = Seat(steering(ExpectsRock()), Rules(), 0)
+    learner, asleep = Seat(POLICIES["transition_tensor"].policy, Rules(), 1), []
+    for number in range(600):
+        mine, theirs = seat.move(), 0 if number < 100 else learner.move()
+        asleep.append(is_asleep(seat))
+        seat.update(mine, theirs)
+        learner.update(theirs, mine)
+    assert all(asleep[30:100])
+    assert not any(asleep[200:])
+    assert seat.policy.explain()["selector"] == "SteerLearners"
+
+
+@pytest.mark.parametrize(("give_up", "sleepers"), [(0.2, range(4, 7)), (0, [0])])
+def test_steering_gives_up_on_those_who_cannot_be_steered(give_up, sleepers):
+    seats = [Seat(steering(give_up=give_up), Rules(), seed) for seed in range(6)]
+    for seed, seat in enumerate(seats):
+        for theirs in np.random.default_rng(seed).integers(3, size=350).tolist():
+            seat.update(seat.move(), theirs)
+    assert sum(map(is_asleep, seats)) in sleepers
+
+
 def three_rounds_ago(mine, theirs):
     return tuple(mine[-3:-2])
 

@@ -38,11 +38,7 @@ def module_paths() -> dict[str, Path]:
         folder = Path(package.__path__[0])
         for path in sorted(folder.rglob("*.py")):
             parts = path.relative_to(folder.parent).with_suffix("").parts
-            if (
-                path.stem != "__init__"
-                and "userland" not in parts
-                and all(part.isidentifier() for part in parts)
-            ):
+            if path.stem != "__init__" and all(part.isidentifier() for part in parts):
                 paths[".".join(parts)] = path
     return paths
 
@@ -61,7 +57,7 @@ def read_module(name: str) -> Module:
         roots = {(origin or alias.name).partition(".")[0] for alias in node.names}
         if origin in module_paths() and plain:
             needs.append(origin)
-        elif roots & {*PACKAGES, "arena", "__future__", ""}:
+        elif roots & {*PACKAGES, "arena", "userland", "__future__", ""}:
             raise ExportError(
                 f"{name} cannot be exported because of `{ast.unparse(node)}`; import names "
                 "from the module that defines them, at top level and without `as`"

@@ -1,6 +1,6 @@
 """Writing out the user's code that a policy needs, and nothing else of theirs.
 
-`policies.userland` says whose code is whose and what each statement mentions, as it does for
+`userland` says whose code is whose and what each statement mentions, as it does for
 the arena's workers. Here the result is source, which any Python can run and a person can read.
 """
 
@@ -24,8 +24,8 @@ from agent.origins import LIBRARIES, is_foreign, library_name, not_allowed, our_
 from agent.scope import MISSING, Scope
 from agent.sources import mentions_in, own_methods
 from policies.part import to_python
-from policies.userland.origins import is_users
-from policies.userland.snapshot import modules_along
+from userland.origins import is_users
+from userland.snapshot import modules_along
 
 Key = tuple[Scope, str]
 _IMMUTABLE = (bool, int, float, complex, str, bytes, type(None))

@@ -5,7 +5,7 @@ from typing import Any
 
 from agent.bundle import PACKAGES, defining_modules
 from agent.errors import ExportError
-from policies.userland.origins import is_users_module
+from userland.origins import is_users_module
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "sklearn"}
 

@@ -11,8 +11,8 @@ from policies.part import Part
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
-from policies.userland.rehearsal import MOVE_SECONDS, ROUNDS, Mover, Rehearsal
-from policies.userland.symptoms import FAULT, LOST_BOT, ONLY_CODE_TRAVELS, remedy_for
+from userland.rehearsal import MOVE_SECONDS, ROUNDS, Mover, Rehearsal
+from userland.symptoms import FAULT, LOST_BOT, ONLY_CODE_TRAVELS, remedy_for
 
 SEED, REPEATS = 20, 6
 CHANGES_TO_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")

@@ -16,7 +16,7 @@ from agent.errors import ExportError
 from agent.namespaces import restored
 from agent.origins import is_foreign
 from policies.part import to_python
-from policies.userland.snapshot import recipe
+from userland.snapshot import recipe
 
 MISSING: Any = object()
 

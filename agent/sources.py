@@ -15,7 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from agent.errors import ExportError
-from policies.userland.mentions import Mentions, codes_in, mentions
+from userland.mentions import Mentions, codes_in, mentions
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 

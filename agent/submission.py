@@ -15,8 +15,8 @@ from agent.proof import parts_in, prove
 from policies.hosted.follower import FollowedBot, imports_of
 from policies.hosted.python2.library import RENAMED_MODULES
 from policies.policy import Policy, PolicyLike, as_policy
-from policies.userland.files import replace_file
-from policies.userland.symptoms import SCIKIT_LEARN
+from userland.files import replace_file
+from userland.symptoms import SCIKIT_LEARN
 
 _HEADER = '''\
 """A Rock-Paper-Scissors agent for Kaggle, exported by rps-ensemble.

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
+from userland.files import replace_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,8 +48,6 @@ def write_whole(path: AnyPath, content: "str | bytes | Figure") -> None:
 
     Text is written as UTF-8, and a figure in the format that the path's ending names.
     """
-    from policies.userland.files import replace_file
-
     if is_protected(path):
         raise _overwrites("the output", path)
     if not isinstance(content, str | bytes):

@@ -15,7 +15,7 @@ from policies.part import Part
 ROOT = Path(__file__).parents[1]
 FILES = [
     path
-    for package in ("agent", "arena", "bench", "meta", "policies")
+    for package in ("agent", "arena", "bench", "meta", "policies", "userland")
     for path in sorted((ROOT / package).rglob("*.py"))
 ]
 PUBLIC = {

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("agent", "arena", "meta", "policies")
+PACKAGES = ("agent", "arena", "meta", "policies", "userland")
 EXTRAS = ("distributed", "gymnasium", "jax", "kaggle_environments", "optax", "optuna", "pyspiel")
 PAPER = "def agent(observation, configuration):\n    return 1\n"
 

@@ -8,7 +8,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.source import SERVER_FOLDER, read_source
 from policies.hosted.old_libraries import numpy_1_remedy
-from policies.userland.origins import OUR_PACKAGES
+from userland.origins import OUR_PACKAGES
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""

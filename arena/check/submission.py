@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.running.limits import make_rules
 from arena.showing.text import counted
-from policies.userland.symptoms import FAULT, LOST_BOT, SCIKIT_LEARN, remedy_for
+from userland.symptoms import FAULT, LOST_BOT, SCIKIT_LEARN, remedy_for
 
 RUN_SECONDS = 1200
 """Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""

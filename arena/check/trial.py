@@ -23,7 +23,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TextIO
 
-OUR_PACKAGES = ("agent", "arena", "meta", "policies")
+OUR_PACKAGES = ("agent", "arena", "meta", "policies", "userland")
 MOVE_SECONDS = 1
 MATCHES = (("itself", (0, 1)), ("rock", (0,)), ("random", (1,)))
 """Each opponent, and the seats that the submission takes."""

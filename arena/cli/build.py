@@ -117,7 +117,7 @@ def _known(bots: tuple[str, ...]) -> dict["Player", "Policy"]:
 
 def _list_libraries(policy: "Policy") -> None:
     from agent.submission import libraries_of
-    from policies.userland.symptoms import SCIKIT_LEARN
+    from userland.symptoms import SCIKIT_LEARN
 
     if libraries := libraries_of(policy):
         _say("It needs these libraries. Where Kaggle lacks one, what imports it is lost.")

@@ -18,7 +18,7 @@ from arena.players.source import (
     read_source,
 )
 from arena.showing.text import nearest
-from policies.userland.origins import OUR_PACKAGES, is_installed, is_our_file, package_of
+from userland.origins import OUR_PACKAGES, is_installed, is_our_file, package_of
 
 CELL = "cell-"
 """Begins the name of a main file that was made from a notebook's plain cells."""

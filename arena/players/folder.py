@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.players.containers import MAX_BYTES, data_files, write_files
 from arena.players.home import Home, Need
-from policies.userland.origins import is_library_file
+from userland.origins import is_library_file
 
 PREFIX = "rps-bot-"
 SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Literal, NamedTuple
 
 from arena.players.containers import is_contained
-from policies.userland.origins import OUR_PACKAGES, is_library_file, our_code
+from userland.origins import OUR_PACKAGES, is_library_file, our_code
 
 ABSENT = "absent"
 FOLDER = "folder"

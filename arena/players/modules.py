@@ -15,7 +15,7 @@ from types import CodeType
 from arena.players.folder import PrivateFolder
 from arena.players.home import Home, find_module
 from arena.players.source import read_source
-from policies.userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
+from userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
 
 _shared = {"__main__", "__mp_main__", "sitecustomize", "usercustomize"}
 """The names in `sys.modules` that are known to be nobody's own."""

@@ -7,7 +7,7 @@ from arena.errors import ArenaError
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
 from policies.part import Part
 from policies.policy import FunctionPolicy, Policy
-from policies.userland.snapshot import fingerprint
+from userland.snapshot import fingerprint
 
 LEAGUE_PREFIX = "league:"
 SEEDED_PREFIXES = (LEAGUE_PREFIX, "learner:", "medalist:")

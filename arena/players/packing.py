@@ -20,7 +20,7 @@ from arena.players.kaggle import KaggleFile
 from arena.players.player import Chair, Mover, Player
 from arena.players.workspace import Workspace
 from policies.rules import Rules
-from policies.userland.rehearsal import Rehearsal
+from userland.rehearsal import Rehearsal
 
 WAYS_TO_FILES = re.compile(
     rb"\b(open|\w*load\w*|read_\w+|fromfile|genfromtxt|i?r?glob|\w+dir|walk|exists|is_?file"

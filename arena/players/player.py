@@ -17,8 +17,8 @@ from policies.policy import Policy
 from policies.rules import Rules
 from policies.script import ContestScript
 from policies.seat import Seat
-from policies.userland.origins import OUR_PACKAGES
-from policies.userland.snapshot import Snapshot, fingerprint
+from userland.origins import OUR_PACKAGES
+from userland.snapshot import Snapshot, fingerprint
 
 HOSTED = "policies.hosted.follower"
 """The module of the class from which all other people's bots derive, as policies."""

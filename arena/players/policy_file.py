@@ -27,7 +27,7 @@ from arena.players.watching import is_called_from, watcher
 from arena.players.workspace import Workspace, visiting
 from arena.showing.text import nearest, printable
 from policies.policy import Policy
-from policies.userland.origins import OUR_PACKAGES, is_installed, is_users_module
+from userland.origins import OUR_PACKAGES, is_installed, is_users_module
 
 
 class _LoadingSpace(Workspace):

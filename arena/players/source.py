@@ -20,7 +20,7 @@ from policies.hosted.python2.syntax import parse_python2
 from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
 from policies.script import ContestScript
-from policies.userland.mentions import Mentions, mentions
+from userland.mentions import Mentions, mentions
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from policies.userland.origins import is_users
+from userland.origins import is_users
 
 EVENTS = {
     "open": "on_open",

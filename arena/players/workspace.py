@@ -21,7 +21,7 @@ from arena.players.home import ALL_VARIABLES, Home, Need
 from arena.players.modules import OwnModules, hide, users_modules
 from arena.players.old_names import old_names_restored
 from arena.players.watching import is_called_from, plain_chdir, plain_getcwd, watch
-from policies.userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
+from userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
 
 READ_THROUGH_PYTHON = {"joblib", "kaggle_environments", "numpy", "pandas", "scipy", "sklearn"}
 """Libraries that are known to open no file unseen."""

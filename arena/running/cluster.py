@@ -9,7 +9,7 @@ from arena.errors import ArenaError, import_extra
 from arena.running.crew import Crew
 from arena.running.worker import Breakdown
 from arena.showing.text import printable
-from policies.userland.origins import our_code
+from userland.origins import our_code
 
 REFEREE = "arena.running.runner"
 CONNECT_SECONDS = 10

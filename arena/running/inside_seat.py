@@ -24,7 +24,7 @@ from arena.players.workspace import Workspace
 from arena.running.processes import silence
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import describe, turns
-from policies.userland.origins import is_users_module
+from userland.origins import is_users_module
 
 LEAVING_SECONDS = 60
 FILES = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from policies.userland.origins import OUR_ROOT
+from userland.origins import OUR_ROOT
 
 PR_SET_PDEATHSIG = 1
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)

@@ -20,7 +20,7 @@ from arena.running.runner import Fixture, run_fixtures
 from arena.running.store import Store
 from arena.showing.progress import Cost, progress_bar
 from arena.showing.text import printable
-from policies.userland.snapshot import fingerprint
+from userland.snapshot import fingerprint
 
 
 def _make_plan(

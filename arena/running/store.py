@@ -18,6 +18,7 @@ from arena.running.luck import Luck
 from arena.running.match import Forfeit, Match
 from arena.running.plan import Entrant, Plan, Slot
 from policies.rules import Rules
+from userland import snapshot
 
 VERSION = 2
 SIGNATURE = b"SQLite format 3\0"
@@ -52,8 +53,8 @@ TABLES = (
 )
 """Version 1, in which `needs` may be missing. Version 2 adds the columns of `LUCK`."""
 LUCK = ("score_luck", "margin_luck")
-UNPACKER = ("module", "policies.userland.snapshot")
-"""Version 1 lists the module that unpacks a player among its needs, though it decides no move."""
+UNPACKER = [("module", name) for name in (snapshot.__name__, snapshot.STORED_NAME)]
+"""The module that unpacks a player is among its needs, though it decides no move."""
 
 TROUBLE = {
     sqlite3.SQLITE_FULL: "is on a full disk; free some space and run the same command to go on",
@@ -121,7 +122,7 @@ class Store:
                 if not rows:
                     break
                 needs = (Need(*json.loads(row["need"])) for row in rows)
-                needs = (need for need in needs if need[:2] != UNPACKER)
+                needs = (need for need in needs if need[:2] not in UNPACKER)
                 stale = (n for n in needs if n.state is None or n.state != state(n.kind, n.name))
                 if not (changed := next(stale, None)):
                     break

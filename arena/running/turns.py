@@ -14,7 +14,7 @@ from arena.players.player import Chair, Foul, Player
 from arena.showing.text import printable
 from policies.hosted.old_libraries import old_library_hint
 from policies.policy import PolicyError
-from policies.userland.origins import OUR_ROOT, is_library_file
+from userland.origins import OUR_ROOT, is_library_file
 
 READING_SECONDS = 0.004
 """The pause between two readings of the memory, each of which costs several quick moves."""

@@ -212,7 +212,7 @@ def test_players_travel_without_their_files(mine):
 
 
 def test_editing_one_of_our_modules_changes_the_fingerprints_that_depend_on_it(tmp_path):
-    for package in ("arena", "meta", "policies"):
+    for package in ("arena", "meta", "policies", "userland"):
         shutil.copytree(Path(__file__).parents[2] / package, tmp_path / package)
     program = """
         from arena.players import load_player

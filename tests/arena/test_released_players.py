@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 
 from arena import load_player, play_match
-from policies.userland.origins import RELEASED, our_code
+from userland.origins import RELEASED, our_code
 
 DATA = Path(__file__).parents[1] / "data"
 THEN = json.loads((DATA / "released_players.json").read_text())

@@ -31,7 +31,7 @@ from arena.studying.lab.sides import Sides
 from arena.studying.lab.workers import each_done
 from meta.pool import Pool, RowLabel
 from policies.rules import Distribution
-from policies.userland.snapshot import Snapshot, fingerprint
+from userland.snapshot import Snapshot, fingerprint
 
 CHUNK_ROUNDS = 64
 ROWS_SUFFIX = ".rows2"

@@ -19,7 +19,7 @@ from arena.studying.lab.sides import read_sides
 from arena.studying.lab.tryout import try_out
 from arena.studying.lab.workers import each_done
 from arena.studying.readers import Columns, Games
-from policies.userland.snapshot import Snapshot
+from userland.snapshot import Snapshot
 
 
 def screen(

@@ -13,8 +13,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-OUR_PACKAGES = ("agent", "arena", "meta", "policies")
-OUR_ROOT = Path(__file__).resolve().parents[2]
+OUR_PACKAGES = ("agent", "arena", "meta", "policies", "userland")
+OUR_ROOT = Path(__file__).resolve().parents[1]
 RELEASED = Path(__file__).with_name("released.json")
 """The hashes by which stores of version 1.0 know those of our modules that still play alike."""
 OUR_IMPORT = re.compile(rf"^\s*(?:from|import) +((?:{'|'.join(OUR_PACKAGES)})\b[\w.]*)", re.M)

@@ -21,9 +21,11 @@ import cloudpickle
 import numpy as np
 
 from policies.part import Part
-from policies.userland.mentions import mentions
-from policies.userland.origins import is_users, is_users_module, version_of
+from userland.mentions import mentions
+from userland.origins import is_users, is_users_module, version_of
 
+STORED_NAME = "policies.userland.snapshot"
+"""This module's name in stores: in fingerprints, and among the needs of version 1."""
 HEAP_TYPE = 1 << 9
 """Set on a class written in Python. One made by a bare `exec` claims to be built in."""
 FUNCTION_LABELS = ("__name__", "__qualname__", "__module__", "__doc__", "__annotations__")
@@ -188,6 +190,7 @@ class _Digest(_Walk):
         # Each answer is a new object, so that pickle cannot tell which equal ones were shared.
         kind = type(value)
         if kind in (str, bytes):
+            value = STORED_NAME if kind is str and value == __name__ else value
             return bytearray(b"b" + value if kind is bytes else b"s" + ascii(value).encode())
         if kind is tuple:
             return list(value)

@@ -118,7 +118,7 @@ def _play(sit: Callable[[], Mover], rounds: int, root: Path) -> None:
 
 def _hide_this_machine(root: Path) -> None:
     """Make our packages and the user's files missing, as they will be on Kaggle."""
-    sys.modules.update(dict.fromkeys(("agent", "arena", "meta", "policies")))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(("agent", "arena", "meta", "policies", "userland")))  # type: ignore[arg-type]
     places = [str(root), sys.prefix, sys.base_prefix, site.getuserbase(), *SYSTEM_FOLDERS]
     places += [path for path in sys.path if path.endswith("-packages")]
     shared = [os.path.join(os.path.realpath(place), "") for place in places]

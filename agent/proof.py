@@ -11,8 +11,9 @@ from policies.part import Part
 from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
-from userland.rehearsal import MOVE_SECONDS, ROUNDS, Mover, Rehearsal
+from userland.rehearsal import HANG_SECONDS, Mover, Rehearsal
 from userland.symptoms import FAULT, LOST_BOT, ONLY_CODE_TRAVELS, remedy_for
+from userland.trial import ROUNDS
 
 SEED, REPEATS = 20, 6
 CHANGES_TO_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
@@ -43,7 +44,9 @@ def prove(text: str, policy: Policy, source: Source | None = None, seeded: bool 
 
     def start(rehearsal: Rehearsal, is_export: bool, seed: int, rounds: int) -> None:
         if is_export:
-            rehearsal.start_file(text, seed, rounds, rules.signs)
+            (main := rehearsal.root / "main.py").write_text(text, encoding="utf-8")
+            terms = {"signs": rules.signs, "agentSeed": seed}
+            rehearsal.start_trial(main, configuration=terms, overage=60, rehearsed=rounds)
         else:
             rehearsal.start_copy(lambda folder: sit(rules, seed, folder), rounds)
 
@@ -61,8 +64,8 @@ def prove(text: str, policy: Policy, source: Source | None = None, seeded: bool 
         if not any(isinstance(part, KnownBots) for part in parts_in(policy)):
             start(original, False, SEED, ROUNDS)
         start(export, True, SEED, ROUNDS)
-        moves, said = export.result(), export.result("stderr").decode(errors="replace")
-        _refuse_faults(said, len(moves), bool(export.result("finished")))
+        moves, said = export.result(), "\n".join(e.get("stderr", "") for e in export.events())
+        _refuse_faults(export, said)
         meant = original.result()
     pairs = enumerate(zip(meant, moves, strict=False))
     step = next((step for step, (one, other) in pairs if one != other), None)
@@ -85,16 +88,18 @@ def parts_in(value: Any) -> Iterator[Part]:
             yield from parts_in(item)
 
 
-def _refuse_faults(said: str, step: int, is_finished: bool) -> None:
+def _refuse_faults(export: Rehearsal, said: str) -> None:
+    events, step = {each["event"]: each for each in export.events()}, len(export.result())
     if fault := FAULT.search(said):
         cause = f"{fault['member'] or 'the policy'} fails in the export ({fault['cause']:.300})"
-    elif is_finished:
+    elif error := events.get("raised"):
+        cause = f"the export stops at step {step} ({error['type']}: {error['message']})"
+    elif "accepted" in events:
         return
-    elif "Timeout (" in said:
-        cause = f"the export takes over {MOVE_SECONDS} s at step {step}"
+    elif export.result("hang"):
+        cause = f"the export takes over {HANG_SECONDS} s at step {step}"
     else:
-        last = said.strip().rpartition("\n")[2] or "it ended the Python process"
-        cause = f"the export stops at step {step} ({last:.300})"
+        cause = f"the export stops at step {step} (it ended the Python process)"
     raise ExportError(f"{cause}, so it was not written; {remedy_for(cause)}")
 
 

@@ -8,6 +8,7 @@ FAULT = re.compile(
 )
 LOST_BOT = re.compile(r"rps-ensemble: benched (the known bot.*)")
 IS_MISSING = re.compile("FileNotFound|KeyError|NameError|not found")
+ON_ONE_THREAD = re.compile(r"(main|same|in) thread|_thread\._local")
 ONLY_CODE_TRAVELS = (
     "only the code and the values that it names travel, so read any file or environment "
     "variable into a global first"
@@ -20,4 +21,6 @@ SCIKIT_LEARN = (
 
 def remedy_for(cause: str) -> str:
     """What to do about an error in an export."""
+    if ON_ONE_THREAD.search(cause):
+        return "do without that: Kaggle's server runs each move on a new thread"
     return ONLY_CODE_TRAVELS if IS_MISSING.search(cause) else "fix that error, and build it again"

@@ -9,6 +9,7 @@ from arena.errors import ArenaError
 from arena.players.source import SERVER_FOLDER, read_source
 from policies.hosted.old_libraries import numpy_1_remedy
 from userland.origins import OUR_PACKAGES
+from userland.symptoms import ON_ONE_THREAD, remedy_for
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""
@@ -56,8 +57,8 @@ def raised(
         if SERVER_FOLDER not in cause and submitted & set(re.split("['/]", cause)):
             return cause, f"Kaggle runs it in another folder; begin the path with {SERVER_FOLDER}/"
         return cause, "Kaggle gets only what you submit; put the data in the file itself"
-    if "main thread" in cause:
-        return cause, "do without signals: Kaggle's server runs each move on a new thread"
+    if ON_ONE_THREAD.search(cause):
+        return cause, remedy_for(cause)
     if kind == "AttributeError" and name == "lastOpponentAction":
         return cause, "step 0 has no lastOpponentAction; check observation.step first"
     if remedy := numpy_1_remedy(error["message"]):

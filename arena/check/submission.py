@@ -1,29 +1,26 @@
 """Running a submission's trial in a process of its own, and reading the result."""
 
-import json
 import os
-import subprocess
 import sys
-import tempfile
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
-from arena.check import diagnosis, trial
+from arena.check import diagnosis
 from arena.check.verdict import Check, Failure
 from arena.errors import ArenaError
 from arena.players.containers import is_archive, read_archive, read_file, write_files
 from arena.running.limits import make_rules
 from arena.showing.text import counted
+from policies.rules import Rules
+from userland.rehearsal import Event, Rehearsal
 from userland.symptoms import FAULT, LOST_BOT, SCIKIT_LEARN, remedy_for
+from userland.trial import ROUNDS
 
 RUN_SECONDS = 1200
 """Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""
-KAGGLE_ROUNDS = 999
 UPLOAD_BYTES = 100 * 2**20
 STDERR_LINES = 20
 ERRORS_OF_A_WRONG_MODULE = ("AttributeError", "ImportError", "ModuleNotFoundError", "TypeError")
-Event = dict[str, Any]
 
 
 def check_submission(
@@ -31,7 +28,7 @@ def check_submission(
 ) -> Check:
     """Say whether Kaggle would accept a `.py` file, or a `.tar.gz` or `.zip` with a `main.py`.
 
-    It plays itself, rock and a random player, away from its folder and from our packages.
+    It plays itself, rock and a random player, away from your files and from our packages.
 
     Args:
         path: The file to check.
@@ -42,7 +39,7 @@ def check_submission(
     original = Path(path)
     if not 0 <= overage_seconds <= 3600:
         raise ArenaError("a check takes 0 to 3600 s of overage")
-    make_rules(signs, rounds)
+    rules = make_rules(signs, rounds)
     if original.is_dir():
         raise ArenaError(f"{path} is a folder; check its main.py, or pack it as a .tar.gz or .zip")
     if not original.is_file():
@@ -54,10 +51,9 @@ def check_submission(
         raise ArenaError(f"Kaggle takes {path}, but this check cannot open 7z; pack it as a .zip")
     files = read_archive(content, str(path)) if is_archive(content) else {"main.py": content}
     check = Check(str(path))
-    with tempfile.TemporaryDirectory(prefix="rps-check-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve()
+    with Rehearsal() as trial:
+        root = trial.root
         main = root / diagnosis.SERVER_FOLDER.lstrip("/") / "main.py"
-        main.parent.parent.mkdir()
         write_files({name: _rooted(name, data, root) for name, data in files.items()}, main.parent)
         if not main.is_file():
             check.failure = Failure(
@@ -66,8 +62,7 @@ def check_submission(
         elif found := diagnosis.unreadable(main.read_bytes()):
             check.failure = Failure(*found)
         else:
-            settings = {"rounds": rounds, "signs": signs, "overage": overage_seconds}
-            _try_out(check, root, main, settings | {"run_seconds": RUN_SECONDS})
+            _try_out(check, trial, main, rules, overage_seconds)
     return check
 
 
@@ -78,22 +73,12 @@ def _rooted(name: str, data: bytes, root: Path) -> bytes:
     return data.replace(b"/kaggle_simulations", f"{root.as_posix()}/kaggle_simulations".encode())
 
 
-def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> None:
+def _try_out(check: Check, trial: Rehearsal, main: Path, rules: Rules, overage: float) -> None:
     source = main.read_text(encoding="utf-8")
     own = {path.stem for path in main.parent.iterdir()}
-    journal, desk = root / "journal", root / "desk"
-    desk.mkdir()
-    process = subprocess.run(
-        [sys.executable, "-P", trial.__file__, str(main), json.dumps(settings), str(journal)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=desk,
-        # The trial ends abruptly, and so cannot remove the submission's temporary files.
-        env=os.environ | {"TMPDIR": str(desk)},
-    )
-    lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
-    events = [json.loads(line.replace(json.dumps(root.as_posix())[1:-1], "")) for line in lines]
+    terms = {"signs": rules.signs, "episodeSteps": rules.rounds + 1, "runTimeout": RUN_SECONDS}
+    trial.start_trial(main, configuration=terms, overage=overage)
+    events = trial.events()
     if not any(event["event"] == "step" for event in events):
         raise ArenaError(
             "the trial could not start; see whether `import kaggle_environments` works"
@@ -107,7 +92,7 @@ def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> 
     hidden = [diagnosis.hidden(e["name"], e["origin"]) for e in events if e["event"] == "hidden"]
     if fault["event"] == "accepted":
         check.warnings += [cause for cause, _ in filter(None, [wrong_entry, *hidden])]
-        check.warnings += _pace_warnings(events, settings["rounds"])
+        check.warnings += _pace_warnings(events, rules.rounds)
         return
     kind = "refused"
     if fault["event"] == "degraded":
@@ -123,14 +108,14 @@ def _try_out(check: Check, root: Path, main: Path, settings: dict[str, Any]) -> 
     elif fault["event"] == "raised":
         found = diagnosis.raised(fault, source, Path(check.file), callables is not None, main)
     elif fault["event"] == "illegal":
-        found = diagnosis.illegal(fault, settings["signs"])
+        found = diagnosis.illegal(fault, rules.signs)
     elif fault["event"] == "overran":
-        found = diagnosis.overran(RUN_SECONDS, fault["step"], settings["rounds"])
+        found = diagnosis.overran(RUN_SECONDS, fault["step"], rules.rounds)
     elif fault["event"] == "rejected":
         found = "kaggle-environments ended the match", "run it there with debug=True to see why"
     else:
-        hang = journal.with_suffix(".hang").read_text(errors="replace")
-        found = diagnosis.stopped(hang, main, settings["overage"], process.returncode)
+        hang = trial.result("hang").decode(errors="replace")
+        found = diagnosis.stopped(hang, main, overage, trial.status())
     check.failure = Failure(*found, fault["step"], fault["opponent"], kind)
 
 
@@ -139,11 +124,11 @@ def _pace_warnings(events: list[Event], rounds: int) -> list[str]:
     against_itself = takewhile(lambda event: event["event"] != "finished", events)
     moves = [event["seconds"] for event in against_itself if event["event"] == "move"]
     # The first move of each seat includes its loading.
-    whole = sum(moves[:2]) + sum(moves[2:]) / max(rounds - 1, 1) * (KAGGLE_ROUNDS - 1)
+    whole = sum(moves[:2]) + sum(moves[2:]) / max(rounds - 1, 1) * (ROUNDS - 1)
     if whole < RUN_SECONDS / 2:
         return []
     return [
-        f"at this pace {KAGGLE_ROUNDS} rounds against itself take {whole:,.0f} s, and Kaggle ends "
+        f"at this pace {ROUNDS} rounds against itself take {whole:,.0f} s, and Kaggle ends "
         f"a match after {RUN_SECONDS:,} s (runTimeout)"
     ]
 

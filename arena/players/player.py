@@ -18,13 +18,11 @@ from policies.rules import Rules
 from policies.script import ContestScript
 from policies.seat import Seat
 from userland.origins import OUR_PACKAGES
+from userland.rehearsal import Mover
 from userland.snapshot import Snapshot, fingerprint
 
 HOSTED = "policies.hosted.follower"
 """The module of the class from which all other people's bots derive, as policies."""
-
-Mover = Callable[[int, int, int, int, float], int]
-"""Gives a legal move from the step, both last moves, its own margin and its overage left."""
 
 
 class Foul(Exception):

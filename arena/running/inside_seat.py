@@ -21,10 +21,10 @@ from arena.players.modules import hide
 from arena.players.player import Chair, Player
 from arena.players.watching import watcher
 from arena.players.workspace import Workspace
-from arena.running.processes import silence
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import describe, turns
 from userland.origins import is_users_module
+from userland.processes import silence
 
 LEAVING_SECONDS = 60
 FILES = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom

@@ -18,9 +18,9 @@ from arena.players.limits import MEGABYTE, Limits
 from arena.players.modules import import_libraries, users_modules
 from arena.players.player import Chair, Player
 from arena.running.inside_seat import AS_BYTES, Terms, play, play_in_new_interpreter
-from arena.running.processes import Child, cause_of_death, forked, new_interpreter
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import Seated
+from userland.processes import Child, cause_of_death, forked, new_interpreter
 
 CAN_FORK = hasattr(os, "fork")
 STARTING_SECONDS = 300

@@ -20,7 +20,7 @@ import psutil
 
 from arena.errors import ArenaError
 from arena.players.folder import temporary_folder
-from arena.running.processes import (
+from userland.processes import (
     cause_of_death,
     die_with_parent,
     kill_group,

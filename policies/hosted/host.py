@@ -59,7 +59,7 @@ class Host:
         self._replies, to_owner = Pipe(duplex=False)
         lifeline = Pipe(duplex=False)
         with to_owner:
-            keeper = _run_forked(lambda: self._keep(answer, lifeline[0], to_owner))
+            keeper = run_forked(lambda: self._keep(answer, lifeline[0], to_owner))
         self.stop = weakref.finalize(self, _stop_keeper, keeper, lifeline, os.getpid())
 
     def send(self, request: Any) -> None:
@@ -90,7 +90,7 @@ class Host:
             with suppress(OSError):
                 tempfile.tempdir = tempfile.mkdtemp(prefix="rps-known-")
                 undo.callback(shutil.rmtree, tempfile.tempdir, ignore_errors=True)
-            host = _run_forked(lambda: self._serve(answer, to_owner))
+            host = run_forked(lambda: self._serve(answer, to_owner))
             undo.callback(_kill_descendants, host)
             while not lifeline.poll(KEEPER_INTERVAL) and self._is_well(host):
                 pass
@@ -105,7 +105,6 @@ class Host:
         return False
 
     def _serve(self, answer: Callable[["Host", Any], Any], to_owner: Any) -> None:
-        os.setsid()
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")  # The first to go if memory ends.
         self.begin_step()  # It imports a module, which it could not do from `find_spec`.
@@ -130,12 +129,15 @@ def _resident_megabytes(process: int) -> float:
     return 0.0
 
 
-def _run_forked(function: Callable[[], None]) -> int:
+def run_forked(function: Callable[[], None]) -> int:
+    """Call a function in a copy of this process, which leads a session. Gives that copy's id."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Of threads: a child that they deadlock is killed.
         child = os.fork()
     if not child:
         try:
+            gc.freeze()  # Collecting the parent's objects would copy their pages, or finalize them.
+            os.setsid()
             function()
         finally:
             os._exit(0)
@@ -144,8 +146,6 @@ def _run_forked(function: Callable[[], None]) -> int:
 
 def _leave_owner(kept_files: set[int]) -> None:
     """Let go of the owner's terminal, signals, files and sockets, and adopt all orphans below."""
-    gc.freeze()  # Collecting the owner's objects would copy their pages and run their cleanup.
-    os.setsid()
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     sys.stdout = sys.stderr = Nowhere()

@@ -3,12 +3,12 @@
 import _thread
 import ctypes
 import gc
-import math
 import os
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from time import process_time, sleep
 from typing import Any
 
@@ -32,41 +32,48 @@ def call_within(seconds: float, function: Callable[[], Any]) -> Any:
     The seconds are the processor's, so a busy machine harms nobody. Loading a library
     is not counted, since an interrupted import leaves the library broken.
     """
-    dog, collecting = Watchdog.of_this_thread(), gc.isenabled()
+    dog, collecting = Watchdog.running(), gc.isenabled()
+    call = WatchedCall(threading.get_ident(), process_time() + seconds)
     try:
         gc.disable()  # A full collection is everyone's cost, and not this bot's.
-        dog.deadline = process_time() + seconds
+        dog.calls[call] = None
         return function()
     finally:
-        dog.deadline = math.inf
+        del dog.calls[call]
         if collecting:
             gc.enable()
         with dog.guard:  # An interruption that is under way arrives here, and not later.
             pass
 
 
-class Watchdog:
-    """Interrupts the thread that created it. A signal would reach only the main thread."""
+@dataclass(eq=False)
+class WatchedCall:
+    thread: int
+    deadline: float
 
-    _local = threading.local()
+
+class Watchdog:
+    """Interrupts each thread that is past its deadline. A signal would reach only the main one."""
+
+    _current: Any = None
 
     def __init__(self) -> None:
         self.guard = threading.Lock()
-        self.deadline = math.inf
-        self._watched, self._process, self._idle = threading.get_ident(), os.getpid(), 0
+        self.calls: dict[WatchedCall, None] = {}
+        self._process, self._idle = os.getpid(), 0
         # Unlike a `threading.Thread`, this is not taken for one that a bot has left running.
         _thread.start_new_thread(self._watch, ())
 
     @classmethod
-    def of_this_thread(cls) -> "Watchdog":
-        """The running watchdog, which is started if need be."""
-        dog = getattr(cls._local, "dog", None)
+    def running(cls) -> "Watchdog":
+        """This process's watchdog, which is started if need be."""
+        dog = cls._current
         if dog and dog._process == os.getpid():  # No thread survives a fork.
             with dog.guard:
                 if dog._idle < IDLE_LOOKS:
                     dog._idle = 0
                     return dog
-        dog = cls._local.dog = cls()
+        dog = cls._current = cls()
         return dog
 
     def _watch(self) -> None:
@@ -75,17 +82,18 @@ class Watchdog:
                 began = process_time()
                 sleep(WATCH_INTERVAL)
                 with self.guard:
-                    if self.deadline == math.inf:
-                        self._idle += 1
-                    elif self._is_importing():
-                        self.deadline += process_time() - began
-                    elif process_time() > self.deadline:
-                        interrupt_thread(self._watched)
+                    self._idle = 0 if self.calls else self._idle + 1
+                    for call in self.calls.copy():
+                        if _is_importing(call.thread):
+                            call.deadline += process_time() - began
+                        elif process_time() > call.deadline:
+                            interrupt_thread(call.thread)
 
-    def _is_importing(self) -> bool:
-        frame = sys._current_frames().get(self._watched)
-        while frame and frame.f_code is not call_within.__code__:
-            if frame.f_code.co_filename.startswith("<frozen importlib"):
-                return True
-            frame = frame.f_back
-        return False
+
+def _is_importing(thread: int) -> bool:
+    frame = sys._current_frames().get(thread)
+    while frame and frame.f_code is not call_within.__code__:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False

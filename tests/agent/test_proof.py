@@ -17,6 +17,11 @@ PAPER = "def agent(obs, conf):\n    return 1\n"
 HERE = "/kaggle_simulations/agent"
 
 
+@pytest.fixture(autouse=True)
+def short_proof(monkeypatch):
+    monkeypatch.setattr("agent.proof.ROUNDS", 50)
+
+
 @pytest.fixture
 def build(tmp_path, monkeypatch):
     """Writes files beside an old submission, and runs `rps build` there."""
@@ -42,8 +47,13 @@ BROKEN = {
     "does without it": (policy("int(os.path.exists('w.txt'))"), "plays 0 at step 0 where"),
     "reads a variable": (policy("int(os.environ.get('MOVE', 0))"), "plays 0 at step 0 where"),
     "a global by its name": (policy("globals()['K']", "K = 1"), "KeyError"),
-    "fails late": (policy("0 // (len(mine) - 200)"), "at step 200, ZeroDivisionError"),
+    "fails late": (policy("0 // (len(mine) - 40)"), "at step 40, ZeroDivisionError"),
     "ends the process": (policy("os._exit(0)"), "stops at step 0"),
+    "needs the main thread": (policy("signal.signal(14, 0) and 0", "import signal"), "new thread"),
+    "needs one thread": (
+        "import threading\nL = threading.local()\nL.x = 1\ndef agent(obs, conf): return L.x",
+        "new thread",
+    ),
     "a member": (
         "from meta import Ensemble, TopRows\ndef odd(mine, theirs): return 0 // (9 - len(mine))\n"
         "policy = Ensemble([odd], TopRows())",

@@ -93,6 +93,8 @@ def test_it_fails_what_kaggles_own_loader_fails(check, tmp_path, monkeypatch, so
         ("from agent import agent\n", "rps build"),
         ("import helper\n" + PAPER, "pack both"),
         ("open('helper.py')\n" + PAPER, "only what you submit"),
+        (f"open({__file__!r})\n" + PAPER, "only what you submit"),
+        ("import os\nos.environ['PYTEST_CURRENT_TEST']\n" + PAPER, "KeyError"),
         ("import os\ndef agent():\n    os._exit(0)", "ended the Python process"),
         ("def agent():\n    raise SystemExit", "SystemExit on line 2"),
         ("def agent():\n    return int(input())", "EOFError"),

@@ -1,11 +1,12 @@
 """Plays a submission as Kaggle would, and writes what happens to a journal of JSON lines.
 
-This is a script, run in a process where our packages cannot be imported:
-`trial.py MAIN_FILE SETTINGS_JSON JOURNAL`.
+This is a script, run where our packages and the user's files cannot be reached:
+`trial.py ROOT MAIN_FILE SETTINGS_JSON`. It shares no code with the referee.
 """
 
 import builtins
 import contextlib
+import errno
 import faulthandler
 import importlib.machinery
 import importlib.util
@@ -14,12 +15,14 @@ import io
 import json
 import os
 import random
+import site
 import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -27,8 +30,13 @@ OUR_PACKAGES = ("agent", "arena", "meta", "policies", "userland")
 MOVE_SECONDS = 1
 MATCHES = (("itself", (0, 1)), ("rock", (0,)), ("random", (1,)))
 """Each opponent, and the seats that the submission takes."""
+ROUNDS, REHEARSAL_SECONDS = 999, 3
+EVENTS_ON_FILES = ("open", "os.listdir", "os.mkdir", "os.scandir", "sqlite3.connect")
+SYSTEM_FOLDERS = ("/dev", "/etc", "/lib", "/proc", "/sys", "/usr", "/Library", "/System")
 
 Agent = Callable[[Any, Any], Any]
+Journal = Callable[..., None]
+"""Writes an event and its details to the disk at once, in case the process dies."""
 
 
 class OnlyFromSubmission:
@@ -45,22 +53,31 @@ class OnlyFromSubmission:
         raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
+def hide_files(root: Path) -> None:
+    """Make every file missing that is not the trial's, Python's or the system's."""
+    places = [str(root), sys.prefix, sys.base_prefix, site.getuserbase(), *SYSTEM_FOLDERS]
+    places += [path for path in sys.path if path.endswith("-packages")]
+    shared = [os.path.join(os.path.realpath(place), "") for place in places]
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in EVENTS_ON_FILES and isinstance(path := arguments[0], str | os.PathLike):
+            real = os.path.realpath(path)
+            is_made = event == "os.mkdir" or (event == "open" and arguments[2] & os.O_CREAT)
+            if is_made and os.path.dirname(real) == os.path.realpath("/tmp"):
+                shared.append(os.path.join(real, ""))  # Kaggle has that folder too.
+            is_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+            if not (is_import or os.path.join(real, "").startswith(tuple(shared))):
+                raise FileNotFoundError(errno.ENOENT, "Kaggle has no such file", os.fspath(path))
+
+    sys.addaudithook(hook)
+
+
 class Fields(dict[str, Any]):
     """An observation or configuration, read by key or by attribute."""
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(fields)
         vars(self).update(fields)
-
-
-class Journal:
-    """The events so far, on disk in case the process dies."""
-
-    def __init__(self, file: TextIO) -> None:
-        self.file = file
-
-    def write(self, event: str, **details: Any) -> None:
-        print(json.dumps({"event": event, **details}), file=self.file, flush=True)
 
 
 class OwnProcess:
@@ -113,7 +130,7 @@ class WatchedSeat:
     def _move(self, observation: Any, configuration: Any) -> Any:
         observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
         signs, allowed = configuration.signs, MOVE_SECONDS + self.bank
-        self.journal.write("step", step=observation.step)
+        self.journal("step", step=observation.step)
         # This watchdog needs no help from the interpreter, so it ends any kind of hang.
         faulthandler.dump_traceback_later(allowed, exit=True, file=self.dump)
         with self.process, contextlib.redirect_stderr(io.StringIO()) as stderr:
@@ -131,7 +148,7 @@ class WatchedSeat:
         self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
         lines = stderr.getvalue().splitlines()
         said = "\n".join(sorted(lines, key=lambda line: "rps-ensemble:" not in line))[:100_000]
-        self.journal.write("move", seconds=seconds, bank=self.bank, stderr=said, none=move is None)
+        self.journal("move", seconds=seconds, bank=self.bank, stderr=said, none=move is None)
         whole = isinstance(move, int) and not isinstance(move, bool)
         if not (self.failed or move is None or (whole and 0 <= move < signs)):
             kind = type(move)
@@ -146,12 +163,12 @@ class WatchedSeat:
         exec(code, names)
         sys.path.pop()
         callables = [name for name, value in names.items() if callable(value)]
-        self.journal.write("loaded", callables=callables)
+        self.journal("loaded", callables=callables)
         return names[callables[-1]]
 
     def _fail(self, event: str, **details: Any) -> None:
         self.failed = True
-        self.journal.write(event, **details)
+        self.journal(event, **details)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         frames = traceback.extract_tb(error.__traceback__)
@@ -182,50 +199,71 @@ def record_imports(folder: str, journal: Journal) -> None:
             with contextlib.suppress(ValueError, ImportError):
                 spec = importlib.util.find_spec(package)
                 if spec and spec.origin and not spec.origin.startswith(folder):
-                    journal.write("hidden", name=package, origin=spec.origin)
+                    journal("hidden", name=package, origin=spec.origin)
         module = original(name, *args, **kwargs)
         if is_new and package:
             seen.add(package)
-            journal.write("import", name=package)
+            journal("import", name=package)
         return module
 
     builtins.__import__ = noting
 
 
-def play_in_kaggle(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
-    """Play in the real environment. Says which seats finished."""
+def play_in_kaggle(agents: list[Agent], configuration: dict[str, Any]) -> bool:
+    """Play in the real environment. Says whether both seats finished."""
     from kaggle_environments import errors, make
 
     try:
-        return [seat.status == "DONE" for seat in make("rps", configuration).run(agents)[-1]]
+        return all(seat.status == "DONE" for seat in make("rps", configuration).run(agents)[-1])
     except errors.DeadlineExceeded as error:
         raise TimeoutError from error
 
 
-def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> list[bool]:
-    """The same without the package, giving the agents the same observations."""
-    settings = {"tieRewardThreshold": 20, "actTimeout": MOVE_SECONDS, "agentTimeout": 60}
-    settings |= configuration
-    deadline = time.perf_counter() + configuration["runTimeout"]
-    seen: list[dict[str, int]] = [{"reward": 0}, {"reward": 0}]
-    for step in range(configuration["episodeSteps"] - 1):
+def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> bool:
+    """The same without the package."""
+    deadline, played = time.perf_counter() + configuration["runTimeout"], 0
+    for _ in first_moves(agents, configuration):
+        played += 1
         if time.perf_counter() >= deadline:
             raise TimeoutError
-        moves = [
+    return played == configuration["episodeSteps"] - 1
+
+
+def first_moves(agents: list[Agent], configuration: dict[str, Any]) -> Iterator[int]:
+    """Seat 0's moves until a seat fails. The agents see what Kaggle would show them."""
+    settings = {"tieRewardThreshold": 20, "actTimeout": MOVE_SECONDS, "agentTimeout": 60}
+    settings |= {"episodeSteps": ROUNDS + 1} | configuration
+    seen: list[dict[str, int]] = [{"reward": 0}, {"reward": 0}]
+    for step in range(settings["episodeSteps"] - 1):
+        first, second = (
             agent(Fields(step=step, remainingOverageTime=60, **view), Fields(**settings))
             for agent, view in zip(agents, seen, strict=True)
-        ]
-        finished = [not getattr(agent, "failed", False) for agent in agents]
-        if not all(finished):
-            return finished
-        first, second = (move or 0 for move in moves)
+        )
+        if any(getattr(agent, "failed", False) for agent in agents):
+            return
+        first, second = first or 0, second or 0
+        yield first
         gap = first - second
         margin = seen[0]["reward"] + ((gap > 0) - (gap < 0)) * (1 if gap % 2 else -1)
         seen = [
             {"reward": margin, "lastOpponentAction": second},
             {"reward": -margin, "lastOpponentAction": first},
         ]
-    return [True, True]
+
+
+def rehearse(agent: Agent, configuration: dict[str, Any], rounds: int, root: Path) -> None:
+    """Record a few seconds of moves, against an opponent that grows ever easier to read."""
+    rng, deadline = random.Random(0), float("inf")
+
+    def opponent(seen: Any, _: Any) -> int:
+        return seen.step % 3 if rng.random() < seen.step / ROUNDS else rng.randrange(3)
+
+    with open(root / "moves", "wb", buffering=0) as moves:
+        for move in islice(first_moves([agent, opponent], configuration), rounds):
+            moves.write(bytes([move]))
+            deadline = min(deadline, time.monotonic() + REHEARSAL_SECONDS)
+            if time.monotonic() > deadline:
+                break
 
 
 def find_environment() -> tuple[str | None, str | None]:
@@ -241,27 +279,25 @@ def find_environment() -> tuple[str | None, str | None]:
         return None, f"{type(error).__name__}: {error}".partition("\n")[0].strip(": ")[:200]
 
 
-def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> None:
-    folder = os.path.dirname(path)
-    sys.meta_path.insert(0, OnlyFromSubmission(folder))
+def check(root: Path, path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> str:
+    """Play the three matches, and give the last event."""
     version, error = find_environment()
     play = play_in_kaggle if version else play_alone
     if not version:
         # The package puts the folder of another game on the path, with a module of this name.
-        (lux := Path("..", "kaggle_environments", "lux_ai_s3").absolute()).mkdir(parents=True)
+        (lux := root / "kaggle_environments" / "lux_ai_s3").mkdir(parents=True)
         (lux / "agents.py").write_text("from . import nothing")
         sys.path.append(str(lux))
-    journal.write("environment", version=version, error=error)
-    record_imports(folder, journal)
+    journal("environment", version=version, error=error)
+    hide_files(root)
+    record_imports(os.path.dirname(path), journal)
     rng = random.Random(0)
     opponents: dict[str, Agent] = {
         "rock": lambda observation, configuration: 0,
         "random": lambda observation, configuration: rng.randrange(configuration.signs),
     }
-    configuration = {"signs": settings["signs"], "episodeSteps": settings["rounds"] + 1}
-    configuration["runTimeout"] = settings["run_seconds"]
     for opponent, seats in MATCHES:
-        journal.write("match", opponent=opponent)
+        journal("match", opponent=opponent)
         agents = [
             WatchedSeat(path, settings["overage"], journal, dump)
             if seat in seats
@@ -269,18 +305,31 @@ def main(path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) ->
             for seat in (0, 1)
         ]
         try:
-            finished = all(play(agents, configuration))
+            if not play(agents, settings["configuration"]):
+                return "rejected"
         except TimeoutError:
-            journal.write("overran")
-            return
-        if not finished:
-            journal.write("rejected")
-            return
-        journal.write("finished")
-    journal.write("accepted")
+            return "overran"
+        journal("finished")
+    return "accepted"
+
+
+def main(root: Path, path: str, settings: dict[str, Any]) -> None:
+    """With the setting `rehearsed`, play that many rounds of a rehearsal and not the check."""
+    sys.meta_path.insert(0, OnlyFromSubmission(os.path.dirname(path)))
+    with open(root / "journal", "w") as events, open(root / "hang", "w") as dump:
+
+        def journal(event: str, **details: Any) -> None:
+            print(json.dumps({"event": event, **details}), file=events, flush=True)
+
+        if "rehearsed" in settings:
+            hide_files(root)
+            seat = WatchedSeat(path, settings["overage"], journal, dump)
+            rehearse(seat, settings["configuration"], settings["rehearsed"], root)
+            journal("accepted")
+        else:
+            journal(check(root, path, settings, journal, dump))
 
 
 if __name__ == "__main__":
-    with open(sys.argv[3], "w") as events, open(sys.argv[3] + ".hang", "w") as hang:
-        main(sys.argv[1], json.loads(sys.argv[2]), Journal(events), hang)
+    main(Path(sys.argv[1]), sys.argv[2], json.loads(sys.argv[3]))
     os._exit(0)  # Do not wait for threads that the submission left running.

@@ -1,19 +1,18 @@
-"""Starting and ending the processes in which workers and seats run."""
+"""Starting and ending the processes in which workers, seats and rehearsals run."""
 
 import ctypes
-import gc
 import importlib
 import os
 import signal
 import subprocess
 import sys
 import threading
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from policies.hosted.host import run_forked
 from userland.origins import OUR_ROOT
 
 PR_SET_PDEATHSIG = 1
@@ -80,14 +79,8 @@ def forked(function: Callable[[], None], to_close: list[int]) -> Child:
     is_main = threading.current_thread() is threading.main_thread()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.flush()
-    # Python and JAX warn of forking beside other threads.
-    with warnings.catch_warnings(action="ignore"):
-        pid = os.fork()
-    if pid:
-        return Child(pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-    try:
-        gc.freeze()  # Collecting the parent's objects would copy their memory, or finalize them.
-        os.setsid()
+
+    def child() -> None:
         if is_main:
             die_with_parent()
         for descriptor in to_close:
@@ -96,8 +89,9 @@ def forked(function: Callable[[], None], to_close: list[int]) -> Child:
             # OpenMP would wait for ever for threads that only the parent has.
             importlib.import_module("threadpoolctl").threadpool_limits(1, "openmp")
         function()
-    finally:
-        os._exit(0)
+
+    pid = run_forked(child)
+    return Child(pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 
 
 def silence() -> None:

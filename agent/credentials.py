@@ -1,6 +1,7 @@
 """Refusing to export a key, a token or a password. A message names it, and never shows it."""
 
 import re
+from itertools import chain
 from pathlib import PurePosixPath
 
 from agent.errors import ExportError
@@ -11,16 +12,21 @@ SECRET_FILE = re.compile(
     re.I,
 )
 SECRET_NAME = r"""token|secret|passw(?:or)?d|passphrase|credentials?
-    | (?:access|api|auth|aws|kaggle|openai|private|secret|wandb)[_-]?key
-    | key(?=\W+[0-9a-f]{32}) | key(?=['"]:[^{}]{1,200}username) """
-NAMED_SECRET = rf"""(?:{SECRET_NAME}) (?=[\\'"\]]* (?::\ ?str)? \ *[:=]\ * %s (?P<value>%s))"""
-IN_CODE = re.compile(
-    NAMED_SECRET % (r"""b?\\?['"]""", r"""[^\s'"\\]{6,}(?=\\?['"])"""), re.I | re.X
+    | (?:access|api|auth|aws|kaggle|openai|private|secret|wandb)[_-]?key"""
+GIVEN = rf"""(?:{SECRET_NAME}) (?=[\\'"\]]* (?::\ ?str)? \ *[:=]\ * %s (?P<value>%s))"""
+QUOTED = r"""[(\s]* [bfru]{0,2} (?:\\?['"]){1,3}""", r"""[^\s'"\\]{6,}(?=\\?['"])"""
+IN_CODE = re.compile(GIVEN % QUOTED, re.I | re.X)
+IN_DATA = re.compile(GIVEN % (r"""['"]?""", r"""[^\s'",]{6,}"""), re.I | re.X)
+# A long run of letters and digits needs only to stand near such a word.
+NEAR_KEY = re.compile(
+    rf"""(?:{SECRET_NAME} | creds | auth(?:orization)?\b | bearer | key(?=\W+[0-9a-f]{{32}}\b)) \w*
+    (?=[^\n]{{0,40}}? (?<![^\W_]) (?!0x)
+        (?P<value>(?=[a-z]*\d)(?=\d*[a-z]) [a-z\d]{{16,200}}) \b)""",
+    re.I | re.X,
 )
-IN_DATA = re.compile(NAMED_SECRET % (r"""['"]?""", r"""[^\s'",]{6,}"""), re.I | re.X)
 SECRET_SHAPE = re.compile(
     r"""-----BEGIN[ A-Z]*PRIVATE\ KEY | ://[\w.-]+:[^\s/@'"{%]+@
-    | ['"]username['"]:[^{}]{1,200}['"]key['"]:
+    | ['"]username['"]:[^{}]{1,200}['"]key['"]: | ['"]key['"]:[^{}]{1,200}['"]username['"]:
     | (?<![\w+/-]) (?: AKIA[0-9A-Z]{16}\b | AIza[\w-]{35}(?![\w+/-]) | xox[abp]-[\w-]{20}
         | (?:KGAT|gh[pos]|github_pat|hf)_[0-9A-Za-z_]{30} | sk-[\w-]{30} )""",
     re.X,
@@ -35,10 +41,12 @@ def refuse_credentials(content: str | bytes, place: str, file: str = ".py") -> N
             f"{place} holds credentials, and would travel; make the bot do without it"
         )
     text = content if isinstance(content, str) else content.decode("latin-1")
-    named = (IN_CODE if file.endswith(".py") else IN_DATA).finditer(text)
+    text = text.replace("\0", "")  # As in UTF-16.
+    given = IN_CODE if file.endswith(".py") else IN_DATA
+    named = chain(given.finditer(text), NEAR_KEY.finditer(text))
     found = next((each for each in named if not ONLY_MOVES.fullmatch(each["value"])), None)
     if found:
-        name = re.split(r"\W", text[max(found.start() - 60, 0) : found.start()])[-1] + found[0]
+        name = re.split(r"(?a)\W", text[max(found.start() - 60, 0) : found.start()])[-1] + found[0]
     elif found := SECRET_SHAPE.search(text):
         bound = re.findall(
             r"^\W*(\w+) *[:=]", text[max(found.start() - 500, 0) : found.start()], re.M

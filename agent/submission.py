@@ -15,7 +15,7 @@ from agent.proof import parts_in, prove
 from policies.hosted.follower import FollowedBot, imports_of
 from policies.hosted.python2.library import RENAMED_MODULES
 from policies.policy import Policy, PolicyLike, as_policy
-from userland.files import replace_file
+from userland.files import READ_FROM, replace_file
 from userland.symptoms import SCIKIT_LEARN
 
 _HEADER = '''\
@@ -42,7 +42,7 @@ def export(policy: PolicyLike, path: str | os.PathLike[str] = "submission.py") -
     """
     policy = as_policy(policy)
     text = export_source(policy)
-    if os.path.isfile(path) and _is_source_of(policy, Path(path)):
+    if os.path.isfile(path) and any(map(Path(path).samefile, sources_of(policy))):
         raise ExportError(f"the export would overwrite its source {path}; choose another file")
     for lost in prove(text, policy).lost:
         logging.getLogger(__name__).warning("The export loses %s", lost)
@@ -110,12 +110,10 @@ def libraries_of(policy: Policy) -> dict[str, list[str]]:
     return dict(sorted(users.items()))
 
 
-def _is_source_of(policy: Policy, file: Path) -> bool:
-    if any(os.path.isfile(each) and file.samefile(each) for each in Capture(policy).files()):
-        return True
-    # A bot does not know where it was read from.
-    texts = (text for bot in bots_in(policy) for text in (bot.source, *bot.files.values()))
-    return file.read_text(encoding="utf-8-sig", errors="replace") in filter(None, texts)
+def sources_of(policy: Policy) -> list[str]:
+    """The files that its code and its bots were read from."""
+    of_bots = (file for bot in bots_in(policy) for file in READ_FROM[bot.source])
+    return list(filter(os.path.isfile, [*Capture(policy).files(), *of_bots]))
 
 
 def _user_code(blocks: list[tuple[str, str]], bundled: list[str]) -> str:

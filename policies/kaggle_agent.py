@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from policies.hosted.follower import BotStep, FollowedBot
-from policies.hosted.kaggle_runner import Struct
+from policies.hosted.kaggle_runner import Struct, fitted_agent, kaggle_configuration
 from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
 from policies.ranges import Positive
@@ -23,7 +23,7 @@ class KaggleBot(FollowedBot):
         source: The text of its main file.
         name: Its name in tables and messages.
         files: Its other modules and its data, by relative path.
-        entry: The function to call; by default the last callable, as on Kaggle.
+        entry: The function, object or class to call; by default the last callable, as on Kaggle.
         package: The package among `files` that the main file is in, for relative imports.
         step_seconds: The processor time after which one step is an error; by default, no limit.
 
@@ -62,21 +62,15 @@ class KaggleBot(FollowedBot):
         if not callables or (self.entry and self.entry not in callables):
             raise PolicyError(f"{self.name} defines no {self.entry or 'function'}; add an agent")
         # Under a name that no code can spell, it is saved with the rest of the bot.
-        names["the agent"] = names[self.entry or callables[-1]]
+        names["the agent"] = (
+            fitted_agent(names[self.entry], self.entry) if self.entry else names[callables[-1]]
+        )
         return names
 
     def play(self, names: dict[str, Any], step: BotStep) -> int:
         last = {"lastOpponentAction": int(step.theirs)} if step.number else {}
         observation = Struct(remainingOverageTime=60, step=step.number, reward=step.margin, **last)
-        configuration = Struct(
-            episodeSteps=self.rules.rounds + 1,
-            actTimeout=1,
-            runTimeout=1200,
-            signs=self.rules.signs,
-            tieRewardThreshold=self.rules.threshold,
-            agentTimeout=60,
-            __raw_path__="./main.py",
-        )
+        configuration = Struct(**kaggle_configuration(self.rules), __raw_path__="./main.py")
         agent = names["the agent"]
         count = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
         move = agent(*(observation, configuration)[:count])

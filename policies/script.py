@@ -5,11 +5,11 @@ from types import CodeType
 from typing import Any
 
 from policies.hosted.follower import BotStep, FollowedBot
+from policies.hosted.kaggle_runner import CONTEST_LETTERS
 from policies.hosted.surroundings import Surroundings, compiled_bot
 from policies.policy import PolicyError
 from policies.ranges import Positive
 
-CONTEST_LETTERS = ("R", "P", "S")
 # The rounds in which a hurried script is watched, to see if it reads `output` before setting it.
 WATCHED_ROUNDS = 3
 

@@ -1,10 +1,14 @@
-"""The one way that an output file is written."""
+"""The one way that an output file is written, and the files that bots were read from."""
 
 import errno
 import os
 import secrets
 import shutil
+from collections import defaultdict
 from pathlib import Path
+
+READ_FROM: defaultdict[str, set[str]] = defaultdict(set)
+"""The files behind each bot, by its source. A policy holds no path, since that would travel."""
 
 
 def replace_file(path: str | os.PathLike[str], data: bytes) -> None:

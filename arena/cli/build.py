@@ -52,6 +52,7 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
     \b
     rps build --counter public_bots/ -o submission.py
     """
+    from agent.submission import sources_of
     from arena.players import load_player
     from arena.players.as_policy import policy_of
     from arena.players.kaggle import KaggleFile
@@ -70,22 +71,22 @@ def command(policy: str | None, bots: tuple[str, ...], weights: str | None, outp
         known = _known(bots) if bots else {}
         if known and not player.is_ours:
             _proved(chosen, player)  # Among known bots, its moves could not be compared.
-        text, proof = _proved(with_known(chosen, known.values()), player)
-    bundled = {each: packing(each) for each in (player, *known) if isinstance(each, KaggleFile)}
-    with protecting([bot.home.find(name) for bot in bundled for name in bundled[bot].files], {}):
-        write_whole(output, text)
+        text, proof = _proved(chosen := with_known(chosen, known.values()), player)
+        with protecting(sources_of(chosen), {}):
+            write_whole(output, text)
     knowing = f" with {counted(len(known), 'known bot')}" if known else ""
     _say(f"Wrote {spec}{knowing} to {output} ({len(text.encode()) / 1000:,.0f} kB).")
     same = f", {proof.same:,} of them compared with its source" * bool(proof.same)
     _say(f"In a clean process it played {counted(proof.rounds, 'round')}{same}.")
     for lost in proof.lost:
         _say(f"The export loses {lost}")
-    for bot, (files, left_out) in bundled.items():
+    for bot in (each for each in (player, *known) if isinstance(each, KaggleFile)):
+        files, left_out = packing(bot)
         if files:
             _say(f"Packed with {bot.name}: {', '.join(files)}")
         if left_out:
             _say(f"Left out of {bot.name}, as unused: {_some(left_out, 20)}")
-    _list_libraries(with_known(chosen, known.values()))
+    _list_libraries(chosen)
     _say(f"Check it with: rps check {shlex.quote(str(output))}")
 
 

@@ -5,13 +5,14 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.players.kaggle import KaggleFile, KaggleFunction
-from arena.players.kinds import FROM_LETTERS
+from arena.players.names import callable_name
 from arena.players.packing import packing
 from arena.players.player import Player
 from policies.hosted.follower import FollowedBot
 from policies.kaggle_agent import KaggleBot
 from policies.policy import Policy
 from policies.python2.kaggle import kaggle_bot_class
+from userland.files import READ_FROM
 
 STEP_SECONDS = 5.0
 """No referee times a bot inside a policy, so this is when it is taken to hang."""
@@ -19,6 +20,13 @@ STEP_SECONDS = 5.0
 
 def policy_of(player: Player) -> Policy:
     """The player's policy, or for a bot a policy that follows it."""
+    policy = _policy_of(player)
+    if isinstance(policy, FollowedBot) and player.file:
+        READ_FROM[policy.source] |= {player.file, *map(player.home.find, policy.files)}
+    return policy
+
+
+def _policy_of(player: Player) -> Policy:
     if isinstance(player.policy, FollowedBot) and player.forfeits:
         return player.policy.replace(name=player.name, step_seconds=STEP_SECONDS)
     if player.policy is not None:
@@ -28,7 +36,7 @@ def policy_of(player: Player) -> Policy:
         options = {"files": files, "entry": player.entry, "package": player.package}
         return _kaggle_bot(player.source, player.name, **options)
     if isinstance(player, KaggleFunction):
-        return _from_function(player.identity(), player.name, player.plays_letters)
+        return _from_function(player.identity(), player.name)
     raise ArenaError(
         f"{player.name} is not written in Python, so it only plays; give a policy, a Kaggle "
         "agent or an RPSContest script"
@@ -49,8 +57,9 @@ def _text_or_bytes(data: bytes) -> str | bytes:
         return data
 
 
-def _from_function(function: Any, name: str, in_letters: bool) -> KaggleBot:
+def _from_function(function: Any, name: str) -> KaggleBot:
     # Not before it is needed, since a user may have an `agent` of their own.
+    from agent.bundle import module_paths
     from agent.capture import Capture
     from agent.errors import ExportError
 
@@ -62,7 +71,9 @@ def _from_function(function: Any, name: str, in_letters: bool) -> KaggleBot:
     files: dict[str, str] = defaultdict(lambda: "from __future__ import annotations\n")
     for module, source in blocks:
         files[f"{module}.py"] += f"{source}\n"
-    main = f"import {capture.expression.partition('.')[0]}\nagent = {capture.expression}\n"
-    if in_letters:
-        main += FROM_LETTERS.format(name="agent")
-    return _kaggle_bot(main, name, files=dict(files))
+    if "agent.namespaces" in capture.modules:  # It rebuilds the objects among them.
+        files["agent/namespaces.py"] = module_paths()["agent.namespaces"].read_text("utf-8")
+    # Its name tells a freeCodeCamp player.
+    entry = "player" if callable_name(function) == "player" else "agent"
+    main = f"import {capture.expression.partition('.')[0]}\n{entry} = {capture.expression}\n"
+    return _kaggle_bot(main, name, files=dict(files), entry=entry)

@@ -9,12 +9,11 @@ from arena.errors import ArenaError
 from arena.players import containers, kinds, notebooks
 from arena.players.containers import Files
 from arena.players.home import named_files, outside_files
+from arena.players.kinds import kaggle_functions, mentions_in
 from arena.players.source import (
     SERVER_FOLDER,
     ParsedCode,
     check_code_size,
-    kaggle_functions,
-    mentions_in,
     read_source,
 )
 from arena.showing.text import nearest
@@ -121,7 +120,7 @@ def _from_notebook(data: bytes, path: Path, entry: str | None) -> tuple[str, Fil
     if names and not entry:
         return _rooted(names[-1], files, path)
     tree = notebooks.parsed_cells(cells, str(path))
-    agents = list(dict.fromkeys([*kaggle_functions(tree), *kinds.adapters(tree)]))
+    agents = kinds.agents_in(tree)
     if not entry and len(agents) != 1:
         if not agents:
             raise NotABot(f"{path} has no cell with a bot; begin one with %%writefile main.py")

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -68,15 +68,20 @@ def data_files(folder: Path) -> Iterator[Path]:
     """The first files under a folder that could be a bot's data. A store or a log is not."""
     for path in islice(walk(folder), MAX_FILES):
         if not path.name.lower().endswith(NEVER_DATA):
-            with suppress(OSError), path.open("rb") as file:
-                if file.read(72)[68:] != STORE_ID:
+            with suppress(OSError):
+                if not _is_store(path):
                     yield path
 
 
+def _is_store(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(72)[68:] == STORE_ID
+
+
 def read_folder(folder: Path) -> Files:
-    """Every file under a folder."""
+    """Every file under a folder but a store, which each run would change."""
     paths, size = [], 0
-    for path in walk(folder):
+    for path in filterfalse(_is_store, walk(folder)):
         paths.append(path)
         size += path.stat().st_size
         check_size(size, len(paths), folder)

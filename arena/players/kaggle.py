@@ -7,11 +7,17 @@ from typing import Any
 
 from arena.players.bundle import Bundle
 from arena.players.home import Home
-from arena.players.kinds import FROM_LETTERS, adapters, letters_function, plays_letters
-from arena.players.modules import compiled
+from arena.players.kinds import letter_players
 from arena.players.names import callable_name
 from arena.players.player import Chair, Foul, Mover, ObjectPlayer, Player, checked
-from policies.hosted.kaggle_runner import Struct
+from policies.hosted.kaggle_runner import (
+    Struct,
+    fitted_agent,
+    kaggle_configuration,
+    parameters_of,
+    plays_letters,
+)
+from policies.hosted.surroundings import compiled_bot
 from policies.policy import Policy
 
 EXPORTED_AGENT = "make_agent.<locals>.agent"
@@ -21,16 +27,8 @@ EXPORTED_AGENT = "make_agent.<locals>.agent"
 def kaggle_mover(agent: Callable[..., Any], chair: Chair, **extra: str) -> Mover:
     """Turn an agent into a mover. Each call gets new arguments, which it may keep or change."""
     signs = chair.rules.signs
-    settings = {
-        "episodeSteps": chair.rules.rounds + 1,
-        "actTimeout": chair.limits.move_seconds,
-        "runTimeout": 1200,
-        "signs": signs,
-        "tieRewardThreshold": chair.rules.threshold,
-        "agentTimeout": 60,
-        "agentSeed": chair.seed,
-        **extra,
-    }
+    settings = kaggle_configuration(chair.rules) | extra
+    settings |= {"actTimeout": chair.limits.move_seconds, "agentSeed": chair.seed}
     arguments = getattr(getattr(agent, "__code__", None), "co_argcount", 2)
     # `Struct(**fields)` would take longer than all the rest of a move.
     new, fill, set_attributes = dict.__new__, dict.update, vars(Struct)["__dict__"].__set__
@@ -77,8 +75,7 @@ class KaggleFunction(ObjectPlayer):
     def __init__(self, name: str, agent: Callable[..., Any]) -> None:
         super().__init__(name)
         self.agent = agent
-        parameters = getattr(getattr(agent, "__code__", None), "co_varnames", ())
-        self.plays_letters = plays_letters(callable_name(agent), list(parameters[:1]))
+        self.plays_letters = plays_letters(callable_name(agent), parameters_of(agent))
         checked(self.snapshot, name)
 
     def identity(self) -> Any:
@@ -89,27 +86,18 @@ class KaggleFunction(ObjectPlayer):
 
     def sit(self, chair: Chair) -> Mover:
         agent = self.copy_in_seat()
-        if self.plays_letters:
-            exec(FROM_LETTERS.format(name="player"), names := {"player": agent})
-            agent = names["agent_in_letters"]
-        return kaggle_mover(agent, chair)
+        return kaggle_mover(fitted_agent(agent, callable_name(agent)), chair)
 
 
 class KaggleFile(Player):
-    """A submission. Its agent is `entry`, or else the last callable, as on Kaggle.
-
-    An agent of another kind, such as a class, has the code that adapts it added to the `source`.
-    """
+    """A submission. Its agent is `entry`, or else the last callable, as on Kaggle."""
 
     def __init__(self, name: str, bundle: Bundle, entry: str | None = None) -> None:
         super().__init__(name)
-        tree = bundle.code.tree
-        adapter = adapters(tree).get(entry or letters_function(tree) or "", "")
-        self.source = bundle.code.bot_text + adapter
-        self.entry = None if adapter else entry
+        self.source, self.entry = bundle.code.bot_text, entry
         self.main, self.files, self.package = bundle.main, bundle.files, bundle.package
         self._agents = bundle.agents
-        self._is_adapted, self.plays_letters = bool(adapter), "agent_in_letters" in adapter
+        self.plays_letters = entry in letter_players(bundle.code.tree)
         self.home = Home(
             bundle.folders,
             own_folder=bundle.folders[0],
@@ -127,18 +115,19 @@ class KaggleFile(Player):
 
     def prepare(self) -> None:
         with suppress(Exception):  # The seat will meet it again, and forfeit.
-            compiled(self.source, self.main)
+            compiled_bot(self.source, self.main)
 
     def sit(self, chair: Chair) -> Mover:
         namespace: dict[str, Any] = {"__package__": self.package} if self.package else {}
-        exec(compiled(self.source, self.main), namespace)
+        exec(compiled_bot(self.source, self.main), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         if not callables:
             raise Foul(f"{self.main} defines no function; add agent(observation, configuration)")
         entry = self.entry or callables[-1]
-        move = kaggle_mover(namespace[entry], chair, __raw_path__=f"./{self.main}")
+        agent = fitted_agent(namespace[entry], entry) if self.entry else namespace[entry]
+        move = kaggle_mover(agent, chair, __raw_path__=f"./{self.main}")
         meant = "agent" if "agent" in callables else next(reversed(self._agents), entry)
-        if self.entry or self._is_adapted or entry in (meant, *self._agents):
+        if self.entry or entry in (meant, *self._agents):
             return move
 
         def move_with_hint(*position: Any) -> int:

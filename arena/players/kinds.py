@@ -2,9 +2,9 @@
 
 In this order, a file is:
 
-1. an RPSContest script, if it sets `output` (see `source.is_contest_script`);
+1. an RPSContest script, if it sets `output`;
 2. a Kaggle agent, if it defines `agent` or a function of the observation;
-3. a freeCodeCamp player, if it defines a function of `prev_play`;
+3. a freeCodeCamp player, if it defines `player` or a function of `prev_play`;
 4. a policy, if it imports our packages, sets `policy`, or ends in a function of the moves;
 5. a Kaggle agent again, if it defines anything that can be called.
 """
@@ -12,62 +12,68 @@ In this order, a file is:
 import ast
 import re
 import sys
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
 
-from arena.players.source import has_kaggle_names, kaggle_functions, mentions_in
+from policies.hosted.kaggle_runner import (
+    HISTORY_PARAMETER,
+    MOVES_PARAMETERS,
+    has_kaggle_names,
+    plays_letters,
+)
+from userland.mentions import Mentions, mentions
 
-MOVES_PARAMETERS = {"mine", "theirs", "rules", "rng"}
-HISTORY_PARAMETER = re.compile("moves|actions|hist|past")
-LETTER_PARAMETER = re.compile(r"(prev|last)\w*play\w*")
 OBSERVED_FIELDS = {"step", "lastOpponentAction"}
 SIGN_OF_CODE = re.compile(r"^[ \t]*(def \w|agent *=)|\boutput *=", re.M)
 MAY_BE_CALLABLE = ast.Lambda, ast.Call, ast.Attribute, ast.Subscript, ast.IfExp
-FROM_LETTERS = """
-
-def agent_in_letters(observation, configuration):
-    letter = {name}("RPS"[observation.lastOpponentAction] if observation.step else "")
-    if letter not in ("R", "P", "S"):
-        raise ValueError("{name} returned %.40r; the moves are R, P and S" % (letter,))
-    return "RPS".index(letter)
-"""
-FROM_CLASS = "\n\nagent_of_class = {name}()\n"
 
 
-def plays_letters(name: str, parameters: list[str]) -> bool:
-    """Whether a function is of freeCodeCamp's kind, as `player(prev_play)` is."""
-    if not parameters or has_kaggle_names(parameters) or MOVES_PARAMETERS & set(parameters):
-        return False
-    is_usual = name == "player" and not HISTORY_PARAMETER.search(parameters[0])
-    return is_usual or bool(LETTER_PARAMETER.fullmatch(parameters[0]))
+@lru_cache(maxsize=4)
+def mentions_in(tree: ast.Module) -> Mentions:
+    """What the code refers to, or nothing if it does not compile."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return mentions(compile(tree, "", "exec", dont_inherit=True))
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        return Mentions()
 
 
-def adapters(tree: ast.Module) -> dict[str, str]:
-    """For each freeCodeCamp player and agent's class, the code that makes it a Kaggle agent."""
-    found = {}
-    is_observing = "lastOpponentAction" in mentions_in(tree).words
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
-            if plays_letters(node.name, _parameters(node)) and not is_observing:
-                found[node.name] = FROM_LETTERS.format(name=node.name)
-        elif isinstance(node, ast.ClassDef):
-            calls = (
-                m for m in node.body if isinstance(m, ast.FunctionDef) and m.name == "__call__"
-            )
-            if any(has_kaggle_names(_parameters(call)[1:]) for call in calls):
-                found[node.name] = FROM_CLASS.format(name=node.name)
-    return found
+def kaggle_functions(tree: ast.Module) -> list[str]:
+    """The names of the top-level functions that look like Kaggle agents."""
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+    return [node.name for node in functions if has_kaggle_names(_parameters(node))]
 
 
-def letters_function(tree: ast.Module) -> str | None:
-    """The file's freeCodeCamp player, if that is what it offers: `player`, or else the last."""
-    names = [name for name, code in adapters(tree).items() if "agent_in_letters" in code]
-    if not names or _is_agent(tree):
+def agents_in(tree: ast.Module) -> list[str]:
+    """The names of all that look like agents, of any shape."""
+    callables = _callables(tree)
+    found = [name for name in callables if has_kaggle_names(callables[name])]
+    return found + letter_players(tree)
+
+
+def letter_players(tree: ast.Module) -> list[str]:
+    """The names of its freeCodeCamp players."""
+    if _reads_observation(tree):
+        return []
+    return [name for name, each in _callables(tree).items() if plays_letters(name, each)]
+
+
+def unusual_entry(tree: ast.Module) -> str | None:
+    """What a file offers that Kaggle would not find: a freeCodeCamp player, or an agent's class."""
+    letters = letter_players(tree)
+    rivals = [name for name in _bound(tree) if name in ("agent", "player")]
+    if "player" in letters and rivals[-1:] == ["player"] and not kaggle_functions(tree):
+        return "player"
+    if _is_agent(tree):
         return None
-    return "player" if "player" in names else names[-1]
+    last = [node.name for node in tree.body[-1:] if isinstance(node, ast.ClassDef)]
+    return next(reversed(letters or [name for name in last if name in agents_in(tree)]), None)
 
 
 def is_policy_file(tree: ast.Module, uses_ours: bool, words: set[str]) -> bool:
     """Whether it builds a policy. `words` are those of all its modules."""
-    if _is_agent(tree) or "make_agent" in words or "lastOpponentAction" in mentions_in(tree).words:
+    if _is_agent(tree) or "make_agent" in words or _reads_observation(tree):
         return False
     is_only_policy = "policy" in mentions_in(tree).defined and not _functions(tree)
     return uses_ours or (is_only_policy and "lastOpponentAction" not in words)
@@ -87,15 +93,25 @@ def policy_function(tree: ast.Module) -> str | None:
 
 
 def _is_agent(tree: ast.Module) -> bool:
-    bound = (n.id for s in tree.body for n in getattr(s, "targets", ()) if isinstance(n, ast.Name))
-    return "agent" in {*_functions(tree), *bound} or bool(kaggle_functions(tree))
+    return "agent" in _bound(tree) or bool(kaggle_functions(tree))
+
+
+def _bound(tree: ast.Module) -> Iterator[str]:
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            yield node.name
+        yield from (each.id for each in getattr(node, "targets", ()) if isinstance(each, ast.Name))
+
+
+def _reads_observation(tree: ast.Module) -> bool:
+    return "lastOpponentAction" in mentions_in(tree).words
 
 
 def _parameters(function: ast.FunctionDef | ast.Lambda) -> list[str]:
     return [each.arg for each in function.args.args]
 
 
-def _functions(tree: ast.Module) -> dict[str, list[str]]:
+def _functions(tree: ast.Module | ast.ClassDef) -> dict[str, list[str]]:
     """The parameters of each top-level function."""
     functions = {}
     for node in tree.body:
@@ -104,6 +120,26 @@ def _functions(tree: ast.Module) -> dict[str, list[str]]:
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
             functions[ast.unparse(node.targets[0])] = _parameters(node.value)
     return functions
+
+
+def _callables(tree: ast.Module) -> dict[str, list[str]]:
+    """The same with those of each object with `__call__`, or of its class where there is none."""
+    classes: dict[str, list[str]] = {}
+    objects, used = {}, set()
+    for node in tree.body:
+        match node:
+            case ast.ClassDef(name, bases):
+                calls = [classes[base] for base in map(ast.unparse, bases) if base in classes]
+                own = _functions(node).get("__call__")
+                if own or calls:
+                    classes[name] = own[1:] if own else calls[0]
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name(maker))) if maker in classes:
+                objects[name] = classes[maker]
+                used.add(maker)
+            case ast.Assign([ast.Name("player")]) if "prev_play" in ast.dump(tree):
+                objects["player"] = ["prev_play"]  # It comes from a closure, or is a method.
+    unused = {name: classes[name] for name in classes if name not in used}
+    return _functions(tree) | unused | objects
 
 
 def may_be_bot(tree: ast.Module, text: str, name: str) -> bool:
@@ -120,3 +156,38 @@ def may_be_bot(tree: ast.Module, text: str, name: str) -> bool:
         or (isinstance(node, ast.Name) and node.id == "exec")
         for node in ast.walk(tree)
     )
+
+
+def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)
+
+
+def is_contest_script(tree: ast.Module) -> bool:
+    """Whether the code sets a global `output`, and is not a Kaggle agent that wraps such code."""
+    top = list(_module_level(tree))
+    names = {(node.id, type(node.ctx)) for node in top if isinstance(node, ast.Name)}
+    nodes = list(ast.walk(tree))
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    if "lastOpponentAction" in texts | {getattr(node, "attr", None) for node in nodes}:
+        return False
+    sets_output = ("output", ast.Store) in names or any(
+        isinstance(node, ast.Global) and "output" in node.names for node in nodes
+    )
+    if sets_output:
+        reads_input = any(isinstance(node, ast.Name) and node.id == "input" for node in nodes)
+        observes = any(isinstance(node, ast.arg) and "obs" in node.arg.lower() for node in nodes)
+        is_plain = ("input", ast.Load) in names or (reads_input and not observes)
+        return is_plain or not (kaggle_functions(tree) or letter_players(tree))
+    # Some scripts keep their code in a string, plain or packed in a way that only Python 2 had.
+    code = "\n".join(text for text in texts if isinstance(text, str))
+    runs_text = any((name, ast.Load) in names for name in ("exec", "globals"))
+    is_packed = bool(texts & {"base64", "zlib"})
+    hides_output = ("_py2_exec", ast.Load) in names or (
+        runs_text and ("output" in code or is_packed)
+    )
+    return hides_output and not kaggle_functions(tree) and "def agent" not in code

@@ -14,13 +14,12 @@ from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.kaggle import KaggleFile, KaggleFunction
 from arena.players.kinds import (
-    MOVES_PARAMETERS,
     OBSERVED_FIELDS,
-    adapters,
-    letters_function,
+    agents_in,
     may_be_bot,
-    plays_letters,
+    mentions_in,
     policy_function,
+    unusual_entry,
 )
 from arena.players.named_pools import POOLS
 from arena.players.names import (
@@ -33,8 +32,14 @@ from arena.players.names import (
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
-from arena.players.source import decode_bot, has_kaggle_names, mentions_in
+from arena.players.source import decode_bot
 from arena.showing.text import nearest
+from policies.hosted.kaggle_runner import (
+    MOVES_PARAMETERS,
+    has_kaggle_names,
+    parameters_of,
+    plays_letters,
+)
 from policies.policy import Policy, PolicyError, as_policy
 
 PlayerSpec = Player | Policy | Callable[..., Any] | str | os.PathLike[str]
@@ -115,13 +120,10 @@ def _is_kaggle_style(function: Any) -> bool:
     """Tell `f(observation, configuration)` from `f(mine, theirs)`, by the names that it uses."""
     if not callable(function) or inspect.isclass(function) or isinstance(function, Policy):
         return False
-    try:
-        names = list(inspect.signature(function).parameters)
-    except (TypeError, ValueError):
-        return True
+    names = parameters_of(function)
     if MOVES_PARAMETERS & set(names):
         return False
-    code = getattr(function, "__code__", None)
+    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
     words = (*code.co_names, *code.co_consts) if code else ()
     reads_observation = any(field in words for field in OBSERVED_FIELDS)
     if plays_letters(callable_name(function), names):
@@ -174,8 +176,10 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
     if bundle.main.startswith(CELL):
         entry = bundle.main.removeprefix(CELL).removesuffix(".py")
     function = policy_function(code.tree)
-    is_policy = (bundle.is_policy_file or function) and not letters_function(code.tree)
-    if entry in bundle.agents or entry in adapters(code.tree):
+    is_policy = bundle.is_policy_file or function
+    if not (entry or code.is_script):
+        entry = unusual_entry(code.tree)
+    if entry in agents_in(code.tree):
         player = KaggleFile(name, bundle, entry)
     elif entry and file:
         player = _from_file(file, entry, name)
@@ -197,7 +201,7 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
         player = _from_file(file, None if bundle.is_policy_file else function, name)
     else:
         raise ArenaError(f"{path} holds a policy, not an agent; save it as a .py file")
-    player.notes = code.notes
+    player.notes, player.file = code.notes, os.path.abspath(file or path)
     return _named_for(path, player)
 
 

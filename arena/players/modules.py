@@ -15,6 +15,7 @@ from types import CodeType
 from arena.players.folder import PrivateFolder
 from arena.players.home import Home, find_module
 from arena.players.source import read_source
+from policies.hosted.surroundings import compiled_bot
 from userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
 
 _shared = {"__main__", "__mp_main__", "sitecustomize", "usercustomize"}
@@ -45,13 +46,6 @@ def import_libraries(names: list[str]) -> None:
     while names:
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             importlib.import_module(names.pop())
-
-
-@lru_cache(maxsize=256)
-def compiled(source: str, filename: str) -> CodeType:
-    """The code of a user's file, without the warnings that its author has long seen."""
-    with warnings.catch_warnings(action="ignore"):
-        return compile(source, filename, "exec", dont_inherit=True)
 
 
 @lru_cache(maxsize=256)
@@ -126,6 +120,6 @@ class OwnModules:
             path = os.path.relpath(path, self._folder.path).replace(os.sep, "/")
         if self._home.converted is not None:
             is_ready = path in self._home.converted
-            return compiled(data.decode() if is_ready else _converted(data, path), path)
+            return compiled_bot(data.decode() if is_ready else _converted(data, path), path)
         linecache.checkcache(path)
-        return compiled(decode_source(data), path)
+        return compiled_bot(decode_source(data), path)

@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import ArenaError
 from arena.players.containers import Files, check_size, is_contained
-from arena.players.source import decode_bot, mentions_in, read_source
+from arena.players.kinds import mentions_in
+from arena.players.source import decode_bot, read_source
 
 MAX_NOTEBOOK_ITEMS = 5_000_000
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(.{1,1000})(?:\n|$)")

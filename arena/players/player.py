@@ -60,6 +60,8 @@ class Player(ABC):
     policy: Policy | None = None
     forfeits = True
     notes: tuple[str, ...] = ()
+    file = ""
+    """The file that it was read from, if any."""
     folders_above: tuple[str, ...] = ()
     """Those of the file or folder that it is named for, the outermost first."""
     is_ours = False

@@ -21,11 +21,11 @@ from arena.errors import ArenaError
 from arena.players.bundle import place_of
 from arena.players.containers import read_file
 from arena.players.home import Home
-from arena.players.modules import compiled
 from arena.players.source import read_source
 from arena.players.watching import is_called_from, watcher
 from arena.players.workspace import Workspace, visiting
 from arena.showing.text import nearest, printable
+from policies.hosted.surroundings import compiled_bot
 from policies.policy import Policy
 from userland.origins import OUR_PACKAGES, is_installed, is_users_module
 
@@ -95,7 +95,7 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
 
 def _run(source: str, names: dict[str, Any], path: Path) -> None:
     try:
-        exec(compiled(source, names["__file__"]), names)
+        exec(compiled_bot(source, names["__file__"]), names)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == names["__file__"]]

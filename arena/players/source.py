@@ -1,18 +1,19 @@
-"""Reads Python as people save it, and tells what kind of bot it is, without running it."""
+"""Reads Python as people save it, without running it."""
 
 import ast
 import io
 import re
 import tokenize
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.files import decode
+from arena.players.kinds import is_contest_script
 from arena.players.limits import MEGABYTE
 from arena.players.old_names import with_arrays_as_numbers
 from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
@@ -20,7 +21,6 @@ from policies.hosted.python2.syntax import parse_python2
 from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
 from policies.script import ContestScript
-from userland.mentions import Mentions, mentions
 
 MAX_SOURCE_BYTES = 20 * MEGABYTE
 MAX_TOKENS = 1_000_000
@@ -28,8 +28,6 @@ MAX_PYTHON2_TOKENS = 250_000
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
 F_STRING = re.compile("r?f", re.I)
 SERVER_FOLDER = "/kaggle_simulations/agent"
-OBSERVATION = re.compile(r"_*(o|ob|obs\w*)")
-CONFIGURATION = re.compile(r"_*(c|cfg|conf|config\w*)")
 
 
 @dataclass(frozen=True)
@@ -157,64 +155,3 @@ def _parse(text: str, parser: Callable[[str], Any]) -> ast.Module | None:
             return parser(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-@lru_cache(maxsize=4)
-def mentions_in(tree: ast.Module) -> Mentions:
-    """What the code refers to, or nothing if it does not compile."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return mentions(compile(tree, "", "exec", dont_inherit=True))
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return Mentions()
-
-
-def has_kaggle_names(parameters: Sequence[str]) -> bool:
-    """Whether a function's parameters are named like `(observation, configuration)`."""
-    patterns = OBSERVATION, CONFIGURATION
-    return any(p.fullmatch(name.lower()) for p, name in zip(patterns, parameters, strict=False))
-
-
-def kaggle_functions(tree: ast.Module) -> list[str]:
-    """The names of the top-level functions that look like Kaggle agents."""
-    return [
-        node.name
-        for node in tree.body
-        if isinstance(node, ast.FunctionDef)
-        and has_kaggle_names([parameter.arg for parameter in node.args.args])
-    ]
-
-
-def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
-    waiting: list[ast.AST] = [tree]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
-            waiting += ast.iter_child_nodes(node)
-
-
-def is_contest_script(tree: ast.Module) -> bool:
-    """Whether the code sets a global `output`, and is not a Kaggle agent that wraps such code."""
-    top = list(_module_level(tree))
-    names = {(node.id, type(node.ctx)) for node in top if isinstance(node, ast.Name)}
-    nodes = list(ast.walk(tree))
-    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    if "lastOpponentAction" in texts | {getattr(node, "attr", None) for node in nodes}:
-        return False
-    sets_output = ("output", ast.Store) in names or any(
-        isinstance(node, ast.Global) and "output" in node.names for node in nodes
-    )
-    if sets_output:
-        reads_input = any(isinstance(node, ast.Name) and node.id == "input" for node in nodes)
-        observes = any(isinstance(node, ast.arg) and "obs" in node.arg.lower() for node in nodes)
-        is_plain = ("input", ast.Load) in names or (reads_input and not observes)
-        return is_plain or not kaggle_functions(tree)
-    # Some scripts keep their code in a string, plain or packed in a way that only Python 2 had.
-    code = "\n".join(text for text in texts if isinstance(text, str))
-    runs_text = any((name, ast.Load) in names for name in ("exec", "globals"))
-    is_packed = bool(texts & {"base64", "zlib"})
-    hides_output = ("_py2_exec", ast.Load) in names or (
-        runs_text and ("output" in code or is_packed)
-    )
-    return hides_output and not kaggle_functions(tree) and "def agent" not in code

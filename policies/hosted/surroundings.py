@@ -29,7 +29,7 @@ from policies.hosted.old_libraries import (
 
 @lru_cache(maxsize=1024)
 def compiled_bot(source: str, filename: str) -> CodeType:
-    """A bot's code, compiled once a process."""
+    """A user's code, compiled once a process, without the warnings that its author has seen."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return compile(source, filename, "exec", dont_inherit=True)

@@ -1,5 +1,6 @@
 """A build proves its file, packs only what is used, and refuses credentials."""
 
+import runpy
 import tarfile
 from pathlib import Path
 
@@ -108,7 +109,7 @@ def test_export_proves_too_and_changes_nothing_here(tmp_path, monkeypatch):
     assert not Path("other.py").exists()
 
 
-@pytest.mark.parametrize("source", [PAPER, policy("1")])
+@pytest.mark.parametrize("source", [PAPER, "%%writefile bot.py\n" + PAPER, policy("1")])
 def test_export_does_not_replace_its_source(tmp_path, source):
     (path := tmp_path / "bot.py").write_text(source)
     with pytest.raises(ExportError, match="overwrite its source"):
@@ -176,6 +177,30 @@ def test_a_credential_is_refused_by_name_and_never_shown(build, files, name):
     assert result.exit_code == 1
     assert name in result.stderr
     assert "PRIVATE" not in result.output
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "API_KEYS = ['KEYLIKE']",
+        "TOKEN_2 = 'KEYLIKE'",
+        "os.environ.setdefault('KAGGLE_KEY', 'KEYLIKE')",
+        "headers = {'Authorization': 'Bearer KEYLIKE'}",
+        "# my token: KEYLIKE",
+        "password = (r'''PRIVATE''')",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_credential_is_seen_however_it_is_written(line, encoding):
+    with pytest.raises(ExportError, match="looks like a credential"):
+        refuse_credentials(line.replace("KEYLIKE", "a8f7" * 5).encode(encoding), "it")
+
+
+def test_an_agent_that_is_an_object_exports(tmp_path):
+    source = "class Wall:\n    def __call__(self, obs): return self.m\nwall = Wall()\nwall.m = 2"
+    (path := tmp_path / "bot.py").write_text(source)
+    export(load_policy(runpy.run_path(str(path))["wall"]), tmp_path / "out.py")
+    assert play_match(tmp_path / "out.py", "paper", rounds=9).margin == 9
 
 
 @settings(derandomize=True, max_examples=30)

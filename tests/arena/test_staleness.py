@@ -114,6 +114,12 @@ def test_a_library_counts_by_its_version_and_not_by_its_files(play, monkeypatch)
     assert play() == (3, True)
 
 
+def test_a_store_inside_a_bots_folder_is_no_part_of_the_bot(play):
+    Path("main.py").write_text(AGENT.format(top="", move=1))
+    for _ in range(2):
+        assert evaluate(".", "rock", games=1, rounds=3, store="runs.db").match_ids == [1]
+
+
 def test_a_scripts_data_counts(play):
     Path("move").write_text("P")
     assert play("output = open('move').read()") == (3, True)

@@ -13,11 +13,11 @@ from arena.measuring.tuning.parts import Place, walk
 from arena.players import load_policy
 from arena.players.names import named_policies
 from arena.players.policy_file import load_from_file
-from arena.players.source import has_kaggle_names
 from arena.showing.text import nearest
 from arena.studying.lab.names import distinct
 from meta.ensemble import Ensemble
 from meta.selector import FunctionSelector, Selector, as_selector
+from policies.hosted.kaggle_runner import has_kaggle_names
 from policies.part import Part
 from policies.policy import Policy, PolicyError
 

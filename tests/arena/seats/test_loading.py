@@ -119,6 +119,34 @@ def test_other_shapes_of_bot_play_alone_and_as_policies(folder, bot, expected):
     assert margin(bot, rounds=30) == margin(load_policy(bot), rounds=30) == expected
 
 
+CALLED = "class Wall:\n    def __call__(self, {}):\n        return {}\n"
+SHAPES = {
+    "bot.py": [
+        "player = lambda prev_play: 'P'",
+        "def make():\n    return lambda prev_play: 'P'\nplayer = make()",
+        "agent = dict(move='P')\ndef player(prev_play):\n    return agent['move']",
+        "def player(prev_play):\n    return 'P'\nif __name__ == '__main__':\n    output = 1",
+        "def player(n):\n    return n\ndef agent(a, b):\n    return player(1)",
+        CALLED.format("prev_play", "'P'") + "player = Wall()",
+        CALLED.format("obs, conf", 1),
+    ],
+    "bot.py:Wall": [CALLED.format("obs", 1), CALLED.format("state, terms", "1 + 0 * state.step")],
+    "bot.py:wall": [CALLED.format("obs, conf", "self.m") + "wall = Wall()\nwall.m = 1"],
+}
+
+
+@pytest.mark.parametrize(("spec", "source"), [(s, text) for s in SHAPES for text in SHAPES[s]])
+def test_a_player_or_a_class_is_found_however_it_is_written(folder, spec, source):
+    write({"bot.py": source})
+    assert margin(spec, rounds=3) == margin(load_policy(spec), rounds=3) == 3
+
+
+def test_a_notebooks_only_agent_is_the_object_and_not_its_class(folder):
+    cells = [CALLED.format("obs, conf", "self.m"), "wall = Wall()\nwall.m = 1"]
+    cells = [{"cell_type": "code", "source": cell} for cell in cells]
+    assert margin(write({"n.ipynb": json.dumps({"cells": cells})})) == 40
+
+
 def test_such_objects_play_too():
     class Wall:
         def __call__(self, obs, conf):

@@ -6,14 +6,7 @@ import click
 from click.core import ParameterSource
 
 from arena.cli.judging import TEST_OPTIONS, test_options
-from arena.cli.options import (
-    PoolCommand,
-    against_option,
-    count_option,
-    html_option,
-    run_arguments,
-    run_options,
-)
+from arena.cli.options import PoolCommand, against_option, count_option, run_arguments, run_options
 from arena.cli.output import deliver
 
 
@@ -29,7 +22,6 @@ from arena.cli.output import deliver
     "The most matches against each opponent; by default 3,000 in all, or 10 each with --ablate.",
 )
 @run_options
-@html_option
 def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **options: Any) -> None:
     """Test whether A does better than B against the same opponents, on the same seeds.
 
@@ -47,16 +39,13 @@ def command(a: str, b: str | None, against: tuple[str, ...], ablate: bool, **opt
     from arena.measuring.comparison import compare
 
     test = {name: options[name] for name in TEST_OPTIONS}
-    deliver(
-        compare(a, b, against, **test, adjusted=options["adjusted"], **run_arguments(options)),
-        options,
-    )
+    deliver(compare(a, b, against, **test, **run_arguments(options)), options)
 
 
 def _ablate(policy: str, against: tuple[str, ...], options: dict[str, Any]) -> None:
     from arena.measuring.tuning.ablation import ablate
 
-    for name in (*TEST_OPTIONS, "csv"):
+    for name in ("metric", "within", "alpha", "csv"):
         if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"--{name} is for two players; drop it, or --ablate")
     given = {name: value for name, value in run_arguments(options).items() if value is not None}

@@ -4,14 +4,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import (
-    PoolCommand,
-    against_option,
-    count_option,
-    html_option,
-    run_arguments,
-    run_options,
-)
+from arena.cli.options import PoolCommand, against_option, count_option, run_arguments, run_options
 from arena.cli.output import deliver
 
 
@@ -20,9 +13,8 @@ from arena.cli.output import deliver
 @against_option()
 @count_option("--games", 10, "Matches against each opponent.")
 @run_options
-@html_option
 def command(player: str, against: tuple[str, ...], **options: Any) -> None:
-    """Measure PLAYER against a pool of opponents.
+    """Measure PLAYER against a field of opponents.
 
     \b
     rps evaluate my_bot.py --against kaggle rivals/ --games 50

@@ -4,7 +4,7 @@ import click
 
 from arena.cli.options import Number, stacked
 
-TEST_OPTIONS = ("metric", "within", "alpha")
+TEST_OPTIONS = ("metric", "within", "alpha", "adjusted")
 
 metric_option = click.option(
     "--metric",

@@ -11,7 +11,7 @@ from arena.cli.output import print_json
 @click.command("list")
 @json_option
 def command(as_json: bool) -> None:
-    """Name every policy, preset and pool, with a line on each."""
+    """Name every policy, preset and field of opponents, with a line on each."""
     from arena.league.medals import MEDAL_ENSEMBLES
     from arena.players.named_pools import POOLS
     from arena.players.names import KAGGLE_POLICIES
@@ -35,7 +35,7 @@ def command(as_json: bool) -> None:
     width = max(len(name) for group in groups.values() for name in group)
     tables = [
         Table(
-            [title.ljust(width), ""],
+            [title.replace("pools", "fields").ljust(width), ""],
             [(name, _line(text)) for name, text in group.items()],
             labels=2,
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import count_option, html_option, run_arguments, run_options
+from arena.cli.options import count_option, run_arguments, run_options
 from arena.cli.output import deliver
 
 
@@ -13,7 +13,6 @@ from arena.cli.output import deliver
 @click.argument("b")
 @count_option("--games", 1, "Matches to play.")
 @run_options
-@html_option
 def command(a: str, b: str, **options: Any) -> None:
     """Play A against B. The figures are A's.
 

@@ -98,8 +98,8 @@ def against_option(default: str = "kaggle") -> Decorator:
         multiple=True,
         default=[default],
         show_default=True,
-        metavar="POOL_OR_BOT...",
-        help="Pools, players and folders of bots.",
+        metavar="FIELD_OR_BOT...",
+        help="Fields, players and folders of bots.",
     )
 
 
@@ -145,6 +145,7 @@ run_options = stacked(
     count_option("--memory-mb", None, "Memory for a bot; by default 2048."),
     json_option,
     click.option("--csv", type=OutputFile(), help="Write a row for each match."),
+    html_option,
 )
 """For commands that play a run. `run_arguments` turns them into a function's arguments."""
 

@@ -5,14 +5,7 @@ from typing import Any
 import click
 
 from arena.cli.judging import TEST_OPTIONS, test_options
-from arena.cli.options import (
-    PoolCommand,
-    against_option,
-    count_option,
-    html_option,
-    run_arguments,
-    run_options,
-)
+from arena.cli.options import PoolCommand, against_option, count_option, run_arguments, run_options
 from arena.cli.output import deliver
 from arena.cli.plotting import plot_option, save_plot
 
@@ -24,7 +17,6 @@ from arena.cli.plotting import plot_option, save_plot
 @count_option("--games", None, "The most matches against each opponent; by default 1,000 in all.")
 @run_options
 @plot_option
-@html_option
 def command(candidates: tuple[str, ...], against: tuple[str, ...], **options: Any) -> None:
     """Find the best of many candidates, dropping those that are clearly behind.
 
@@ -37,7 +29,7 @@ def command(candidates: tuple[str, ...], against: tuple[str, ...], **options: An
     """
     from arena.measuring.ranking.rank import rank
 
-    test = {name: options[name] for name in (*TEST_OPTIONS, "adjusted")}
+    test = {name: options[name] for name in TEST_OPTIONS}
     ranking = rank(candidates, against, **test, **run_arguments(options))
     try:
         deliver(ranking, options)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import count_option, html_option, run_arguments, run_options
+from arena.cli.options import count_option, run_arguments, run_options
 from arena.cli.output import deliver
 
 
@@ -13,9 +13,8 @@ from arena.cli.output import deliver
 @count_option("--games", 10, "Matches for each pair.")
 @click.option("--ladder", is_flag=True, help="Also simulate a Kaggle-style ladder.")
 @run_options
-@html_option
 def command(players: tuple[str, ...], ladder: bool, **options: Any) -> None:
-    """Play a round robin among players, pools and folders of bots.
+    """Play a round robin among players, fields and folders of bots.
 
     \b
     rps tournament my_bot.py rivals/ greenberg --ladder

@@ -41,7 +41,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
 @click.option(
     "--validation",
     multiple=True,
-    metavar="POOL_OR_BOT",
+    metavar="FIELD_OR_BOT",
     help="Opponents for the finalists; by default a third of --against is held out. Repeatable.",
 )
 @click.option(

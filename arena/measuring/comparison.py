@@ -12,7 +12,7 @@ from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
 from arena.measuring.stats.intervals import Interval
 from arena.measuring.stats.paired import METRICS, judged, metric_named, paired
-from arena.measuring.stats.record import TALLY_HEADER, Outcomes
+from arena.measuring.stats.record import TALLY_HEADER, Outcomes, Record
 from arena.measuring.stats.sequential import LEAST_ALPHA, SequentialTest, Verdict
 from arena.measuring.tabular import fields
 from arena.players import PlayerSpec, load_player
@@ -29,13 +29,7 @@ TEST_OPTIONS = ("metric", "within", "alpha")
 
 
 class Comparison(Result):
-    """Two players' paired results, from `compare`. Differences are the first's less the second's.
-
-    Args:
-        plan: Who was to meet whom, how often, and by which rules.
-        matches: The matches that were played.
-        match_ids: Their ids in the store, if the run had one.
-    """
+    """Two players' paired results, from `compare`. A difference is the first less the second."""
 
     @cached_property
     def evaluations(self) -> tuple[Evaluation, Evaluation]:
@@ -49,6 +43,10 @@ class Comparison(Result):
             return Evaluation(plan, [self.matches[i] for i in own], ids)
 
         return evaluation(0), evaluation(1)
+
+    @property
+    def records(self) -> dict[str, Record]:
+        return {each.player: each.record for each in self.evaluations}
 
     @property
     def verdict(self) -> Verdict:
@@ -132,18 +130,13 @@ class Comparison(Result):
         lines = [f"Difference in {self._measure}: {self.difference:{form}}  ({spread})"]
         if self._measure != test.metric:
             lines.append(f"As played, with the luck of the draws: {self.plain_difference:{form}}")
-        rows = [
-            [each.player, *each.record.tally(), f"{each.mean_margin:+z.1f}"]
-            for each in self.evaluations
-        ]
+        rows = [[name, *r.tally(), f"{r.mean_margin:+z.1f}"] for name, r in self.records.items()]
+        table = Table(["player", *TALLY_HEADER, "margin"], rows)
         sections: list[Section] = [
             *conclusion(*self._sentences()),
             Paragraph(lines),
             *self._caveats(),
-            *with_played_scores(
-                Table(["player", *TALLY_HEADER, "margin"], rows),
-                (each.record for each in self.evaluations),
-            ),
+            *with_played_scores(table, self.records.values()),
         ]
         if test.opponents > 1 and (widest := self._clear_gaps()):
             rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
@@ -245,7 +238,7 @@ def compare(
     Args:
         first: A policy, a name or a path: anything that `load_player` takes.
         second: The one to compare it with.
-        against: A player, a pool's name, a folder of bots, or a list of those.
+        against: A player, a field's name, a folder of bots, or a list of those.
         metric: "score" or "margin".
         within: A smaller difference counts as none; by default 0.05 of score, or 10 of margin.
         alpha: The greatest chance of a false verdict.

@@ -1,7 +1,7 @@
 """Sentences on what a run can show, and on how many more games would show more."""
 
 from arena.measuring.stats.intervals import half_width
-from arena.measuring.stats.paired import METRICS, upset
+from arena.measuring.stats.paired import METRICS, MOST_ADVISED, upset
 from arena.showing.text import counted
 
 
@@ -20,7 +20,7 @@ def resolution(metric: str, pairs: int, rounds: int, confidence: float) -> str:
 def more_games(played: int, needed: int | None, option: str = "--games") -> str:
     """What it would take to settle a question that `played` games left open."""
     if needed is None:
-        return "No run is long enough to settle it."
+        return f"Even {MOST_ADVISED:,} pairs of matches would not settle it."
     return (
         f"About {counted(needed - played, 'more game')} against each opponent would settle it "
         f"({option} {needed})."

@@ -26,13 +26,7 @@ DEVIATIONS = NormalDist().inv_cdf(0.975)
 
 
 class Evaluation(Result):
-    """A player's results, as `evaluate` gives them. Intervals are for fresh seeds.
-
-    Args:
-        plan: Who was to meet whom, how often, and by which rules.
-        matches: The matches that were played.
-        match_ids: Their ids in the store, if the run had one.
-    """
+    """A player's results, as `evaluate` gives them. Intervals are for fresh seeds."""
 
     @property
     def player(self) -> str:
@@ -49,6 +43,10 @@ class Evaluation(Result):
         """The player's results against each opponent, by name."""
         table = self._outcomes()
         return {name: Record.of(table[:, [i]]) for i, (name, _) in enumerate(self.plan.opponents)}
+
+    @property
+    def records(self) -> dict[str, Record]:
+        return dict(sorted(self.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin)))
 
     @property
     def score(self) -> float:
@@ -117,10 +115,9 @@ class Evaluation(Result):
         several = len(self.opponents) > 1
         sections = [*conclusion(*self._sentences()), self._estimates(), *self._caveats()]
         if several:
-            ranked = dict(self._hardest_first())
-            rows = [[name, *each.cells()] for name, each in ranked.items()]
+            rows = [[name, *each.cells()] for name, each in self.records.items()]
             table = Table(["opponent", *TALLY_HEADER, "95% interval", "margin"], rows)
-            sections += with_played_scores(table, ranked.values())
+            sections += with_played_scores(table, self.records.values())
         if several and all(name.startswith("roshambo:") for name in self.opponents):
             sections += self._roshambo_sections()
         scope = "these opponents" if several else "this opponent"
@@ -172,11 +169,8 @@ class Evaluation(Result):
             "wins more often."
         )
 
-    def _hardest_first(self) -> list[tuple[str, Record]]:
-        return sorted(self.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin))
-
     def _hardest_text(self) -> str:
-        (name, record), *others = self._hardest_first()
+        (name, record), *others = self.records.items()
         if not others:
             return ""
         return (
@@ -262,7 +256,7 @@ def evaluate(
 
     Args:
         player: A policy, a name or a path: anything that `load_player` takes.
-        against: A player, a pool's name, a folder of bots, or a list of those.
+        against: A player, a field's name, a folder of bots, or a list of those.
         games: The matches against each opponent.
 
     >>> evaluate("paper", ["rock", "paper"], games=2, rounds=30).score

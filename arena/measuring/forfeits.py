@@ -60,7 +60,4 @@ def with_played_scores(table: Table, records: Iterable[Record]) -> list[Section]
         [*row[:after], cell, *row[after:]]
         for row, cell in zip([table.header, *table.rows], cells, strict=True)
     )
-    return [
-        Table(header, rows, table.labels, bars),
-        note(FOOTNOTE),
-    ]
+    return [Table(header, rows, table.labels, bars), note(FOOTNOTE)]

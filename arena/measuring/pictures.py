@@ -1,9 +1,8 @@
 """The curves and the matches that a run's page and plots show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, islice, takewhile, zip_longest
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +29,14 @@ class Appearance(NamedTuple):
     seat: int
 
 
-def run_pictures(plan: Plan, matches: Sequence[Match], ids: Sequence[int]) -> Pictures:
+Lines = dict[str, list[Appearance]]
+
+
+def run_pictures(
+    plan: Plan, matches: Sequence[Match], ids: Sequence[int], names: Iterable[str]
+) -> Pictures:
     """Each line's mean curve and worst matches, and in a tournament a match of each pairing."""
-    lines, whose = _lines(plan, matches), "of each player"
+    lines, whose = appearances(plan, matches, names), "of each player"
     worst_first = zip_longest(*(sorted(line) for line in lines.values()))
     numbers = [each.number for each in chain(*worst_first) if each]
     chosen = list(dict.fromkeys(numbers))[:WORST_MATCHES]
@@ -55,35 +59,29 @@ def run_pictures(plan: Plan, matches: Sequence[Match], ids: Sequence[int]) -> Pi
     which = "hardest" if plan.kind == "evaluation" else "best"
     cut = f" These are the {which} {MOST_CURVES} of {len(lines):,}." * (len(lines) > MOST_CURVES)
     return Pictures(
-        mean_curves(plan, matches, MOST_CURVES, points=80),
+        mean_curves(matches, lines, MOST_CURVES, points=80),
         f"The mean {whose}, in colour, over a few single matches. Each has its own scale.{cut}",
         [viewed(number) for number in chosen],
         f"{len(chosen):,} of the {len(matches):,} matches, the worst {whose} first.",
     )
 
 
-def mean_curves(plan: Plan, matches: Sequence[Match], most: int, points: int) -> dict[str, Curve]:
-    """The mean margin over time of the best players, or against the hardest opponents."""
-    rounds, curves = spread(plan.rules.rounds, points), {}
-    for name, line in islice(_lines(plan, matches).items(), most):
+def mean_curves(matches: Sequence[Match], lines: Lines, most: int, points: int) -> dict[str, Curve]:
+    """The mean margin over time of the first lines."""
+    rounds, curves = spread(matches[0].rules.rounds, points), {}
+    for name, line in islice(lines.items(), most):
         each = [margins(seen_from(matches[number], seat), rounds) for *_, number, seat in line]
         examples = [one.tolist() for one in each[:EXAMPLES]]
         curves[name] = Curve(rounds.tolist(), np.mean(each, axis=0).tolist(), examples)
     return curves
 
 
-def _lines(plan: Plan, matches: Sequence[Match]) -> dict[str, list[Appearance]]:
-    """The matches of each player, the best first, or against each opponent, the hardest first."""
-    lines: dict[str, list[Appearance]] = {}
-    by_opponent = plan.kind == "evaluation"
+def appearances(plan: Plan, matches: Sequence[Match], names: Iterable[str]) -> Lines:
+    """The matches of each of those players, or in an evaluation against each of those opponents."""
+    lines: Lines = {name: [] for name in names}
     for seat in (0, 1) if plan.kind == "tournament" else (0,):
         results = outcomes(matches, seat)[["score", "margin"]].tolist()
         for number, (match, (score, margin)) in enumerate(zip(matches, results, strict=True)):
-            name = match.players[1 if by_opponent else seat]
-            lines.setdefault(name, []).append(Appearance(score, margin, number, seat))
-
-    def place(name: str) -> tuple[float, float, str]:
-        sign, line = 1 if by_opponent else -1, lines[name]
-        return sign * fmean(a.score for a in line), sign * fmean(a.margin for a in line), name
-
-    return {name: lines[name] for name in sorted(lines, key=place)}
+            name = match.players[1 if plan.kind == "evaluation" else seat]
+            lines[name].append(Appearance(score, margin, number, seat))
+    return lines

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.measuring import forfeits
 from arena.measuring.pictures import run_pictures
-from arena.measuring.stats.record import Outcomes, outcomes
+from arena.measuring.stats.record import Outcomes, Record, outcomes
 from arena.measuring.tabular import Tabular, fields
 from arena.running.match import Match
 from arena.running.plan import Plan
@@ -15,6 +15,7 @@ from arena.showing.display import Paragraph, Pictures, Section
 from arena.showing.text import counted, listed, printable
 
 NOTES_SHOWN = 5
+STOPPED = "These matches were stopped once they were decided, so their margins are not final."
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,8 +43,13 @@ class Result(Tabular):
         first, *others = filter(None, self._sentences())
         return " ".join([first.removesuffix(".") + ".", *others])
 
+    @property
+    @abstractmethod
+    def records(self) -> dict[str, Record]:
+        """Its lines: each player's record, or that against each opponent, the hardest first."""
+
     def pictures(self) -> Pictures:
-        return run_pictures(self.plan, self.matches, self.match_ids)
+        return run_pictures(self.plan, self.matches, self.match_ids, self.records)
 
     @abstractmethod
     def _sentences(self) -> list[str]:
@@ -104,12 +110,13 @@ class Result(Tabular):
         )
 
     def _caveats(self) -> list[Section]:
-        """Why players forfeited, and how their files were read where that was in doubt."""
-        return [*forfeits.reasons(self.matches), *_readings(self.plan.notes)]
+        """Why matches ended early, and how players' files were read where that was in doubt."""
+        stopped = [Paragraph([STOPPED])] * self.plan.score_only
+        return [*stopped, *forfeits.reasons(self.matches), *_readings(self.plan.notes)]
 
 
 def _readings(notes: dict[str, list[str]]) -> list[Section]:
-    """A line for each distinct note, since a pool may hold thousands of scripts."""
+    """A line for each distinct note, since a field may hold thousands of scripts."""
     names: dict[str, list[str]] = {}
     for name, own in notes.items():
         for text in own:

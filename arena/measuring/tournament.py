@@ -35,13 +35,7 @@ class Standing:
 
 
 class Tournament(Result):
-    """Everyone's results against everyone else, from `tournament`. Intervals are for this field.
-
-    Args:
-        plan: Who was to meet whom, how often, and by which rules.
-        matches: The matches that were played.
-        match_ids: Their ids in the store, if the run had one.
-    """
+    """Everyone's results against everyone else, from `tournament`. Intervals are for this field."""
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -61,10 +55,14 @@ class Tournament(Result):
             for name, record in ranked
         ]
 
+    @property
+    def records(self) -> dict[str, Record]:
+        return {standing.name: standing.record for standing in self.standings}
+
     @cached_property
     def cross_table(self) -> dict[str, dict[str, Record]]:
         """`cross_table[a][b]` is a's record against b, in the order of the standings."""
-        names = [standing.name for standing in self.standings]
+        names = self.records
         return {a: {b: Record.of(self._met[a][b][:, None]) for b in names if b != a} for a in names}
 
     @cached_property
@@ -73,7 +71,7 @@ class Tournament(Result):
 
         A match that the first won by forfeit is no evidence of its lead.
         """
-        first, *others = (standing.name for standing in self.standings)
+        first, *others = self.records
         return [other for other in others if self._lead(first, other).low <= 0]
 
     def _lead(self, a: str, b: str) -> Interval:
@@ -112,19 +110,13 @@ class Tournament(Result):
         return 400 * math.log10(share / (1 - share))
 
     def _figures(self) -> dict[str, Any]:
+        standings = [fields(standing) for standing in self.standings]
+        for line in standings:
+            line |= fields(line.pop("record"))
         return {
             "conclusion": self.conclusion,
             "level_with_first": self.level_with_first,
-            "standings": [
-                {
-                    "rank": standing.rank,
-                    "name": standing.name,
-                    "rating": standing.rating,
-                    "rating_interval": standing.rating_interval,
-                    **fields(standing.record),
-                }
-                for standing in self.standings
-            ],
+            "standings": standings,
             "cross_table": self.cross_table,
             **self._settings(),
         }
@@ -139,7 +131,7 @@ class Tournament(Result):
         return [
             *conclusion(*self._sentences()),
             *self._caveats(),
-            *with_played_scores(Table(header, rows, labels=2), (s.record for s in self.standings)),
+            *with_played_scores(Table(header, rows, labels=2), self.records.values()),
             CrossTable(self.cross_table),
             note(
                 f"{self._settings_text()} a pair, seed {self.plan.seed}. {self._draws_text()} "
@@ -164,8 +156,8 @@ class Tournament(Result):
             lead = "It is really ahead: its lead over every other player is more than luck."
         if not (forfeited := who_forfeited(self.matches)):
             return [f"{title}.", lead]
-        scores = {s: s.record.score_without_opponent_forfeits for s in self.standings}
-        played = {s.name: score for s, score in scores.items() if score is not None}
+        scores = {name: r.score_without_opponent_forfeits for name, r in self.records.items()}
+        played = {name: score for name, score in scores.items() if score is not None}
         if best.name not in played:
             return [f"{title}, but only by forfeits.", f"{forfeited}, so this ranks nobody's play."]
         fair = f"without wins by forfeit {best.name} scores {played[best.name]:.3f}"
@@ -178,15 +170,12 @@ class Tournament(Result):
 
 @takes_run_options
 def tournament(
-    players: Iterable[PlayerSpec],
-    *,
-    games: int = 10,
-    **options: Unpack[RunOptions],
+    players: Iterable[PlayerSpec], *, games: int = 10, **options: Unpack[RunOptions]
 ) -> Tournament:
     """Play every two of some players against each other.
 
     Args:
-        players: Policies, names and paths, which may include pools and folders of bots.
+        players: Policies, names and paths, which may include fields and folders of bots.
         games: The matches between each two.
 
     >>> len(tournament(["rock", "paper", "scissors"], games=2, rounds=30).matches)

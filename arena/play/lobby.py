@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 
 @dataclass
-class Table:
+class KeptGame:
     """A game, the settings that began it, and whether the person has ended it early."""
 
     key: str
@@ -52,7 +52,7 @@ class Lobby:
     def __init__(self, opponent: PlayerSpec, rules: Rules, seed: int | None) -> None:
         self._rules, self._seed = rules, seed
         self._offers: dict[str, tuple[Player | Policy, str]] = {**PRESETS, **POLICIES}
-        self._tables: dict[str, Table] = {}
+        self._kept: dict[str, KeptGame] = {}
         if isinstance(opponent, str) and opponent in self._offers:
             self._opponent = opponent
         else:
@@ -89,52 +89,52 @@ class Lobby:
         player = _link_network(link) if name == "link_network" else self._offers[name][0]
         game = Game(player, Rules(signs, self._rules.rounds), name=name, seed=self._seed)
         key = secrets.token_hex(8)
-        self._tables[key] = Table(key, game, {"opponent": name, "signs": signs, **link})
-        unplayed = [key for key, table in self._tables.items() if not table.game.history]
+        self._kept[key] = KeptGame(key, game, {"opponent": name, "signs": signs, **link})
+        unplayed = [key for key, kept in self._kept.items() if not kept.game.history]
         for spare in unplayed[:-MAX_UNPLAYED]:
-            self._tables.pop(spare).game.close()
+            self._kept.pop(spare).game.close()
         return self.state({"game": key})
 
     def state(self, request: Json) -> Json:
         """All that the page shows: a game, and the list of the others, the latest first."""
-        table = self._table(request)
-        return table.summary() | {
-            "rounds": table.game.rules.rounds,
-            "payoff": table.game.rules.payoff.tolist(),
-            "recent": [played._asdict() for played in table.game.history[-RECENT_ROUNDS:]],
-            "commitment": table.game.commitment,
-            "others": [g for g in self._games() if g["played"] and g["game"] != table.key],
+        kept = self._find(request)
+        return kept.summary() | {
+            "rounds": kept.game.rules.rounds,
+            "payoff": kept.game.rules.payoff.tolist(),
+            "recent": [played._asdict() for played in kept.game.history[-RECENT_ROUNDS:]],
+            "commitment": kept.game.commitment,
+            "others": [g for g in self._games() if g["played"] and g["game"] != kept.key],
         }
 
     def move(self, request: Json) -> Json:
         """Play a round. If the request numbers its `round`, repeating it plays no other."""
-        table = self._table(request)
-        if request.get("round") not in (None, len(table.game.history) + 1):
+        kept = self._find(request)
+        if request.get("round") not in (None, len(kept.game.history) + 1):
             raise ArenaError("that round was played already, in another tab")
-        table.game.play(request.get("move", -1))
-        table.is_ended = False
+        kept.game.play(request.get("move", -1))
+        kept.is_ended = False
         return self.state(request)
 
     def end(self, request: Json) -> Json:
         """End a game early for its result, or with `undo` take it up again."""
-        self._table(request).is_ended = not request.get("undo")
+        self._find(request).is_ended = not request.get("undo")
         return self.state(request)
 
     def lessons(self, request: Json) -> Json:
         """What the agent has learned so far."""
-        return {"lessons": self._table(request).game.lessons()}
+        return {"lessons": self._find(request).game.lessons()}
 
     def save(self, request: Json) -> Json:
         """The game as a CSV, for the browser to save."""
-        return {"csv": self._table(request).game.to_csv()}
+        return {"csv": self._find(request).game.to_csv()}
 
     def _games(self) -> list[Json]:
-        return [table.summary() for table in reversed(self._tables.values())]
+        return [kept.summary() for kept in reversed(self._kept.values())]
 
-    def _table(self, request: Json) -> Table:
-        if not (table := self._tables.get(str(request.get("game")))):
+    def _find(self, request: Json) -> KeptGame:
+        if not (kept := self._kept.get(str(request.get("game")))):
             raise ArenaError("the server does not have that game; start a new one")
-        return table
+        return kept
 
 
 def _link_network(options: Json) -> LinkNetwork:

@@ -5,9 +5,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
-from arena.measuring.comparison import Comparison
 from arena.measuring.evaluation import Evaluation
-from arena.measuring.pictures import mean_curves
+from arena.measuring.pictures import appearances, mean_curves
 from arena.measuring.result import Result
 from arena.measuring.stats.record import Record
 from arena.measuring.tournament import Tournament
@@ -45,8 +44,9 @@ def margin_curves(result: Result) -> Figure:
     Args:
         result: An evaluation, a comparison or a tournament.
     """
-    total = len(_records(result))
-    found = mean_curves(result.plan, result.matches, MAX_PANELS, points=200)
+    records = _records(result)
+    lines = appearances(result.plan, result.matches, records)
+    found = mean_curves(result.matches, lines, MAX_PANELS, points=200)
     columns = len(found) if len(found) < 4 else 2 if len(found) == 4 else 3
     rows = -(-len(found) // columns)
     figure, panels = new_plot(0.8 + 1.8 * max(rows, 1.3), rows, columns)
@@ -55,7 +55,7 @@ def margin_curves(result: Result) -> Figure:
         axes.set_title(label(name, 26), loc="left", fontsize=10)
     for axes in panels[len(found) :]:
         axes.remove()
-    figure.suptitle(_title("Mean margin", result, len(found), total), x=0.01, ha="left")
+    figure.suptitle(_title("Mean margin", result, len(found), len(records)), x=0.01, ha="left")
     figure.supxlabel("round", fontsize=10)
     return figure
 
@@ -89,14 +89,9 @@ def cross_table(tournament: Tournament) -> Figure:
 
 
 def _records(result: Result) -> dict[str, Record]:
-    """A result's lines: its players, the best first, or its opponents, the hardest first."""
-    if isinstance(result, Tournament):
-        return {standing.name: standing.record for standing in result.standings}
-    if isinstance(result, Comparison):
-        return {each.player: each.record for each in result.evaluations}
-    if isinstance(result, Evaluation):
-        return dict(sorted(result.opponents.items(), key=lambda o: (o[1].score, o[1].mean_margin)))
-    raise ArenaError(f"a {type(result).__name__} has no standings; give a run's result")
+    if not isinstance(result, Result):
+        raise ArenaError(f"a {type(result).__name__} has no standings; give a run's result")
+    return result.records
 
 
 def _title(what: str, result: Result, shown: int, total: int) -> str:

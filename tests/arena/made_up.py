@@ -20,3 +20,24 @@ def constant_players(kind, signs, games=1):
         for (a, _), (b, _), seed in plan.slots(range(games))
     ]
     return kind(plan, matches)
+
+
+def as_replay(match, names, episode):
+    """The match with all the fields that Kaggle keeps of each step."""
+    steps, margins = [], [0, *match.payoffs.cumsum().tolist()]
+    for step, margin in enumerate(margins):
+        moves = [side[step - 1] if step else 0 for side in match.moves]
+        seats = []
+        for seat, own in enumerate((margin, -margin)):
+            seen = {"remainingOverageTime": 60, "reward": own}
+            seen |= {"lastOpponentAction": moves[1 - seat]} if step else {}
+            seen |= {} if seat else {"step": step}
+            state = {"action": moves[seat], "info": {}, "observation": seen, "reward": float(own)}
+            seats.append(state | {"status": "ACTIVE" if step < match.rounds else "DONE"})
+        steps.append(seats)
+    return {
+        "name": "rps",
+        "configuration": {"episodeSteps": len(steps), "signs": 3, "tieRewardThreshold": 20},
+        "info": {"EpisodeId": episode, "TeamNames": names},
+        "steps": steps,
+    }

@@ -227,6 +227,21 @@ def test_rank_seldom_drops_an_equal(metric, case):
     assert_rarer_than(0.05, dropped, runs)
 
 
+def test_rank_finds_the_best_of_sixteen_as_often_as_equal_shares_in_half_the_matches():
+    rng, runs = np.random.default_rng(0), []
+    for _ in range(RUNS // 10):
+        strengths, ease = rng.normal(0, 10, 16), np.linspace(-25, 25, 20)
+        played = rng.normal(strengths[:, None, None] + ease, 40, (16, 50, 20))
+        results = ((played >= 20) * 1.0 + (played > -20)) / 2
+        finish, best = raced(results, "score", within=0.05), strengths.argmax()
+        share = sum(each.size for each in finish.results) / results.size
+        runs.append((finish.order[0] == best, results.mean(axis=(1, 2)).argmax() == best, share))
+    racing, equal, share = np.mean(runs, axis=0)
+    print(f"rank finds the best in {racing:.0%}, with {share:.0%} of the matches; all: {equal:.0%}")
+    assert racing >= equal - 0.02 > 0.7
+    assert share < 0.5
+
+
 def test_rare_routs_do_not_get_the_best_dropped():
     rng = np.random.default_rng(0)
     for _ in range(20):
@@ -250,6 +265,14 @@ def test_forfeits_neither_hide_a_lead_nor_make_one():
     first = table("score", np.ones((200, 2)), gifted=[True, False])
     pairs = paired(first, table("score", np.tile([0, 1], (200, 1))))
     assert lead_interval(pairs, "score").sign == 0
+
+
+def test_a_hopeless_question_is_given_up_after_a_few_tries():
+    tried = []
+    assert (
+        games_needed(table("score", np.zeros((2, 7))), lambda _, n: bool(tried.append(n))) is None
+    )
+    assert 0 < len(tried) < 10
 
 
 def test_the_games_said_to_be_needed_settle_about_half_of_such_runs():

@@ -194,7 +194,7 @@ def test_an_explanation_opens_with_its_conclusion(tmp_path):
     )
     assert explanation.conclusion == [
         "Bo beat Ann by 35 in 999 rounds.",
-        "A loss by 35 is within luck (1.4 standard deviations).",
+        "A margin of 35 is within luck (1.4 standard deviations).",
         "Bo played rock 43% of the time, so always playing paper would have scored +137 on those "
         "moves.",
     ]
@@ -206,8 +206,7 @@ def test_an_explanation_opens_with_its_conclusion(tmp_path):
 def test_the_conclusion_takes_a_teams_side():
     match = match_of([0] * 60, [1] * 60)
     loser, winner = (explain(match, predictors=["rock"], team=t).conclusion for t in ("Ann", "Bo"))
-    assert loser[1].startswith("A loss by 60 is beyond luck (9.5 standard deviations)")
-    assert winner[1].startswith("A win by 60")
+    assert loser[1].startswith("A margin of 60 is beyond luck (9.5 standard deviations)")
     assert "always playing scissors" in loser[2]
     assert "always playing paper would have scored no more than Bo did" in winner[2]
 

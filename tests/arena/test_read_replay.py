@@ -99,9 +99,9 @@ def test_replays_in_pages_notebooks_and_lists(tmp_path, monkeypatch):
         assert [game.match.margin for game in read_games(path).games] == margins
 
 
-def test_a_replay_that_stops_early_says_so(replay):
-    recording = read_replay(replay | {"steps": replay["steps"][:3]})
-    assert recording.notes == ("The replay stops after 2 of its 5 rounds.",)
+def test_a_replay_that_stops_early_says_so(tmp_path, replay):
+    (path := tmp_path / "cut.json").write_text(json.dumps(replay | {"steps": replay["steps"][:3]}))
+    assert read_one(path).notes == ("The match stops after 2 of its 5 rounds.",)
 
 
 @pytest.mark.parametrize(

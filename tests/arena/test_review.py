@@ -20,9 +20,9 @@ from arena.running.referee import play_match
 from arena.studying.explaining import candidates, explain, survey
 from arena.studying.readers import Recording
 from arena.studying.readers.recording import Listing
-from bench.replays import as_replay
 from policies.rules import Rules
 from policies.transforms import Incremented
+from tests.arena.made_up import as_replay
 
 CHEAP = ["rock", "paper", "copy", "beat_last", "transition_matrix"]
 

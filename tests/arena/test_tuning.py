@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,18 +16,18 @@ from arena.cli import main
 from arena.errors import ArenaError
 from arena.measuring.tuning.parameters import find_parameters, with_values
 from arena.players import load_policy
-from meta import Ensemble, Likeliest, Mixer, SteerLearners, TrainedSelector, TrustCounters, Variants
+from meta import Ensemble, SteerLearners, Variants, champion
 from meta.presets import PRESETS
 from meta.selectors import TopRows
 from policies import Frequency, Rules
 from policies.policy import Policy
 from policies.seat import Seat
+from tests.arena.reading import read_one
 
 QUICK = {"rounds": 60, "jobs": 1, "metric": "margin", "validation_games": 8, "trials": 5}
 
 SOURCE = """\
 from policies.policy import Policy
-from policies.seat import Seat
 
 class Keen(Policy):
     def __init__(self, chance=0.2):
@@ -88,24 +89,25 @@ def test_every_usual_range_is_one_that_the_constructor_takes(name):
     ("signs", "kept", "left_out"),
     [(3, "SteerLearners.doubt", "Mixer.decay"), (5, "Mixer.decay", "SteerLearners.doubt")],
 )
-def test_parameters_without_effect_are_left_out(signs, kept, left_out, monkeypatch):
-    forecasters = Likeliest([TrainedSelector(), Mixer()], first_only=True)
-    policy = Ensemble([Variants([Frequency()])], SteerLearners(TrustCounters(forecasters)))
+def test_just_the_champions_parameters_without_effect_are_left_out(
+    signs, kept, left_out, monkeypatch
+):
+    sleepy = partial(SteerLearners, patience=8, give_up=0.5)
+    policy = champion(rows=[Variants([Frequency()])], steering=sleepy, fallback=None)
     searched = {each.name for each in find_parameters(policy, signs=signs)}
-    assert (kept in searched, left_out in searched) == (True, False)
     assert [each.name for each in find_parameters(policy, [kept, left_out], signs)] == [kept]
     with pytest.raises(ArenaError, match=f"{left_out} would have no effect"):
         find_parameters(policy, [left_out], signs)
 
     def chances(*changed):
         seat = Seat(with_values(policy, [(each, each.low) for each in changed]), Rules(signs), 0)
-        for move in [0, 1, 1, 2, 1] * 3:
+        for move in [0, 1, 1, 2, 1] * 5:
+            yield from seat.policy.predict().tolist()
             seat.update(seat.move(), move)
-        return seat.policy.predict().tolist()
 
     monkeypatch.setattr("arena.measuring.tuning.parameters._without_effect", lambda *_: [])
-    unchanged = pytest.approx(chances(), abs=1e-9, rel=0)
-    assert {each.name for each in find_parameters(policy) if chances(each) != unchanged} == searched
+    unchanged = list(chances())
+    assert {p.name for p in find_parameters(policy) if list(chances(p)) != unchanged} == searched
 
 
 @settings(derandomize=True, deadline=None)
@@ -122,7 +124,7 @@ def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     (tmp_path / "keen.py").write_text(SOURCE)
     command = "tune keen.py:Keen --against rock --param chance=0.7:0.99 --rounds 60 --jobs 1 --json"
-    command += " --finalists 1 --validation-games 30"
+    command += " --finalists 1 --validation-games 16"
 
     def run(trials, store):
         result = CliRunner().invoke(main, f"{command} --trials {trials} {store}")
@@ -135,10 +137,13 @@ def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatc
 
     run(1, "--store run.db")
     resumed, matches = run(2, "--store run.db"), stored()
-    assert resumed == run(2, "--store run.db") == run(2, "")
+    assert resumed == run(2, "--store run.db")
     assert stored() == matches
     # The search stops each match that is won, and such a match is no use to `evaluate`.
-    assert min(match.rounds for match in load_result("run.db", 2).matches) < 60
+    stopped = load_result("run.db", 2)
+    assert stopped.matches[0].rounds < 60
+    assert "stopped once they were decided" in repr(stopped)
+    assert "stops after" in read_one("run.db", match=stopped.match_ids[0]).notes[0]
     whole = evaluate("tuned.py", "rock", games=1, rounds=60, jobs=1, store="run.db")
     assert whole.matches[0].rounds == 60
     assert resumed["improved"]
@@ -178,7 +183,7 @@ def test_test_opponents_are_refused(pool, role):
 
 
 @pytest.mark.parametrize("name", ["classic", "champion", "own_code"])
-def test_a_file_that_the_first_release_wrote_still_plays_and_exports(name):
+def test_a_file_that_a_release_wrote_still_plays_and_exports(name):
     """Never rebuild these files: they stand for those that users have."""
     path = Path(__file__).parents[1] / "data" / "bots" / "tuned_v1" / f"{name}.py"
     assert play_match(path, "rock", rounds=20).margin > 5

@@ -45,7 +45,7 @@ def rank(
     Args:
         candidates: A list of players, a dict of them by name, a folder of bots, "file.py:name" for
             such a list or dict, or a `Screening`, whose best four are taken.
-        against: The opponents: pools, players and folders of bots.
+        against: The opponents: fields, players and folders of bots.
         metric: "score" or "margin".
         within: It stops once no candidate can be better than the leader by this much: by default
             0.05 of score, or 10 of margin. With 0 it goes on until one is left.

@@ -1,6 +1,7 @@
 """The paired comparison: two players' results on the same opponents and seeds, match by match."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
@@ -10,7 +11,9 @@ from arena.errors import ArenaError
 from arena.measuring.stats.intervals import CONFIDENCE, Interval, margin_interval, standard_error
 from arena.measuring.stats.record import Outcomes, outcomes, without_gifts, without_luck
 from arena.running.match import Match
-from arena.running.plan import MAX_MATCHES
+
+MOST_ADVISED = 100_000
+"""The most pairs of matches that anybody is told to play."""
 
 
 class Metric(NamedTuple):
@@ -72,7 +75,7 @@ def lead_interval(pairs: Outcomes, metric: str, confidence: float = CONFIDENCE) 
 
 
 def games_needed(pairs: Outcomes, settles: Callable[[Outcomes, int], bool]) -> int | None:
-    """About how many games would do, if they went as these did. None if no run is that long.
+    """About how many games would do, if they went as these did. None if it takes too many.
 
     `settles` is given the pairs of such a run, and its number of games.
     """
@@ -80,14 +83,19 @@ def games_needed(pairs: Outcomes, settles: Callable[[Outcomes, int], bool]) -> i
     seen = pairs if games > 1 else pairs.reshape(-1, 1)
     # A short sample lies nearer to its own mean than to the truth.
     widening = math.sqrt(len(seen) / max(len(seen) - 1, 1))
-    while (games := math.ceil(1.15 * games)) * opponents <= MAX_MATCHES / 2:
-        longer = np.resize(seen, (games * opponents // seen.shape[1], seen.shape[1]))
+
+    def would_settle(games: int) -> bool:
+        longer = seen[np.arange(games * opponents // seen.shape[1]) % len(seen)]
         for metric in METRICS:
             noise = longer[metric] - longer[metric].mean(axis=0)
             longer[metric] = seen[metric].mean(axis=0) + widening * noise
-        if settles(longer, games):
-            return games
-    return None
+        return settles(longer, games)
+
+    sizes = []
+    while (games := math.ceil(1.15 * games)) * opponents <= MOST_ADVISED:
+        sizes.append(games)
+    first = len(sizes) if pairs["gifted"].all() else bisect_left(sizes, True, key=would_settle)
+    return next(iter(sizes[first:]), None)
 
 
 class Difference(NamedTuple):

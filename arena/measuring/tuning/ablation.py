@@ -202,7 +202,7 @@ def ablate(
 
     Args:
         policy: An ensemble, its name, or `file.py:name`.
-        against: A player, a pool's name, a folder of bots, or a list of those.
+        against: A player, a field's name, a folder of bots, or a list of those.
         games: The matches against each opponent, with each part left out.
         adjusted: Whether to take the luck of the players' draws out of each result.
     """

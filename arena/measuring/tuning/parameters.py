@@ -13,7 +13,9 @@ from arena.errors import ArenaError
 from arena.measuring.tuning.parts import Place, part_names, replaced, walk
 from arena.showing.text import listed, nearest
 from meta.ensemble import Ensemble
-from meta.evidence import Likeliest, TrustCounters
+from meta.evidence import FirstThatPlays, Likeliest
+from meta.forecast_ensembles import ForecastEnsembles
+from meta.forecaster import Forecaster
 from meta.selector import Selector
 from meta.steering.layer import SteerLearners
 from policies.policy import Policy
@@ -116,14 +118,16 @@ def _without_effect(policy: Policy, signs: int) -> Iterator[Place]:
     for place, part in walk(policy):
         if place and isinstance(part, Policy | Selector) and not part.supports(signs):
             yield place
-        # A layer that takes a forecast makes its own reply to it.
-        if isinstance(part, TrustCounters) or (isinstance(part, SteerLearners) and signs == 3):
+        # With more signs these follow their forecaster.
+        if isinstance(part, ForecastEnsembles | SteerLearners) and signs != 3:
+            used = ("forecaster", "sharpness") if isinstance(part, Forecaster) else ("forecaster",)
+            yield from ((*place, name) for name in part.arguments() if name not in used)
+        # A forecaster makes its own reply to the forecasts that it is given.
+        if isinstance(part, Forecaster):
             yield *place, "forecaster", "sharpness"
-        elif isinstance(part, SteerLearners):  # It steers with three signs only.
-            yield from ((*place, name) for name in part.arguments() if name != "forecaster")
-        if isinstance(part, Likeliest):
+        if isinstance(part, Likeliest | FirstThatPlays):
             running = [i for i, each in enumerate(part.forecasters) if each.supports(signs)]
-            running = running[:1] if part.first_only else running
+            running = running[:1] if getattr(part, "first_only", True) else running
             for index in range(len(part.forecasters)):
                 yield *place, "forecasters", index, *["sharpness"] * (index in running)
             if len(running) == 1:

@@ -54,7 +54,7 @@ def tune(
 
     Args:
         policy: A policy, its name, or `file.py:name`.
-        against: The opponents of the search: pools, players and folders of bots.
+        against: The opponents of the search: fields, players and folders of bots.
         validation: The finalists' opponents; by default every third of `against` is held out.
         parameters: What to search, as names such as "TopRows.decay", or a dict from those to
             a range `(low, high)` or `None`. By default every number of the layers.

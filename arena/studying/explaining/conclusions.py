@@ -32,11 +32,10 @@ def _luck(match: Match, ours: Profile, theirs: Profile) -> str:
     if match.forfeits or not match.margin:
         return ""
     lead, behind = abs(match.margin), theirs if match.margin > 0 else ours
-    result = {0.0: "loss by", 0.5: "gap of", 1.0: "win by"}[match.score]
     size = f"({luck.deviations(lead, match.rounds, match.rules):.1f} standard deviations)"
     if not luck.is_beyond_luck(match):
-        return f"A {result} {lead:,} is within luck {size}."
-    verdict = f"A {result} {lead:,} is beyond luck {size}"
+        return f"A margin of {lead:,} is within luck {size}."
+    verdict = f"A margin of {lead:,} is beyond luck {size}"
     if not behind.predictability.significant:
         return f"{verdict}."
     best = behind.predictability.predictors[0]

@@ -135,6 +135,8 @@ class _Reader:
             self.skipped.append(Skipped(game.origin, f"it is the same episode as {earlier.origin}"))
         else:
             game = replace(game, match=match)
+            if match.rounds < (rounds := match.rules.rounds) and not match.forfeits:
+                game = game.noting(f"The match stops after {match.rounds} of its {rounds} rounds.")
             self.games[key, alike[key]] = with_sidecar(game, file.path) if file else game
 
     @contextmanager

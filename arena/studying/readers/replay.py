@@ -12,7 +12,7 @@ from policies.rules import Rules
 
 MAX_SIDECAR = 2**20
 _FAILURES = {
-    "INVALID": "no legal move (an error, an illegal move or a timeout)",
+    "INVALID": "an error, an illegal move or a timeout",
     "ERROR": "an error",
     "TIMEOUT": "a timeout",
 }
@@ -82,8 +82,6 @@ def read_replay(replay: Any, signs: int | None = None) -> Recording:
     teams, episode = info.get("TeamNames"), info.get("EpisodeId") or replay.get("id")
     names = player_names(*(teams if isinstance(teams, list) and len(teams) == 2 else (None, None)))
     match = Match(names, rules, None, (bytes(moves[0]), bytes(moves[1])), forfeits)
-    if match.rounds < rules.rounds and not forfeits:
-        notes.append(f"The replay stops after {match.rounds} of its {rules.rounds} rounds.")
     return Recording(match, notes=tuple(notes), episode=str(episode) if episode else None)
 
 

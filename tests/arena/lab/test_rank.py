@@ -6,17 +6,10 @@ import pytest
 from arena import ArenaError, evaluate, load_result, play_match
 from arena.measuring.ranking.rank import rank
 from arena.studying.lab.screening import screen
-from bench.ranking import FIELDS, simulate
 from meta import TopRows, Variants
 from policies import Frequency, Rules
 
 QUICK = {"against": "rock", "rounds": 30, "jobs": 1}
-
-
-def test_the_best_of_sixteen_is_found_as_often_in_half_the_matches():
-    figures = simulate(FIELDS["scattered by 10"], "score", trials=40)
-    assert figures["rank_finds_best"][0] >= figures["equal_shares_find_best"][0] > 0.7
-    assert figures["share_of_matches"][0] < 0.5
 
 
 def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate():

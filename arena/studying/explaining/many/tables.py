@@ -128,8 +128,8 @@ def _how_to_add(best: Advice) -> list[Section]:
         "from policies import Counter, Incremented",
         f"mine = champion(pool=[{best.code}])",
     ]
-    words = f"To add {best.row} to the champion, save this as my.py and run: rps build my.py:mine"
-    return [Paragraph([words]), Paragraph(lines, "code")]
+    words = f"To add {best.row} to the champion, save this as my.py, and run the command in it."
+    return [Paragraph([words]), Paragraph([*lines, "# rps build my.py:mine"], "code")]
 
 
 def _part(title: str, table: Table, *notes: str) -> list[Section]:

@@ -52,7 +52,7 @@ def test_a_presets_ablations_all_differ_and_play(name):
         assert running.predict().sum() == pytest.approx(1)
 
 
-def test_the_part_that_wins_gets_the_credit():
+def test_the_part_that_wins_gets_the_credit(play_here):
     policy = MyLayer(Ensemble([Constant(0), always_paper], TopRows(weights=(1.0,))))
     result = ablate(policy, "rock", games=16, rounds=40, jobs=1)
     assert next(iter(result.contributions)) == "always_paper"

@@ -68,7 +68,7 @@ def test_match_leads_with_what_kaggle_ranks():
         "--against rock --against scissors --games 10 paper",
     ],
 )
-def test_against_takes_several(line):
+def test_against_takes_several(line, play_here):
     figures = json.loads(rps(f"evaluate {line} --json {QUICK}").stdout)
     assert [opponent["name"] for opponent in figures["opponents"]] == ["rock", "scissors"]
 
@@ -80,7 +80,7 @@ def test_tournament_writes_its_files(tmp_path):
     assert "paper" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
-def test_compare():
+def test_compare(play_here):
     result = rps(f"compare paper scissors --against rock --json {QUICK}")
     assert json.loads(result.stdout)["verdict"] == "better"
 

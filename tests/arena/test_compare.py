@@ -6,6 +6,7 @@ from arena.errors import ArenaError
 from arena.measuring.comparison import compare
 from arena.measuring.evaluation import evaluate
 
+pytestmark = pytest.mark.usefixtures("play_here")
 QUICK = {"rounds": 30, "jobs": 1}
 
 

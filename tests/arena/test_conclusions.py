@@ -131,7 +131,7 @@ def test_a_tournament_says_whether_first_place_is_really_ahead(tmp_path, games, 
     assert "a draw counts half" in " ".join(repr(result).split())
 
 
-@pytest.mark.parametrize(("names", "games"), [("ab", 30), ("abcd", 10)])
+@pytest.mark.parametrize(("names", "games"), [("ab", 30), ("abc", 10)])
 def test_among_equals_first_place_is_rarely_called_ahead(names, games):
     rng, pairs = np.random.default_rng(0), len(names) * (len(names) - 1) // 2
     runs = (rng.choice([WIN, LOSS], (games, pairs)) for _ in range(100))

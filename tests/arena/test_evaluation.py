@@ -25,7 +25,7 @@ def evaluation_of(player, margins, rounds=100, forfeits=()):
     return Evaluation(plan, matches)
 
 
-def test_counts_wins_draws_and_losses():
+def test_counts_wins_draws_and_losses(play_here):
     result = evaluate("paper", ["rock", "paper", "scissors"], games=2, **QUICK)
     figures = json.loads(json.dumps(result.to_dict()))
     keys = ["wins", "draws", "losses", "score", "mean_margin"]
@@ -53,7 +53,7 @@ def test_the_exploitability_of_random_play_matches_a_simulation():
     assert result.exploitability_of_random == pytest.approx(simulated, rel=0.02)
 
 
-def test_seeds_depend_on_the_run_the_opponent_and_the_game_alone():
+def test_seeds_depend_on_the_run_the_opponent_and_the_game_alone(play_here):
     def seeds(player, against, **options):
         frame = evaluate(player, against, **QUICK, **options).to_frame()
         return set(zip(frame.opponent, frame.game, frame.seed, strict=True))

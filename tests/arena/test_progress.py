@@ -45,7 +45,7 @@ def test_long_work_says_once_how_long_it_will_take(slow, capsys, wanted, total, 
     assert capsys.readouterr() == ("", said)
 
 
-def test_a_comparison_says_its_greatest_cost_and_what_that_buys(slow, capsys):
+def test_a_comparison_says_its_greatest_cost_and_what_that_buys(slow, play_here, capsys):
     compare("paper", "scissors", "rock", rounds=30, jobs=1)
     said = capsys.readouterr().err
     assert "at most about 5.0 hours more, for 5,995 matches" in said

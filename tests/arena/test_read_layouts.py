@@ -1,5 +1,6 @@
 """Which columns are read as moves, and where one game ends and the next begins."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -198,3 +199,41 @@ def test_rounds_are_put_in_order():
     assert read_table(text).match.moves == (b"\0\1\2", b"\2\2\2")
     with pytest.raises(ArenaError, match="4 players"):  # Who played whom is anybody's guess.
         read_table(text + text.partition("\n")[2].replace("a", "c").replace("b", "d"))
+
+
+WON, LOST = ["paper,rock"] * 6, ["rock,paper"] * 7
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "opponents"),
+    [
+        (["Ann,Bo"], ["Ann,Cy"], ["Bo", "Cy"]),
+        (["Game 1", "Ann,Bo"], ["", "Game 2", "Ann,Bo"], ["Bo", "Bo"]),
+    ],
+)
+def test_tables_pasted_below_each_other_keep_their_own_names(first, second, opponents):
+    games = games_of("\n".join([*first, *WON, *second, *LOST])).values()
+    assert [(g.match.players[1], g.match.margin) for g in games] == [
+        *zip(opponents, [6, -7], strict=True)
+    ]
+
+
+def test_a_mistyped_round_is_no_new_table_and_a_blank_line_is_pointed_out():
+    with pytest.raises(ArenaError, match=r"line 8.*'rok' is no move"):
+        games_of("\n".join(["Ann,Bo", *WON, "rok,papr", *LOST]))
+    (note,) = read_table("\n".join(["Ann,Bo", *WON, "", *LOST])).notes
+    assert note.startswith("Line 8 is blank")
+
+
+@pytest.mark.parametrize(
+    ("records", "margins"),
+    [
+        ([{"me": [1, 1, 1, 0], "you": [0, 0, 0, 0]}], [3]),
+        ([{"id": n, "me": ["R"] * n, "you": ["P"] * n} for n in (3, 4)], [-3, -4]),
+        ([{"rounds": [{"me": "paper", "you": "rock"}] * n} for n in (3, 4)], [3, 4]),
+        ([{"me": 1, "you": 0, "chances": [0.2, 0.5, 0.3]}] * 6, [6]),
+    ],
+)
+def test_a_record_may_hold_a_whole_game(tmp_path, records, margins):
+    (path := tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert [game.match.margin for game in read_games(path).games] == margins

@@ -44,7 +44,7 @@ def test_monstrous_files_are_refused_within_the_caps(tmp_path):
         (packed('{"steps": "😀'.encode(), b"x", nearly, b'"}'), "no 'steps'"),
         (b'{"steps": ' + b"[" * 500_000, "nested too deeply"),
         (b'{"steps": ' + b"9" * 500_000 + b"}", "endless number"),
-        (packed(b"", b"ab,cd," * 200 + b"\n", nearly), "cells, the limit"),
+        (packed(b"", b"ab,cd," * 200 + b"\n", 20 * MEGABYTE), "cells, the limit"),
         (b"R" * (MAX_ROUNDS + 1) + b"," + b"P" * (MAX_ROUNDS + 1), "rounds, the limit"),
         (packed(b"", b"\n", 8 * MEGABYTE), "lines, the limit"),
         (packed(b"", b",", 8 * MEGABYTE), "a line of over"),

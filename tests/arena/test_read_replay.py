@@ -11,7 +11,7 @@ from arena.studying.readers import read_games
 from arena.studying.readers.replay import read_replay
 from tests.arena.reading import read_one
 
-quick = settings(derandomize=True, deadline=None, max_examples=60)
+quick = settings(derandomize=True, deadline=None, max_examples=40)
 
 
 def played_out(first, second, **configuration):

@@ -25,7 +25,7 @@ def rps(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)))
 
 
-def test_a_store_gives_the_same_page_as_the_run(tmp_path):
+def test_a_store_gives_the_same_page_as_the_run(tmp_path, play_here):
     store, page = tmp_path / "runs.db", tmp_path / "run.html"
     options = "--games", 2, "--rounds", 30, "--jobs", 1, "--store", store, "--html", page
     assert rps("tournament", "paper", "rock", "--ladder", *options).exit_code == 0

@@ -24,6 +24,7 @@ from policies.policy import Policy
 from policies.seat import Seat
 from tests.arena.reading import read_one
 
+pytestmark = pytest.mark.usefixtures("play_here")
 QUICK = {"rounds": 60, "jobs": 1, "metric": "margin", "validation_games": 8, "trials": 5}
 
 SOURCE = """\
@@ -120,7 +121,7 @@ def test_a_usual_range_holds_the_value_and_every_proposal(value, position):
             assert 0 <= parameter.at(position) <= 1
 
 
-def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatch):
+def test_a_real_gain_is_confirmed_written_resumed_and_exported(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "keen.py").write_text(SOURCE)
     command = "tune keen.py:Keen --against rock --param chance=0.7:0.99 --rounds 60 --jobs 1 --json"
@@ -148,7 +149,7 @@ def test_a_real_gain_is_confirmed_written_resumed_and_built(tmp_path, monkeypatc
     assert whole.matches[0].rounds == 60
     assert resumed["improved"]
     assert load_policy("tuned.py").chance == resumed["values"]["Keen.chance"] > 0.5
-    assert CliRunner().invoke(main, "build tuned.py").exit_code == 0
+    assert "class Keen" in export_source(load_policy("tuned.py"))
 
 
 def test_a_gain_from_luck_is_called_noise_and_a_failing_trial_is_skipped():

@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from arena.errors import ArenaError
@@ -33,8 +34,10 @@ def json_in(text: str) -> list[Any] | None:
                 return replays
             raise ArenaError(f"this notebook {NO_REPLAY}")
         case [dict(whole)] if not is_replay(whole):
-            lists = (value for value in whole.values() if isinstance(value, list))
-            values = max(lists, key=len, default=values)
+            lists = [value for value in whole.values() if isinstance(value, list)]
+            longest = max(lists, key=len, default=values)
+            if sum(len(each) == len(longest) for each in lists) == 1:
+                values = longest
         case [list(items)]:
             values = items
     return list(map(_unwrapped, values))
@@ -42,6 +45,7 @@ def json_in(text: str) -> list[Any] | None:
 
 def rows_of(records: list[Any], hints: Hints) -> list[Row]:
     """Records as a table, numbered from 1, below a header of their keys."""
+    records = _rounds_of_games(records, hints) or records
     flat = [dict(_fields(record, "", 4)) for record in records]
     keys = list(dict.fromkeys(key for record in flat for key in record))
     if len(keys) * len(flat) > MAX_CELLS:
@@ -50,6 +54,23 @@ def rows_of(records: list[Any], hints: Hints) -> list[Row]:
         raise ArenaError("this JSON has no 'steps' and no moves; give a replay, not its logs")
     rows = [Row(n, [record.get(key, "") for key in keys]) for n, record in enumerate(flat, 1)]
     return [Row(0, keys), *rows] if any(isinstance(each, dict) for each in records) else rows
+
+
+def _rounds_of_games(records: list[Any], hints: Hints) -> list[dict[str, Any]]:
+    """A record for each round, if each of these is a game that lists its moves or its rounds."""
+    rounds, are_rounds = [], True
+    for game, record in enumerate(records, 1):
+        own = record if isinstance(record, dict) else {}
+        lists = {key: v for key, v in own.items() if isinstance(v, list) and len(v) > 2}
+        if not lists:
+            return []
+        # A round may list things too, such as the chances of its moves.
+        are_rounds &= sum(hints.is_played(str(v)) for k, v in own.items() if k not in lists) > 1
+        for items in zip_longest(*lists.values()):
+            rounds.append({"game": game} | dict(zip(lists, items, strict=True)))
+            if len(rounds) * len(lists) > MAX_CELLS / 10:
+                return []
+    return [] if are_rounds else rounds
 
 
 def _fields(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:

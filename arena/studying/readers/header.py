@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from itertools import groupby
 
 from arena.errors import ArenaError
 from arena.studying.readers.cells import DASHES, SPELLINGS, Hints, Row, is_missed, quote
@@ -71,6 +72,24 @@ def refuse_damaged_header(rows: list[Row], start: int, columns: list[int], hints
                 f"line {row.line}: {quote(bad[0])} is no move; {SPELLINGS}. "
                 "If this is the header, name its columns with --columns"
             )
+
+
+def pasted_tables(rows: list[Row], start: int, columns: list[int], hints: Hints) -> list[list[Row]]:
+    """The rows, cut above each later header that has a title, or shares just some headings."""
+
+    def is_heading(row: Row) -> bool:
+        cells = [row.cell(column) for column in columns]
+        is_words = not any(map(str.isdigit, row.cells))
+        return is_words and not any(map(hints.is_played, cells)) and not all(map(is_missed, cells))
+
+    tables, header = [rows[:start]], rows[start - 1].cells if start else []
+    runs = [(heads, list(run)) for heads, run in groupby(rows[start:], is_heading)]
+    for number, (heads, run) in enumerate(runs, 1):
+        is_header = heads and number < len(runs) and any({*run[-1].cells} & {*header})
+        if is_header and run[0].cells != header:
+            tables.append([])
+        tables[-1] += run
+    return tables
 
 
 def counts_up(rows: list[Row], column: int) -> bool:

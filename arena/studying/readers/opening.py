@@ -20,7 +20,7 @@ from arena.studying.readers.cells import Hints, split_rows
 from arena.studying.readers.documents import json_in, rows_of
 from arena.studying.readers.recording import Recording
 from arena.studying.readers.replay import is_replay, read_replay, sidecar_name
-from arena.studying.readers.table import Sheet
+from arena.studying.readers.table import games_of_table
 
 MAX_BYTES = 64 * 2**20
 MAX_ARCHIVE = 8 * 2**30
@@ -83,11 +83,11 @@ def games_in(
         unpacked = gzip.GzipFile(fileobj=stream) if head.startswith(b"\x1f\x8b") else stream
         text = _text(unpacked.read(MAX_BYTES + 1))
     if (values := json_in(text)) is None:
-        return "game", Sheet(split_rows(text, hints), hints).games
+        return "game", games_of_table(split_rows(text, hints), hints)
     if any(map(is_replay, values)):
         readers = (partial(read_replay, value, hints.signs) for value in values)
         return "game", dict(enumerate(readers, 1))
-    return "game", Sheet(rows_of(values, hints), hints).games
+    return "game", games_of_table(rows_of(values, hints), hints)
 
 
 @contextmanager

@@ -43,6 +43,9 @@ def unstack(layout: Layout) -> Stack:
     elif label is None:
         parts = groupby(layout.body, lambda row: row.cells == layout.header.cells)
         games = [list(part) for is_header, part in parts if not is_header]
+        gaps = [a.line + 1 for a, b in pairwise(games[0]) if b.line > a.line + 1]
+        if gaps and SHORTEST_RUN * len(gaps) < len(games[0]):
+            notes.append(f"Line {gaps[0]} is blank. If a game begins there, put a header on it.")
     return Stack(numbered(games, label), counter, notes)
 
 

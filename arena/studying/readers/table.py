@@ -10,6 +10,7 @@ from arena.running.limits import MAX_ROUNDS
 from arena.running.match import Forfeit, Match
 from arena.showing.text import counted, plain
 from arena.studying.readers.cells import SPELLINGS, Hints, Row, is_missed, quote
+from arena.studying.readers.header import pasted_tables
 from arena.studying.readers.layout import NAME_THEM, Layout, find_layout
 from arena.studying.readers.recording import Recording, player_names
 from arena.studying.readers.stacking import Stack, numbered, refuse_stray, unstack
@@ -31,12 +32,21 @@ class Cell(NamedTuple):
 Rounds = list[tuple[Cell, Cell]]
 
 
+def games_of_table(rows: list[Row], hints: Hints) -> dict[int, Callable[[], Recording]]:
+    """By its number, a function that reads each game, also of tables that follow the first."""
+    layout = find_layout(rows, hints)
+    tables = pasted_tables(rows, rows.index(layout.body[0]), layout.moves, hints)
+    if len(tables) == 1 or len(layout.moves) == 1:
+        return Sheet(rows, layout, hints).games
+    sheets = (Sheet(table, find_layout(table, hints), hints) for table in tables)
+    return dict(enumerate((game for sheet in sheets for game in sheet.games.values()), 1))
+
+
 class Sheet:
     """The games in a table's rows. `games` has, by its number, a function that reads each."""
 
-    def __init__(self, rows: list[Row], hints: Hints) -> None:
-        self._hints = hints
-        self._layout = layout = find_layout(rows, hints)
+    def __init__(self, rows: list[Row], layout: Layout, hints: Hints) -> None:
+        self._layout, self._hints = layout, hints
         self._above = len(rows) - len(layout.body)
         column = layout.roles.get("format")
         if column is not None and layout.body[0].number(column) not in SAVED_FORMATS:

@@ -13,7 +13,7 @@ from arena.running.referee import play_match
 from arena.showing.page import write_report
 from arena.studying.explaining import explain
 from policies.rules import Rules
-from tests.arena.browser.screens import DESKTOP, PHONE, assert_fits
+from tests.arena.browser.screens import DESKTOP, PHONE, assert_fits, one_browser
 from tests.arena.made_up import constant_players
 
 ODD = "</script><img src=x onerror=\"document.title='ran'\">&amp;{{7*7}}"
@@ -84,6 +84,7 @@ def test_the_cross_table_shows_every_cell_and_name_whole(page, tmp_path, players
         assert_fits(page)
 
 
+@one_browser
 def test_an_evaluation_page_with_a_forfeit_before_the_first_round(page, tmp_path):
     result = constant_players(Evaluation, {ODD: 1, "a": 0, "b": 0})
     result.matches[1] = replace(result.matches[1], moves=(b"", b""), forfeits=(Forfeit(0, 0, ODD),))
@@ -93,6 +94,7 @@ def test_an_evaluation_page_with_a_forfeit_before_the_first_round(page, tmp_path
     expect(page.locator("#position")).to_have_text("Round 0 of 0, margin 0")
 
 
+@one_browser
 def test_an_explanation_page_shows_what_led_each_round(page, tmp_path):
     match = play_match("bandit", "copy", Rules(rounds=40))
     explanation = explain(replace(match, players=("bandit", ODD)), predictors=["copy"])

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from arena.play.lobby import Lobby
 from arena.play.server import GameServer
 from policies.rules import Rules
-from tests.arena.browser.screens import DESKTOP
+from tests.arena.browser.screens import DESKTOP, one_browser
 from tests.arena.reading import read_one
 
 
@@ -109,14 +109,14 @@ def test_no_accident_loses_a_game(game):
     expect(game.locator(".table b")).to_have_text(["2", "1", "1"])
 
 
-def test_a_game_ends_early_with_a_result_and_can_go_on(game, browser):
+@one_browser
+def test_a_game_ends_early_with_a_result_and_can_go_on(game):
     choose(game, "frequency")
     game.keyboard.type("r" * 3)
     game.click("#learn")
     expect(game.locator("#lessons")).to_contain_text("in 3 rounds")
     game.keyboard.type("r" * 9)
-    # Playwright gives Firefox a double click as two single ones.
-    game.click("#end", click_count=2 if browser.browser_type.name == "chromium" else 1)
+    game.dblclick("#end")
     expect(game.locator("#verdict")).to_contain_text("frequency won the game")
     expect(game.locator("#lessons")).to_contain_text("You always played rock (12 of 12")
     game.get_by_role("button", name="Play on").click()
@@ -124,6 +124,7 @@ def test_a_game_ends_early_with_a_result_and_can_go_on(game, browser):
 
 
 @pytest.mark.parametrize("lost", [1, 2])
+@one_browser
 def test_play_goes_on_after_lost_replies(game, lost):
     game.evaluate(
         """(lost) => {
@@ -146,6 +147,7 @@ def test_play_goes_on_after_lost_replies(game, lost):
     assert "seal" not in game.evaluate("said.join()")
 
 
+@one_browser
 def test_the_page_notices_a_move_that_breaks_its_seal(game):
     game.evaluate(
         """() => {

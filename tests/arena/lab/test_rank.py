@@ -12,7 +12,7 @@ from policies import Frequency, Rules
 QUICK = {"against": "rock", "rounds": 30, "jobs": 1}
 
 
-def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate():
+def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate(play_here):
     candidates = {"loser": "scissors", "one": "paper", "twin": "paper"}
     ranking = rank(candidates, games=40, within=0, **QUICK)
     assert (ranking.verdict, ranking.survivors) == ("inconclusive", ["one", "twin"])
@@ -63,7 +63,7 @@ def test_a_cluster_gives_the_same_ranking():
     assert ranking.to_dict() == expected
 
 
-def test_it_takes_a_screening_and_a_list_in_a_file(tmp_path):
+def test_it_takes_a_screening_and_a_list_in_a_file(tmp_path, play_here):
     (tmp_path / "many.py").write_text(
         "from policies import *\nall = {'a': Frequency(), 'b': RFind()}\n"
     )

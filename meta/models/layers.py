@@ -51,17 +51,29 @@ def mean_pool(x: Any, **settings: Any) -> Any:
     return _patches(x, filling=0, **settings).mean(tuple(range(2 - x.ndim, 0)))
 
 
+def _squash(gates: Any) -> None:
+    """`logistic` in place: a new array of a pool's size costs as much as the arithmetic."""
+    gates *= 0.5
+    np.tanh(gates, gates)
+    gates *= 0.5
+    gates += 0.5
+
+
 def _lstm_step(given: Any, recalled: Any, hidden: Any, cell: Any) -> tuple[Any, ...]:
-    gates, width = given + recalled, hidden.shape[1]
-    taken, shown, kept = np.split(logistic(gates[:, : 3 * width]), 3, axis=1)
-    cell = kept * cell + taken * np.tanh(gates[:, 3 * width :])
-    return shown * np.tanh(cell), cell
+    given += recalled
+    _squash(given[:3])
+    taken, shown, kept, new = given
+    taken *= np.tanh(new, new)
+    cell = kept * cell + taken
+    return shown * np.tanh(cell, new), cell
 
 
 def _gru_step(given: Any, recalled: Any, hidden: Any, cell: Any) -> tuple[Any, ...]:
-    gates = 2 * hidden.shape[1]
-    kept, reset = np.split(logistic(given[:, :gates] + recalled[:, :gates]), 2, axis=1)
-    new = np.tanh(given[:, gates:] + reset * recalled[:, gates:])
+    given[:2] += recalled[:2]
+    _squash(given[:2])
+    kept, reset, new = given
+    new += reset * recalled[2]
+    np.tanh(new, new)
     return new + kept * (hidden - new), cell
 
 
@@ -83,23 +95,26 @@ class RecurrentLayer:
 
     def __call__(self, x: Any, *inputs: Any, hidden_size: int, **settings: Any) -> tuple[Any, ...]:
         weights, recurrence, biases, _, *initial = [*inputs, None, None, None, None][:6]
-        zeros = np.zeros((len(weights), x.shape[1], hidden_size), np.float32)
-        if biases is None:
-            biases = np.zeros((len(weights), 2 * weights.shape[1]), np.float32)
+        # Sequences run along the last axis here, so that each gate is one block of memory.
+        by_gate = -1, hidden_size, x.shape[1]
+        zeros = np.zeros(by_gate[1:], np.float32)
         directions = []
         for way, order in enumerate((1, -1)[: len(weights)]):
-            state = [(zeros if each is None else each)[way] for each in initial]
-            given_bias, recalled_bias = np.split(biases[way], 2)
+            state: Any = [zeros if each is None else each[way].T for each in initial]
             steps = x[::order]
             if self._carries and self._state is not None:
                 state, steps = self._state, x[-1:]
             for step in steps:
-                given = step.dot(weights[way].T) + given_bias
-                recalled = state[0].dot(recurrence[way].T) + recalled_bias
-                self._state = state = self._step(given, recalled, *state)  # type: ignore
+                parts = weights[way].dot(step.T), recurrence[way].dot(state[0])
+                if biases is not None:
+                    for part, bias in zip(parts, biases[way].reshape(2, -1, 1), strict=True):
+                        part += bias
+                self._state = state = self._step(*(p.reshape(by_gate) for p in parts), *state)
                 self._outputs.append(state[0])
             while len(self._outputs) > len(x):
                 self._outputs.popleft()
             directions.append((np.array(self._outputs)[::order], *state))
-        outputs, hidden, cell = zip(*directions, strict=True)
-        return np.stack(outputs, axis=1), np.array(hidden), np.array(cell)
+        outputs, hidden, cell = (
+            np.array(e).swapaxes(-1, -2) for e in zip(*directions, strict=True)
+        )
+        return outputs.swapaxes(0, 1), hidden, cell

@@ -93,7 +93,7 @@ class FittedModel(Forecaster):
             logits += self._hidden.dot(self._learned) + self._learned_bias
         self._chances = softmax_rows(logits)
         if not self._scores_rows:
-            self._says = np.ones(1)
+            self._says: Distribution = np.ones(1)
             return self._chances[0]
         outcomes = row_outcomes(self._rows, np.arange(3)[:, None])
         forecasts = self._chances[np.arange(len(rows)), outcomes]
@@ -124,7 +124,7 @@ class FittedModel(Forecaster):
             return 1 / 3 + answers * [0, 0.5, -0.5]
         chances = softmax_rows(answers) if layout.answers == "logits" else answers
         if self._scores_rows and layout.classes == [0, 1]:  # Fitted on whether the row wins.
-            return chances.dot([[0.5, 0, 0.5], [0, 1, 0]])
+            return chances.dot(np.array([[0.5, 0, 0.5], [0, 1, 0]]))
         return chances.dot(self.rules.pure[layout.classes])
 
     def _learn(self, classes: Any) -> None:

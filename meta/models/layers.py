@@ -94,7 +94,7 @@ class RecurrentLayer:
         self._outputs: deque[Any] = deque()
 
     def __call__(self, x: Any, *inputs: Any, hidden_size: int, **settings: Any) -> tuple[Any, ...]:
-        weights, recurrence, biases, _, *initial = [*inputs, None, None, None, None][:6]
+        weights, recurrence, biases, _, *initial = inputs + (None,) * (6 - len(inputs))
         # Sequences run along the last axis here, so that each gate is one block of memory.
         by_gate = -1, hidden_size, x.shape[1]
         zeros = np.zeros(by_gate[1:], np.float32)

@@ -29,6 +29,10 @@ def _erf(x: Any) -> Any:
     return np.sign(x) * (1 - series * np.exp(-x * x))
 
 
+def _elu(x: Any, alpha: float = 1) -> Any:
+    return np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0)))
+
+
 def _gemm(a: Any, b: Any, c: Any = 0, alpha: float = 1, beta: float = 1, **flips: int) -> Any:
     a, b = a.T if flips.get("transA") else a, b.T if flips.get("transB") else b
     return alpha * a.dot(b) + beta * c
@@ -67,8 +71,12 @@ def _batch_norm(x: Any, *by_channel: Any, epsilon: float = 1e-5, **training: Any
     return (x - mean) / np.sqrt(variance + epsilon) * scale + bias
 
 
-def _normalizer(x: Any, norm: str) -> Any:
-    sizes = np.linalg.norm(x, {"L1": 1, "L2": 2, "MAX": np.inf}[norm], axis=1, keepdims=True)
+def _split(x: Any, sizes: Any = None, axis: int = 0, count: int = 1) -> Any:
+    return tuple(np.split(x, count if sizes is None else sizes.cumsum()[:-1], axis))
+
+
+def _normalized(x: Any, p: float = 2, axis: int = -1) -> Any:
+    sizes = np.linalg.norm(x, p, axis, keepdims=True)
     return x / np.where(sizes, sizes, 1)
 
 
@@ -92,7 +100,7 @@ ONNX_OPERATORS: dict[str, Callable[..., Any]] = {
     "ConstantOfShape": lambda shape, value: np.full(shape, value[0]),
     "Conv": convolve,
     "Div": lambda a, b: a // b if a.dtype.kind == "i" else a / b,
-    "Elu": lambda x, alpha=1: np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0))),
+    "Elu": _elu,
     "Equal": np.equal,
     "Erf": _erf,
     "Exp": np.exp,
@@ -106,12 +114,15 @@ ONNX_OPERATORS: dict[str, Callable[..., Any]] = {
     "LeakyRelu": lambda x, alpha=0.01: np.where(x > 0, x, alpha * x),
     "Log": np.log,
     "LogSoftmax": _log_softmax,
+    "LpNormalization": _normalized,
     "MatMul": fully_connected,
     "MaxPool": max_pool,
+    "Mod": np.mod,
     "Mul": np.multiply,
     "Neg": np.negative,
-    "Normalizer": _normalizer,
+    "Normalizer": lambda x, norm: _normalized(x, {"L1": 1, "L2": 2, "MAX": np.inf}[norm]),
     "Not": np.logical_not,
+    "PRelu": lambda x, slope: np.where(x > 0, x, slope * x),
     "Pad": _pad,
     "Pow": np.power,
     "Reciprocal": np.reciprocal,
@@ -121,15 +132,18 @@ ONNX_OPERATORS: dict[str, Callable[..., Any]] = {
     "Relu": lambda x: np.maximum(x, 0),
     "Reshape": _reshape,
     "Scaler": lambda x, offset, scale: (x - offset) * scale,
+    "Selu": lambda x: 1.050701 * _elu(x, 1.6732632),
     "Shape": lambda x: np.array(x.shape),
     "Sigmoid": logistic,
     "Slice": _slice,
     "Softmax": lambda x, axis=-1: np.exp(_log_softmax(x, axis)),
     "Softplus": lambda x: np.logaddexp(x, 0),
+    "Split": _split,
     "Sqrt": np.sqrt,
     "Squeeze": lambda x, axes=None: x.squeeze(None if axes is None else tuple(axes)),
     "Sub": np.subtract,
     "Tanh": np.tanh,
+    "Tile": np.tile,
     "Transpose": lambda x, perm=None: x.transpose(perm),
     "Unsqueeze": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "Where": np.where,

@@ -143,7 +143,7 @@ def _built(node: ast.expr) -> Any:
             named = {str(keyword.arg): _built(keyword.value) for keyword in keywords}
             return _built(function)(*map(_built, arguments), **named)
         case ast.List(items):
-            return [_built(item) for item in items]
+            return [each() if _is_selector_class(each) else each for each in map(_built, items)]
     return ast.literal_eval(node)
 
 

@@ -4,7 +4,7 @@ import copy
 import logging
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,15 +13,15 @@ import numpy as np
 from arena.errors import ArenaError
 from arena.running.limits import MAX_ROUNDS
 from arena.studying.models.examples import Examples
-from arena.studying.models.graphs import UnknownPartError, model_graph, scikit_nodes, torch_nodes
+from arena.studying.models.graphs import UnknownPartError, scikit_graph, torch_graph
 from meta.forecaster import softmax_rows
 from meta.models.fitted import FittedModel, ModelRun
-from meta.models.graph import ModelLayout, graph_from_text, graph_to_text
+from meta.models.graph import ModelGraph, ModelLayout, graph_from_text, graph_to_text
 
 TOLERANCE = 1e-4
 REACHES = (1, 2, 4, 8, 16, 32, 64)
 """How many rounds a convolution over a sequence may look back, the present one included."""
-SAMPLE_LINES, SAMPLE_SEQUENCES, SAMPLE_ROUNDS = 2000, 8, 160
+SAMPLE_LINES, SAMPLE_SEQUENCES = 2000, 4
 
 
 @dataclass
@@ -64,7 +64,8 @@ def forecaster_from(model: Any, examples: Examples, **settings: float) -> Fitted
     is_sequence = examples.y.ndim == 2
     count = SAMPLE_SEQUENCES if is_sequence else SAMPLE_LINES
     sample = examples.X[:: -(-len(examples.X) // count)]
-    sample = np.ascontiguousarray(sample[:, :SAMPLE_ROUNDS] if is_sequence else sample)
+    # A second line shows a module that mixes lines up, even where the examples have only one.
+    sample = np.concatenate([np.flip(sample[:1], 1), sample]) if _is_torch(model) else sample
     with warnings.catch_warnings(action="ignore"):  # The converters warn of their own insides.
         layout, expected = _layout(model, sample, examples)
         try:
@@ -88,6 +89,10 @@ def _answers(model: Any, x: Any) -> Any:
             answer = model(torch.tensor(x))
         # A recurrent module may return its state too.
         return (answer[0] if isinstance(answer, tuple | list) else answer).numpy()
+    if hasattr(model, "feature_names_in_"):
+        import pandas as pd
+
+        x = pd.DataFrame(x, columns=model.feature_names_in_)
     if hasattr(model, "predict_proba"):
         return np.asarray(model.predict_proba(x))
     if hasattr(model, "decision_function"):
@@ -99,8 +104,14 @@ def _answers(model: Any, x: Any) -> Any:
 def _layout(model: Any, sample: Any, examples: Examples) -> tuple[ModelLayout, Any]:
     """What the model's answers mean, and those to the sample. Refuses one that cannot play."""
     name = type(model.steps[-1][1] if hasattr(model, "steps") else model).__name__
-    if not _is_torch(model) and not hasattr(model, "classes_"):
+    if not (_is_torch(model) or hasattr(model, "classes_") or hasattr(model, "predict_proba")):
         raise ArenaError(f"{name} is no fitted classifier or PyTorch module; fit one on X and y")
+    columns = list(getattr(model, "feature_names_in_", examples.names))
+    if columns != examples.names and {*columns} <= {*examples.names}:
+        raise ArenaError(
+            f"{name} was fitted on some of the features, or in another order, and play gives all; "
+            "choose them in a pipeline, or in a function of features"
+        )
     try:
         expected = _answers(model, sample)
     except Exception as error:
@@ -108,14 +119,14 @@ def _layout(model: Any, sample: Any, examples: Examples) -> tuple[ModelLayout, A
             f"{name} fails on these examples ({error!s:.200}); give those that it was fitted on"
         ) from error
     lines = sample.shape[: examples.y.ndim]
-    if _is_torch(model):
-        classes, widths = [0, 1, 2], [(3,), *[(1,), ()] * bool(examples.row[0] >= 0)]
-    else:
-        classes, widths = np.asarray(model.classes_).tolist(), [(len(model.classes_),)]
+    classes = np.asarray(getattr(model, "classes_", range(3))).tolist()
+    widths = [(len(classes),), *[(1,), ()] * bool(_is_torch(model) and examples.row[0] >= 0)]
     if expected.shape not in [(*lines, *width) for width in widths] or not {*classes} <= {0, 1, 2}:
         raise ArenaError(
             f"{name} answers {expected.shape} for an X of {sample.shape}, with the classes "
             f"{classes!s:.40}; it must give the classes of y, 0, 1 and 2, for each item of y"
+            + ", or be fitted on flat(window=N) if it answers once"
+            * (len(lines) == 2)
         )
     if not np.isfinite(expected).all():
         raise ArenaError(f"{name} answers with NaN or infinity; fit it again")
@@ -140,33 +151,39 @@ def _require_causal(model: Any, name: str, sample: Any, expected: Any) -> None:
 
 def _converted(model: Any, sample: Any, layout: ModelLayout, expected: Any) -> str:
     """The stored text of a graph that answers the sample as the library does."""
-    nodes = torch_nodes(model, sample, layout) if _is_torch(model) else scikit_nodes(model, sample)
-    graph, is_sequence = model_graph(*nodes, layout), layout.rounds and not layout.padded
+    convert = torch_graph if _is_torch(model) else scikit_graph
+    graph, is_sequence = convert(model, sample, layout), layout.rounds and not layout.padded
     if len(layout.classes) == 2 and graph.started()(sample)[0].size == len(sample):
         # Some linear models give the second class's logit alone.
         graph.constants["both"] = np.array([-1, 1], np.float32)
         graph.nodes.append(["Mul", ["answer", "both"], ["logits"], {}])
     for rounds in REACHES if is_sequence else [layout.rounds]:
         text = graph_to_text(graph._replace(layout=layout._replace(rounds=rounds)))
-        if is_sequence:
-            run = ModelRun(graph_from_text(text))
-            found = np.stack([run.answer(lines)[0] for lines in sample.swapaxes(0, 1)], axis=1)
-        else:
-            found = graph_from_text(text).started()(sample)[0].reshape(expected.shape)
-        if layout.answers == "logits":  # Only their differences count, and only if not vast.
-            gap = np.abs(softmax_rows(found) - softmax_rows(expected)).max()
-        else:
-            gap = np.abs(found - expected).max()
-        if gap <= TOLERANCE:
+        gaps = _gaps(graph_from_text(text), sample, expected)
+        if not (gap := next((gap for gap in gaps if not gap <= TOLERANCE), 0)):
             return text
     raise ValueError(f"in NumPy its answers are off by {gap:.2g}")
+
+
+def _gaps(graph: ModelGraph, sample: Any, expected: Any) -> Iterator[float]:
+    """How far the graph's answers are from the expected ones: in each round, for sequences."""
+    if expected.ndim == 3:
+        run = ModelRun(graph)
+        answers = (run.answer(lines)[0] for lines in sample.swapaxes(0, 1))
+        pairs = zip(answers, expected.swapaxes(0, 1), strict=True)
+    else:
+        pairs = zip([graph.started()(sample)[0].reshape(expected.shape)], [expected], strict=True)
+    # Of logits only the differences count, and only if they are not vast.
+    meaning = softmax_rows if graph.layout.answers == "logits" else np.asarray
+    return (np.abs(meaning(found) - meaning(wanted)).max() for found, wanted in pairs)
 
 
 def _refusal(name: str, error: Exception) -> str:
     if isinstance(error, ArenaError):
         return f"{name} cannot be exported yet: {error}, and make the forecaster again"
-    cause = f"NumPy cannot run {error}" if isinstance(error, UnknownPartError) else str(error)
+    is_part = isinstance(error, UnknownPartError)
+    cause = f"NumPy cannot run {error}" if is_part else f"its conversion fails ({error!s:.160})"
     return (
-        f"{name} cannot be exported: {cause.splitlines()[0]:.200}; "
+        f"{name} cannot be exported: {' '.join(cause.split())}; "
         "use linear models, scalers, trees, or dense, convolution, GRU and LSTM layers"
     )

@@ -23,7 +23,7 @@ NO_CLASS = -100
 """Fills up the sequences of short matches. PyTorch's losses pass over it."""
 ROWS_A_ROUND = 16
 """A round's rows are alike, but drawing several spares computing every round's features."""
-NAMES = {row_features: RECORD_FEATURES, round_features: ROUND_FEATURES}
+NAMES: dict[Any, Sequence[str]] = {row_features: RECORD_FEATURES, round_features: ROUND_FEATURES}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -113,8 +113,9 @@ class Reading:
         """Room for that many examples, or sequences of that many rounds."""
         names = NAMES.get(self.features) or [f"x{column}" for column in range(self.width)]
         return Examples(
-            np.zeros((*shape, *self.line_shape), np.float32),
-            *(np.full(shape, NO_CLASS) for _ in range(2)),
+            X=np.zeros((*shape, *self.line_shape), np.float32),
+            y=np.full(shape, NO_CLASS),
+            next_move=np.full(shape, NO_CLASS),
             match=np.zeros(shape[0], int),
             round=np.zeros(shape, int),
             row=np.full(shape[0], -1),

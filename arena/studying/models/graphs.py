@@ -1,5 +1,6 @@
 """From a library's model to ONNX, by the library's own converter, and from ONNX to our graph."""
 
+import copy
 import io
 import itertools
 import re
@@ -37,8 +38,8 @@ class UnknownPartError(Exception):
     """The runner lacks something. The message names it."""
 
 
-def torch_nodes(module: Any, sample: Any, layout: ModelLayout) -> Any:
-    """A PyTorch module as ONNX."""
+def torch_graph(module: Any, sample: Any, layout: ModelLayout) -> ModelGraph:
+    """A PyTorch module as a graph."""
     import torch
 
     onnx = import_extra("onnx", "models")
@@ -54,11 +55,12 @@ def torch_nodes(module: Any, sample: Any, layout: ModelLayout) -> Any:
         dynamic_axes={"x": axes},
     )
     graph = onnx.load_from_string(file.getvalue()).graph
-    return graph, graph.output[0].name
+    return _from_onnx(graph, graph.output[0].name, layout)
 
 
-def scikit_nodes(model: Any, sample: Any) -> Any:
-    """A classifier with scikit-learn's interface as ONNX."""
+def scikit_graph(model: Any, sample: Any, layout: ModelLayout) -> ModelGraph:
+    """A classifier with scikit-learn's interface as a graph."""
+    model = copy.deepcopy(model)
     inner = model.get_params().values() if hasattr(model, "get_params") else ()
     parts = [model, *(part for part in inner if hasattr(part, "fit"))]
     for part in parts:
@@ -69,12 +71,13 @@ def scikit_nodes(model: Any, sample: Any) -> Any:
     for part in parts:
         _register_booster(part)
         _round_limits_down(part)
+        _plainer(part)
     # Dividing, as a scaler does, keeps each value on its side of a tree's split.
     options = {type(part): {"div": "div"} for part in parts if type(part).__name__ in DIVIDING}
     opsets = {"": OPSET, "ai.onnx.ml": 3}
     graph = to_onnx(model, sample[:1], options=options, target_opset=opsets).graph
     by_class = [node.input[0] for node in graph.node if node.op_type == "ZipMap"]
-    return graph, by_class[-1] if by_class else graph.output[-1].name
+    return _from_onnx(graph, by_class[-1] if by_class else graph.output[-1].name, layout)
 
 
 def _register_booster(part: Any) -> None:
@@ -89,6 +92,16 @@ def _register_booster(part: Any) -> None:
     options = {"nocl": [True, False], "zipmap": [True, False]}
     shapes = calculate_linear_classifier_output_shapes
     update_registered_converter(type(part), name, shapes, convert, options=options)
+
+
+def _plainer(part: Any) -> None:
+    """Take out what changes no answer, but stops the converter."""
+    if hasattr(part, "steps"):
+        part.steps = [step for step in part.steps if step[1] not in (None, "passthrough")]
+    if hasattr(part, "get_booster"):
+        part.get_booster().feature_names = None
+        if part.objective == "multi:softmax":
+            part.set_params(objective="multi:softprob")
 
 
 def _round_limits_down(part: Any) -> None:
@@ -117,19 +130,21 @@ def _needed(graph: Any, output: str) -> list[Any]:
     return needed[::-1]
 
 
-def model_graph(graph: Any, output: str, layout: ModelLayout) -> ModelGraph:
+def _from_onnx(graph: Any, output: str, layout: ModelLayout) -> ModelGraph:
     """The part of an ONNX graph that gives that output, as our runner takes it."""
     from onnx import numpy_helper
 
     constants = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     nodes: list[list[Any]] = []
     for node in _needed(graph, output):
-        if node.op_type not in KNOWN:
+        given = _attributes(node)
+        if node.op_type not in KNOWN or given.get("ceil_mode"):
             # PyTorch names a node by the attributes that lead to its layer: /encoder/0/Einsum.
             path = ".".join(node.name.split("/")[1:-1])
-            raise UnknownPartError(f"the operator {node.op_type}" + f" in {path}" * bool(path))
+            kind = node.op_type + " with ceil_mode" * given.get("ceil_mode", 0)
+            raise UnknownPartError(f"the operator {kind}" + f" in {path}" * bool(path))
         inputs = ["x" if name == graph.input[0].name else name for name in node.input]
-        nodes += _rewritten(node.op_type, inputs, [*node.output], _attributes(node), constants)
+        nodes += _rewritten(node.op_type, inputs, [*node.output], given, constants)
     nodes.append(["Identity", [output], ["answer"], {}])
     hidden = "x"
     for kind, inputs, *_ in nodes:
@@ -175,6 +190,8 @@ def _rewritten(
         yield ["Gemm", named(matrix, floats("intercepts")), scores, {}]
     elif kind == "TreeEnsembleClassifier":
         yield ["SumOfTrees", named(*_trees(given)), scores, {}]
+    elif kind == "Split":
+        yield [kind, inputs, outputs, given | {"count": len(outputs)}]
     else:
         yield [kind, inputs, outputs, given]
     if kind.endswith("Classifier"):

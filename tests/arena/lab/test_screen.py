@@ -191,7 +191,7 @@ def test_only_untouched_finalists_are_replaced(tmp_path):
 
 def test_selectors_from_text():
     found, _ = load_selectors(["Likeliest([Mixer, Mixer(decay=0.9)])", "bandit", "MostWins"])
-    assert list(found) == ["Likeliest([Mixer, Mixer(decay=0.9)])", "bandit", "MostWins"]
+    assert list(found) == ["Likeliest([Mixer(), Mixer(decay=0.9)])", "bandit", "MostWins"]
     assert isinstance(found["bandit"], DirichletSampling)
 
 

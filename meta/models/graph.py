@@ -13,6 +13,7 @@ import numpy as np
 
 from meta.models.layers import RECURRENT_STEPS, RecurrentLayer
 from meta.models.operators import ONNX_OPERATORS
+from meta.models.trees import SumOfTrees
 from policies.policy import PolicyError
 
 MODEL_FORMAT = "rps-ensemble model"
@@ -52,11 +53,9 @@ class ModelGraph(NamedTuple):
 
     def started(self) -> Callable[[Any], tuple[Any, Any]]:
         """A function from the input to the answer and `hidden`, for one match."""
-        carries = not self.layout.padded
-        operators = [
-            RecurrentLayer(kind, carries) if kind in RECURRENT_STEPS else ONNX_OPERATORS[kind]
-            for kind, *_ in self.nodes
-        ]
+        # OpenBLAS can be three times slower until one large product has touched all its buffer.
+        np.ones((512, 320), np.float32).dot(np.ones((320, 512), np.float32))
+        operators = [self._operator(kind) for kind, *_ in self.nodes]
 
         def run(x: Any) -> tuple[Any, Any]:
             values = {**self.constants, "x": x, "": None}
@@ -67,6 +66,11 @@ class ModelGraph(NamedTuple):
             return values[outputs[0]], values[self.hidden]
 
         return run
+
+    def _operator(self, kind: str) -> Callable[..., Any]:
+        if kind in RECURRENT_STEPS:
+            return RecurrentLayer(kind, carries=not self.layout.padded)
+        return SumOfTrees() if kind == "SumOfTrees" else ONNX_OPERATORS[kind]
 
 
 def graph_to_text(graph: ModelGraph) -> str:

@@ -1,9 +1,16 @@
 """The layers of a network: dense, convolving, pooling and recurrent, with ONNX's conventions."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+Step = Callable[[Any, Any, Any], tuple[Any, Any]]
+"""Gives the next hidden state and cell, from what it reads and the last ones.
+
+Each has a column for each sequence. It reads the input, the hidden state and a 1 for the bias.
+"""
 
 
 def logistic(x: Any) -> Any:
@@ -51,33 +58,40 @@ def mean_pool(x: Any, **settings: Any) -> Any:
     return _patches(x, filling=0, **settings).mean(tuple(range(2 - x.ndim, 0)))
 
 
-def _squash(gates: Any) -> None:
-    """`logistic` in place: a new array of a pool's size costs as much as the arithmetic."""
-    gates *= 0.5
-    np.tanh(gates, gates)
-    gates *= 0.5
-    gates += 0.5
+def _lstm(weights: Any, recurrence: Any, given_bias: Any, recalled_bias: Any) -> Step:
+    matrix = np.hstack([weights, recurrence, given_bias + recalled_bias])
+    matrix[: len(matrix) // 4 * 3] *= 0.5
+
+    def step(read: Any, hidden: Any, cell: Any) -> tuple[Any, Any]:
+        gates = matrix.dot(read).reshape(4, *hidden.shape)
+        taken, shown, kept, new = np.tanh(gates, gates)
+        gates[:3] += 1  # Twice the logistic function. All is in place, which is far faster.
+        taken *= new
+        taken += np.multiply(kept, cell, kept)
+        cell = taken * 0.5
+        shown *= np.tanh(cell, new)
+        return shown * 0.5, cell
+
+    return step
 
 
-def _lstm_step(given: Any, recalled: Any, hidden: Any, cell: Any) -> tuple[Any, ...]:
-    given += recalled
-    _squash(given[:3])
-    taken, shown, kept, new = given
-    taken *= np.tanh(new, new)
-    cell = kept * cell + taken
-    return shown * np.tanh(cell, new), cell
+def _gru(weights: Any, recurrence: Any, given_bias: Any, recalled_bias: Any) -> Step:
+    last, width = 2 * recurrence.shape[1], weights.shape[1]
+    matrix = np.hstack([weights, recurrence, given_bias + recalled_bias])[:last] * 0.5
+    recalling = np.hstack([recurrence, recalled_bias])[last:] * 0.5
+
+    def step(read: Any, hidden: Any, cell: Any) -> tuple[Any, Any]:
+        gates = matrix.dot(read).reshape(2, *hidden.shape)
+        kept, new = np.add(np.tanh(gates, gates), 1, gates)
+        new *= recalling.dot(read[width:])
+        new += weights[last:].dot(read[:width]) + given_bias[last:]
+        np.tanh(new, new)
+        return new + 0.5 * kept * (hidden - new), cell
+
+    return step
 
 
-def _gru_step(given: Any, recalled: Any, hidden: Any, cell: Any) -> tuple[Any, ...]:
-    given[:2] += recalled[:2]
-    _squash(given[:2])
-    kept, reset, new = given
-    new += reset * recalled[2]
-    np.tanh(new, new)
-    return new + kept * (hidden - new), cell
-
-
-RECURRENT_STEPS = {"LSTM": _lstm_step, "GRU": _gru_step}
+RECURRENT_STEPS = {"LSTM": _lstm, "GRU": _gru}
 
 
 class RecurrentLayer:
@@ -88,28 +102,27 @@ class RecurrentLayer:
     """
 
     def __init__(self, kind: str, carries: bool) -> None:
-        self._step = RECURRENT_STEPS[kind]
-        self._carries = carries
+        self._make_step, self._carries = RECURRENT_STEPS[kind], carries
+        self._steps: list[Step] = []
         self._state: Any = None
         self._outputs: deque[Any] = deque()
 
     def __call__(self, x: Any, *inputs: Any, hidden_size: int, **settings: Any) -> tuple[Any, ...]:
         weights, recurrence, biases, _, *initial = inputs + (None,) * (6 - len(inputs))
-        # Sequences run along the last axis here, so that each gate is one block of memory.
-        by_gate = -1, hidden_size, x.shape[1]
-        zeros = np.zeros(by_gate[1:], np.float32)
+        if not self._steps:
+            biases = np.tile(0 * weights[..., 0], 2) if biases is None else biases
+            for *matrices, both in zip(weights, recurrence, biases, strict=True):
+                self._steps.append(self._make_step(*matrices, *both.reshape(2, -1, 1)))
+        zeros = np.zeros((hidden_size, x.shape[1]), np.float32)
         directions = []
-        for way, order in enumerate((1, -1)[: len(weights)]):
+        for way, step in enumerate(self._steps):
+            order = -1 if way else 1
             state: Any = [zeros if each is None else each[way].T for each in initial]
-            steps = x[::order]
+            lines = x[::order]
             if self._carries and self._state is not None:
-                state, steps = self._state, x[-1:]
-            for step in steps:
-                parts = weights[way].dot(step.T), recurrence[way].dot(state[0])
-                if biases is not None:
-                    for part, bias in zip(parts, biases[way].reshape(2, -1, 1), strict=True):
-                        part += bias
-                self._state = state = self._step(*(p.reshape(by_gate) for p in parts), *state)
+                state, lines = self._state, x[-1:]
+            for line in lines:
+                self._state = state = step(np.vstack([line.T, state[0], zeros[0] + 1]), *state)
                 self._outputs.append(state[0])
             while len(self._outputs) > len(x):
                 self._outputs.popleft()

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from meta.models.layers import convolve, fully_connected, logistic, max_pool, mean_pool
-from meta.models.trees import sum_of_trees
 
 _ONNX_TYPES = {1: np.float32, 6: np.int32, 7: np.int64, 9: np.bool_, 11: np.float64}
 
@@ -147,7 +146,6 @@ ONNX_OPERATORS: dict[str, Callable[..., Any]] = {
     "Transpose": lambda x, perm=None: x.transpose(perm),
     "Unsqueeze": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "Where": np.where,
-    # The converter writes ONNX's linear and tree classifiers with these two.
+    # The converter writes ONNX's linear and tree classifiers with this one.
     "ClassChances": _class_chances,
-    "SumOfTrees": sum_of_trees,
 }

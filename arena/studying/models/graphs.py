@@ -199,7 +199,7 @@ def _rewritten(
 
 
 def _trees(given: dict[str, Any]) -> tuple[Any, ...]:
-    """ONNX's lists of nodes as the arrays of `sum_of_trees`."""
+    """ONNX's lists of nodes as the arrays of `SumOfTrees`."""
     modes = np.array(given["nodes_modes"])
     if not np.isin(modes, [b"LEAF", b"BRANCH_LEQ", b"BRANCH_LT"]).all():
         raise UnknownPartError("a tree that splits by category")

@@ -4,14 +4,16 @@ import runpy
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import ensemble, linear_model, preprocessing
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from agent import ExportError, export, export_source, make_agent
+from agent import ExportError, export_source, make_agent
 from arena import ArenaError, dataset, evaluate, forecaster_from, play_match, screen, trace
 from meta import Ensemble, Variants, champion, round_features, row_features
 from meta.models.graph import graph_from_text
@@ -42,6 +44,8 @@ MODELS = {
     "extra trees": lambda: ensemble.ExtraTreesClassifier(4, random_state=0),
     "boosting": lambda: ensemble.GradientBoostingClassifier(n_estimators=2, random_state=0),
     "lightgbm": lightgbm,
+    "xgboost": xgboost,
+    "one against the rest": lambda: OneVsRestClassifier(linear_model.LogisticRegression()),
     # After a scaler, values fall within a rounding error of the trees' limits.
     "scaled boosting": lambda: make_pipeline(preprocessing.StandardScaler(), boosting()),
     "scaled lightgbm": lambda: make_pipeline(preprocessing.MinMaxScaler(), lightgbm()),
@@ -70,8 +74,24 @@ def fitted(model, examples, **settings):
 def test_numpy_answers_as_the_library_does_on_unseen_lines(data, name, classes):
     examples, unseen = data.flat(lines=600), data.flat().X
     model = MODELS[name]().fit(examples.X, examples.y if classes == 3 else examples.y == 1)
-    answers, _ = graph_from_text(forecaster_from(model, examples).model).started()(unseen)
-    np.testing.assert_allclose(answers, model.predict_proba(unseen), atol=1e-4)
+    run = graph_from_text(forecaster_from(model, examples).model).started()
+    for lines in (unseen[::7], unseen[-65:], unseen[-2:]):  # Trees sift many lines, and walk few.
+        np.testing.assert_allclose(run(lines)[0], model.predict_proba(lines), atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error:X does not have valid feature names")
+@pytest.mark.parametrize("name", ["logistic", "lightgbm", "xgboost"])
+def test_a_model_fitted_on_a_dataframe_is_converted(data, name):
+    examples = data.flat(lines=200)
+    frame = pd.DataFrame(examples.X, columns=examples.names)
+    assert isinstance(forecaster_from(MODELS[name]().fit(frame, examples.y), examples).model, str)
+    with pytest.raises(ArenaError, match="in another order"):
+        forecaster_from(MODELS[name]().fit(frame.iloc[:, ::-1], examples.y), examples)
+
+
+def test_settings_that_change_no_answer_do_not_stop_the_conversion(data):
+    model = make_pipeline("passthrough", xgboost().set_params(objective="multi:softmax"))
+    assert isinstance(fitted(model, data.flat(lines=200)).model, str)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +140,7 @@ def last_moves(rows, records, mine, theirs):
 def test_the_export_needs_numpy_alone_and_plays_the_same(data, features, tmp_path):
     forecaster = fitted(MODELS["forest"](), data.flat(features, 600), learning_rate=0.1)
     policy = Ensemble(POOL, forecaster)
-    path = export(policy, tmp_path / "submission.py")
+    (path := tmp_path / "submission.py").write_text(export_source(policy))
     assert not {"sklearn", "onnx", "arena"} & {
         line.split()[1].partition(".")[0]
         for line in path.read_text().splitlines()
@@ -144,22 +164,29 @@ def test_it_is_a_forecaster_like_any_other(data):
     assert traced.selector_scores[name].notna().all(axis=None)
 
 
+class Homemade:
+    def fit(self, X, y):
+        return self
+
+    def predict_proba(self, X):
+        return np.tile([0.8, 0.1, 0.1], (len(X), 1))
+
+
+def test_any_other_model_plays_in_a_worker(data):
+    policy = Ensemble(POOL, fitted(Homemade(), data.flat(round_features)))
+    assert evaluate(policy, "rock", games=1, rounds=5, jobs=1).mean_margin == 5
+
+
 @pytest.mark.parametrize(
     ("model", "part"),
     [
         (KNeighborsClassifier(), "KNeighborsClassifier"),
-        (
-            make_pipeline(
-                preprocessing.QuantileTransformer(n_quantiles=9), DecisionTreeClassifier()
-            ),
-            "QuantileTransformer",
-        ),
+        (make_pipeline(preprocessing.Binarizer(), DecisionTreeClassifier()), "Binarizer"),
     ],
 )
-def test_any_other_model_plays_but_its_export_is_refused_by_name(data, model, part, caplog):
+def test_its_export_is_refused_by_the_name_of_the_part(data, model, part, caplog):
     policy = Ensemble(POOL, fitted(model, data.flat(lines=300)))
     assert part in caplog.text
-    assert evaluate(policy, "rock", games=1, rounds=5, jobs=1).matches[0].rounds == 5
     with pytest.raises(ExportError, match=f"NumPy cannot run {part}"):
         export_source(policy)
 
@@ -181,7 +208,8 @@ def test_without_the_extra_the_refusal_names_it(data, monkeypatch):
 def test_faults_are_named(data):
     examples, tree = data.flat(lines=60), DecisionTreeClassifier
     cases = {
-        "no fitted classifier": (tree(), examples),
+        "no fitted classifier": (linear_model.Ridge().fit(examples.X, examples.y), examples),
+        "is not fitted yet": (tree(), examples),
         "fails on these examples": (tree().fit(examples.X[:, :3], examples.y), examples),
         "the classes of y": (tree().fit(examples.X, examples.y - 1), examples),
         "give the model's examples": (tree().fit(examples.X, examples.y), examples.X),

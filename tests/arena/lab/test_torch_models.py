@@ -30,6 +30,18 @@ class Apply(nn.Module):
         return self.function(self.layer(x))
 
 
+class Looped(nn.Module):
+    def __init__(self, cell):
+        super().__init__()
+        self.cell, self.first = cell, nn.Parameter(torch.randn(1, cell.hidden_size))
+
+    def forward(self, x):
+        state = self.first.repeat(x.size(0), 1)
+        for step in range(x.size(1)):
+            state = self.cell(x[:, step], state)
+        return state
+
+
 def outputs_of(layer):
     return Apply(lambda answer: answer[0], layer)
 
@@ -77,6 +89,10 @@ MODULES = {
             *(Apply(lambda x: x[:, None]), nn.Conv2d(1, 3, 3), nn.Tanh(), nn.AvgPool2d(2)),
             *(nn.AdaptiveAvgPool2d(1), nn.Flatten()),
         ],
+    ),
+    "a cell over a window": (
+        3,
+        lambda n: [Looped(nn.GRUCell(n, 4)), nn.PReLU(), nn.SELU(), nn.Linear(4, 6), nn.GLU()],
     ),
     "both ways over a window": (
         5,
@@ -138,18 +154,26 @@ def test_an_unknown_layer_plays_but_is_not_exported():
         export_source(policy)
 
 
+def test_a_convolution_that_reaches_too_far_is_not_exported():
+    match = play_match("random", "frequency", Rules(rounds=200))
+    examples = dataset(match, POOL).sequences(round_features)
+    forecaster = forecaster_from(causal(examples.X.shape[2], 3, 2, dilation=190), examples)
+    with pytest.raises(ExportError, match="off by"):
+        export_source(Ensemble(POOL, forecaster))
+
+
 @pytest.mark.parametrize(
     ("layers", "message"),
     [
         (lambda n: [outputs_of(nn.GRU(n, 3))], "batch_first"),
         (lambda n: [flip(), nn.Conv1d(n, 3, 3, padding=1), flip()], "reads later rounds"),
-        (lambda n: [nn.Linear(n, 3), Apply(lambda x: x[:, -1])], "for each item of y"),
+        (lambda n: [nn.Linear(n, 3), Apply(lambda x: x[:, -1])], "window=N"),
         (lambda n: [nn.Linear(n, 3), Apply(lambda x: x / 0)], "NaN or infinity"),
     ],
 )
 def test_a_module_that_cannot_play_as_it_was_fitted_is_refused(layers, message):
     with pytest.raises(ArenaError, match=message):
-        forecaster_from(*built("sequences", layers, row_features))
+        forecaster_from(*built("sequences", layers, round_features))  # Only one sequence.
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def draw_rows(axes: Axes, traced: Trace) -> None:
         "1. Rows",
         "Each proposes our next move.\nCounter(x) assumes that they\nrun x, and beats its move.",
     )
-    caption(axes, 2.5, "2. Scores", "What each row would have won,\nwith old rounds fading.")
+    caption(axes, 2.5, "2. Credit", "What each row would have won,\nwith old rounds fading.")
     scores = traced.selector_scores.loc[ROUND]
     for number, row in enumerate(traced.scores.columns):
         x = LEFT + (number + 0.5) * COLUMN
@@ -108,7 +108,7 @@ def draw_ending(axes: Axes, traced: Trace) -> None:
     now, rules = traced.rounds.loc[ROUND], traced.match.rules
     assert not now["fallback"], "choose a round in which the fallback lets the ensemble play"
     chance = chance_of_winning(now["margin"] - now["payoff"], rules.rounds - ROUND + 1, rules)
-    caption(axes, 5.3, "4. Selector of selectors", "Scores the selectors like rows.")
+    caption(axes, 5.3, "4. Selector of selectors", "Credits the selectors like rows.")
     box(axes, MIDDLE, 5.3, 5, 0.5)
     write(axes, MIDDLE, 5.55, f"This round it follows {now['selector']}.")
     arrow(axes, (MIDDLE, 5.8), (MIDDLE, 6.2), width=2.6)

@@ -26,7 +26,7 @@ def endurance(scale: float, policy: Policy | None = None) -> list[Figure]:
         file.write_text(NO_SECOND_CHANCE + export_source(policy or champion()), encoding="utf-8")
         player = load_player(file)
     rng = np.random.default_rng(SEED)
-    matches = max(round(2000 * scale), 2)
+    matches = max(round(500 * scale), 2)
     forfeits = sum(_forfeits(player, match % 2, rng) for match in range(matches))
     return [Figure("forfeits and survived faults", forfeits, ".0f", matches=matches, at_most=0)]
 

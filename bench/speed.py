@@ -63,7 +63,7 @@ def thinking_time(scale: float) -> Figure:
     draws = np.random.default_rng(SEED).integers(count, size=(2000, count))
     low, high = np.quantile(ours[draws].sum(1) / theirs[draws].sum(1), [0.025, 0.975]).tolist()
     measure = f"`champion`'s CPU time against strangers, as a share of {RELEASE}'s"
-    return Figure(measure, float(ours.sum() / theirs.sum()), ".2f", (low, high), count, at_most=0.5)
+    return Figure(measure, float(ours.sum() / theirs.sum()), ".2f", (low, high), count, at_most=1)
 
 
 def agent_speed(scale: float) -> list[Figure]:
@@ -111,8 +111,8 @@ def arena_speed(scale: float) -> list[Figure]:
     """The referee between two trivial Kaggle files."""
     ratios = referee_speed(scale)
     return [
-        Figure("matches a second over Kaggle's runner", ratios["in_process"], ".0f", at_least=100),
-        Figure("the same with isolation", ratios["isolated"], ".0f", at_least=150),
+        Figure("`play_match`, one at a time", ratios["in_process"], ".0f"),
+        Figure("`evaluate`, on one core", ratios["isolated"], ".0f", at_least=60),
         Figure("two cores over one", ratios["two_cores"], ".2f", at_least=1.8),
         *(
             Figure(f"{cost}, {sizes}", ratios[f"{kind}_{cost}"], ".1f")

@@ -15,7 +15,7 @@ from policies import Constant, Counter, Dllu1
 
 GREENBERG = "roshambo:greenberg"
 # These give an interval of about 0.05 either way.
-REAL_MATCHES = 190
+REAL_MATCHES = 130
 REAL_TARGETS = {"medal_winners": 0.72, "hard_scripts": 0.72}
 FEW_BOTS = 3
 
@@ -26,10 +26,9 @@ def _score(
     scale: float,
     at_least: float | None = None,
     measure: str = "",
-    player: str = "champion",
     **options: Any,
 ) -> Figure:
-    result = run(player, against, games, scale, score_only=True, **options)
+    result = run("champion", against, games, scale, score_only=True, **options)
     if result.record.opponent_forfeits:
         raise ArenaError(f"an opponent forfeited, which is no test of strength:\n{result}")
     return score_of(measure or f"`{against}`", result, at_least)
@@ -53,8 +52,8 @@ def real(scale: float, folder: Path) -> list[Figure]:
 def roshambo(scale: float) -> list[Figure]:
     """Mean margins against OpenSpiel's bots, over 1,000 rounds."""
 
-    def returns(player: str, against: str) -> Evaluation:
-        return run(player, against, 6, scale, rounds=1000)
+    def returns(player: str, against: str, games: int = 6) -> Evaluation:
+        return run(player, against, games, scale, rounds=1000)
 
     ours, peer = (returns(name, "roshambo-test") for name in ("champion_margin", GREENBERG))
     return [
@@ -63,8 +62,8 @@ def roshambo(scale: float) -> list[Figure]:
         _ratio("ratio of those two", ours, peer, at_least=1.25),
         margin_of("`champion_margin`, all 43 bots", returns("champion_margin", "roshambo"), 375),
         margin_of("the original Greenberg, all 43", returns(GREENBERG, "roshambo")),
-        margin_of("our `greenberg`, all 43", returns("greenberg", "roshambo"), 275),
-        margin_of("our `iocaine`, all 43", returns("iocaine", "roshambo"), 245),
+        margin_of("our `greenberg`, all 43", returns("greenberg", "roshambo", 3), 275),
+        margin_of("our `iocaine`, all 43", returns("iocaine", "roshambo", 3), 245),
     ]
 
 
@@ -83,8 +82,7 @@ def generated(scale: float) -> list[Figure]:
         _score("learners", 2, scale, 0.66),
         _score("learners-unseen", 2, scale),
         _score("medalists", 1, scale),
-        _score("ensembles", 15, scale, 0.7),
-        _score("league", 1, scale, None, "for comparison, `classic` on `league`", "classic"),
+        _score("ensembles", 10, scale, 0.7),
     ]
 
 

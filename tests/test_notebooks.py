@@ -19,8 +19,8 @@ MACHINE_PATH = re.compile(r"/(home|Users|root|tmp|var|work|opt|usr)/|site-packag
 SHOWN = {
     "1_quick_start": ["against 4 opponents", "<picture>", "Kaggle would accept"],
     "2_the_layers": ["to the best", "clearly behind", "Hedge.top_share", "Kaggle would accept"],
-    "3_write_your_own": ["Difference in score", "only_when_sure", "Kaggle would accept"],
-    "4_study_a_loss": ["its account is exact", "<picture>", "Difference in score"],
+    "3_write_your_own": ["Difference in adjusted score", "only_when_sure", "Kaggle would accept"],
+    "4_study_a_loss": ["its account is exact", "<picture>", "Difference in adjusted score"],
     "5_counter_public_bots": ["plays at random", "against mixer", "Kaggle would accept"],
     "6_bring_your_own_model": ["LSTM, focus 15", "less that", "Kaggle would accept"],
 }
@@ -88,7 +88,7 @@ def test_links_lead_to_files(name):
 def test_the_saved_loss_is_real_and_so_is_its_fix():
     text = without_pictures(outputs(read("4_study_a_loss")))
     assert re.search(r"Score +[\d.]+ +\(95% interval [\d.]+ to 0\.[0-4]", text)
-    assert "the best row to add is Counter(meta_fix)" in text
+    assert "The best row to add is Counter(meta_fix)" in text
     assert "league:45 beat" in text
     assert "fixed is better than modest" in text
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena import load_policies, load_policy, play_match
-from arena.measuring.stats.paired import Difference
 from arena.players.named_pools import POOLS
 from bench.figure import SEED, Figure, margin_of, run, score_of
 from bench.generated_bots import write_bots
@@ -99,7 +98,7 @@ def against_strangers(many: Path, plain: Path, scale: float) -> Figure:
     strangers = list(POOLS["league-validation"].names())
     strangers = strangers[: max(round(len(strangers) * scale), 2)]
     ours, theirs = (run(file, strangers, 1, scale) for file in (many, plain))
-    gain = Difference.between(ours, theirs)
+    gain = ours.gain_over(theirs)
     measure = "its score on `league-validation`, less `champion`'s"
     return Figure(measure, gain.score, "+z.3f", gain.score_interval, len(ours.matches), -0.02)
 

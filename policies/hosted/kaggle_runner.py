@@ -70,7 +70,7 @@ def parameters_of(function: Any) -> list[str]:
 
 def fitted_agent(value: Any, name: str) -> Callable[..., Any]:
     """A Kaggle agent from a function, an object or its class, or freeCodeCamp's kind of either."""
-    agent = value() if inspect.isclass(value) else value
+    agent: Any = value() if inspect.isclass(value) else value
     parameters = parameters_of(agent)
 
     def in_letters(observation: Any) -> int:

@@ -94,6 +94,12 @@ def champion(
         raise PolicyError("weights are for the trained selector; give them or a forecaster")
     if models and not steering:
         raise PolicyError("models are for the steering layer; keep it, or give no models")
+    for layer in (ensembles, steering, fallback):
+        if layer is not None and not callable(layer):
+            raise PolicyError(
+                f"a layer is a class or a function that takes the layer below, not {layer!r:.60}; "
+                "for other settings, give partial(PlayForResult, safe_chance=0.9) or the like"
+            )
     # The network plays three signs only.
     trained = FirstThatPlays([TrainedSelector(weights), Mixer()])
     selector = trained if forecaster is None else as_forecaster(forecaster)

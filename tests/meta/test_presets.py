@@ -99,6 +99,12 @@ def test_an_argument_for_a_layer_that_is_left_out_is_refused(changes):
         champion(**changes)
 
 
+@pytest.mark.parametrize("layer", ["ensembles", "steering", "fallback"])
+def test_a_finished_layer_is_refused_with_the_way_to_give_its_settings(layer):
+    with pytest.raises(PolicyError, match="give partial"):
+        champion(**{layer: RandomFallback(Constant(0))})
+
+
 def test_a_slow_bot_is_dropped_once_it_stops_fitting():
     seat, chances = Seat(WhileItFits(Constant(0), patience=2), Rules(), 0), []
     for move in (0, 0, 1, 0, 1, 1, 0):

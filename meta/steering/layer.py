@@ -67,10 +67,10 @@ class SteerLearners(Selector):
         models: Sequence[LearnerModel] = (),
         suspicion: Share = 0.3,
         switch: Share = 0.0005,
-        doubt: Positive = 6.0,
+        doubt: Positive = 9.0,
         sharpness: NonNegative = 200.0,
         patience: Count = 300,
-        give_up: Share = 0.2,
+        give_up: Share = 0.15,
     ) -> None:
         self.forecaster = forecaster
         self.models = models

@@ -33,13 +33,13 @@ print(time.perf_counter() - began)
 
 
 def referee_speed(scale: float = 1.0) -> dict[str, float]:
-    """Ratios measured between two trivial Kaggle files. It takes about three minutes.
+    """Ratios measured between two trivial Kaggle files.
 
     - `in_process`, `isolated`: matches a CPU second by `play_match` and through a worker, over
       those of Kaggle's runner.
     - `two_cores`: matches a second with two jobs, over those with one.
-    - `matches_time`, `matches_memory`: the cost of evaluating 100,000 short matches over
-      that of 10,000. Linear growth gives at most 10.
+    - `matches_time`, `matches_memory`: the cost of evaluating 2,000 short matches over
+      that of 200. Linear growth gives at most 10.
     - `rounds_time`, `rounds_memory`: the same for 10,000 rounds a match over 1,000.
 
     `scale` multiplies every number of matches.
@@ -53,14 +53,14 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         for move, file in enumerate(files):
             Path(file).write_text(TRIVIAL_BOT.format(move=move))
         first, second = map(load_player, files)
-        ratios = median_ratios(files, matches(5), max(6, matches(600)))
+        ratios = median_ratios(files, matches(3), max(6, matches(300)))
         # Taking turns spreads a busy spell of the machine over both sides of the ratio.
         trials = [
-            [_isolated(first, second, matches(600) * jobs, jobs, perf_counter) for jobs in (1, 2)]
-            for _ in range(7)
+            [_isolated(first, second, matches(300) * jobs, jobs, perf_counter) for jobs in (1, 2)]
+            for _ in range(3)
         ]
-        few, many = (_cost(files, matches(games), 10) for games in (10_000, 100_000))
-        short, long = (_cost(files, matches(400), rounds) for rounds in (1000, 10_000))
+        few, many = (_cost(files, matches(games), 10) for games in (200, 2000))
+        short, long = (_cost(files, matches(20), rounds) for rounds in (1000, 10_000))
     return {
         **ratios,
         "two_cores": median(one / two for one, two in trials),

@@ -117,7 +117,7 @@ def arena_speed(scale: float) -> list[Figure]:
         *(
             Figure(f"{cost}, {sizes}", ratios[f"{kind}_{cost}"], ".1f")
             for kind, sizes in (
-                ("matches", "100,000 matches over 10,000"),
+                ("matches", "2,000 matches over 200"),
                 ("rounds", "10,000 rounds over 1,000"),
             )
             for cost in ("time", "memory")

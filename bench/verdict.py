@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bench.figure import SEED, Figure
 from bench.release import RELEASE, here_and_in_release
 
-OPPONENTS_A_FIELD = 20
+OPPONENTS_A_FIELD = 10
 FEWEST_A_FIELD = 8
 """Against fewer, every pair may end level, which shows no variance."""
 GAMES = 2

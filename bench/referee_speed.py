@@ -1,4 +1,4 @@
-"""How fast the referee is beside Kaggle's runner, and how its cost grows."""
+"""The referee beside Kaggle's runner, and how its cost grows: python -m bench.referee_speed"""
 
 import os
 import subprocess
@@ -38,8 +38,8 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
     - `in_process`, `isolated`: matches a CPU second by `play_match` and through a worker, over
       those of Kaggle's runner.
     - `two_cores`: matches a second with two jobs, over those with one.
-    - `matches_time`, `matches_memory`: the cost of evaluating 2,000 short matches over
-      that of 200. Linear growth gives at most 10.
+    - `matches_time`, `matches_memory`: the cost of evaluating 100,000 short matches over
+      that of 10,000. Linear growth gives at most 10.
     - `rounds_time`, `rounds_memory`: the same for 10,000 rounds a match over 1,000.
 
     `scale` multiplies every number of matches.
@@ -49,18 +49,16 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         return max(2, round(count * scale))
 
     with tempfile.TemporaryDirectory() as folder:
-        files = [str(Path(folder, f"bot{move}.py")) for move in (0, 1)]
-        for move, file in enumerate(files):
-            Path(file).write_text(TRIVIAL_BOT.format(move=move))
+        files = trivial_bots(folder)
         first, second = map(load_player, files)
-        ratios = median_ratios(files, matches(3), max(6, matches(300)))
+        ratios = median_ratios(files, matches(5), max(6, matches(600)))
         # Taking turns spreads a busy spell of the machine over both sides of the ratio.
         trials = [
-            [_isolated(first, second, matches(300) * jobs, jobs, perf_counter) for jobs in (1, 2)]
-            for _ in range(3)
+            [_isolated(first, second, matches(600) * jobs, jobs, perf_counter) for jobs in (1, 2)]
+            for _ in range(7)
         ]
-        few, many = (_cost(files, matches(games), 10) for games in (200, 2000))
-        short, long = (_cost(files, matches(20), rounds) for rounds in (1000, 10_000))
+        few, many = (_cost(files, matches(games), 10) for games in (10_000, 100_000))
+        short, long = (_cost(files, matches(400), rounds) for rounds in (1000, 10_000))
     return {
         **ratios,
         "two_cores": median(one / two for one, two in trials),
@@ -69,6 +67,14 @@ def referee_speed(scale: float = 1.0) -> dict[str, float]:
         "rounds_time": long[0] / short[0],
         "rounds_memory": long[1] / short[1],
     }
+
+
+def trivial_bots(folder: str) -> list[str]:
+    """Write two Kaggle files that play rock and paper."""
+    files = [str(Path(folder, f"bot{move}.py")) for move in (0, 1)]
+    for move, file in enumerate(files):
+        Path(file).write_text(TRIVIAL_BOT.format(move=move))
+    return files
 
 
 def median_ratios(files: list[str], turns: int, count: int) -> dict[str, float]:
@@ -121,3 +127,7 @@ def _cost(files: list[str], games: int, rounds: int) -> tuple[float, int]:
                 peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children()]))
             sleep(0.05)
         return float(run.stdout.read()), peak
+
+
+if __name__ == "__main__":
+    print(referee_speed())

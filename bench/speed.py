@@ -12,7 +12,7 @@ import psutil
 
 from arena import play_match
 from bench.figure import SEED, Figure
-from bench.referee_speed import kaggle_seconds, referee_speed, seconds_each
+from bench.referee_speed import kaggle_seconds, median_ratios, seconds_each, trivial_bots
 from bench.release import RELEASE, here_and_in_release
 from meta import champion
 
@@ -109,17 +109,9 @@ def _timed_match(file: Path) -> tuple[list[float], int]:
 
 def arena_speed(scale: float) -> list[Figure]:
     """The referee between two trivial Kaggle files."""
-    ratios = referee_speed(scale)
+    with tempfile.TemporaryDirectory() as folder:
+        ratios = median_ratios(trivial_bots(folder), 3, max(round(300 * scale), 6))
     return [
         Figure("`play_match`, one at a time", ratios["in_process"], ".0f"),
-        Figure("`evaluate`, on one core", ratios["isolated"], ".0f", at_least=60),
-        Figure("two cores over one", ratios["two_cores"], ".2f", at_least=1.8),
-        *(
-            Figure(f"{cost}, {sizes}", ratios[f"{kind}_{cost}"], ".1f")
-            for kind, sizes in (
-                ("matches", "2,000 matches over 200"),
-                ("rounds", "10,000 rounds over 1,000"),
-            )
-            for cost in ("time", "memory")
-        ),
+        Figure("a run through one worker", ratios["isolated"], ".0f", at_least=60),
     ]

@@ -25,7 +25,7 @@ FIRST_SPREAD = 0.003
 LEAST_SPREAD = 0.001
 SPREAD_OF_MEANS = 0.004
 PASSES = 4
-HEADER = '''"""Each weight's mean and spread in the blend of votes. See bench/vote_priors.py."""
+HEADER = '''"""Each weight's mean and spread in the blend of votes: see bench.vote_priors."""
 
 VOTE_PRIORS = (
 '''

@@ -1,4 +1,4 @@
-"""Each weight's mean and spread in the blend of votes. See bench/vote_priors.py."""
+"""Each weight's mean and spread in the blend of votes: see bench.vote_priors."""
 
 VOTE_PRIORS = (
     (0.0171, 0.0377),  # bots and their counters (unshifted, greed 1.0, decay 0.8)

@@ -105,7 +105,9 @@ def test_the_picture_of_the_cascade_can_be_drawn_again():
 
 
 def test_the_readme_lists_every_page():
-    assert not [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in README.split("## Docs")[1]]
+    assert not [
+        page.name for page in PAGES[1:] if f"](docs/{page.name})" not in README.split("## Docs")[1]
+    ]
 
 
 def test_a_wrong_page_is_caught(tmp_path):

@@ -60,7 +60,7 @@ def test_the_real_table_takes_a_folder_and_is_skipped_without_one(project):
     assert RESULTS.read_bytes() == before
     (field := project / "real" / "mine").mkdir(parents=True)
     (field / "rocks.py").write_text("output = 'R'")
-    result = CliRunner().invoke(main, ["real", "--real", "real", "--scale", "0.01"])
+    result = CliRunner().invoke(main, ["real", "--real", "real", "--scale", "0.015"])
     assert result.exit_code == 0
     (row,) = json.loads(RESULTS.read_text())["tables"]["real"]
     assert (row["measure"], row["matches"]) == ("`mine`", 2)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import traceback
 from contextlib import ExitStack, suppress
+from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
 
@@ -39,6 +40,7 @@ class Terms(NamedTuple):
     folder: str
     ceiling: int
     hidden: list[str]
+    generators: Generators
 
 
 class NoInput(io.RawIOBase):
@@ -61,20 +63,23 @@ def play_in_new_interpreter() -> None:
 
 def play(terms: Terms, record: SeatRecord, theirs: int, mine: int) -> NoReturn:
     """Write each move to one pipe, and read the opponent's from the other."""
-    player, chair, folder, ceiling, hidden = terms
+    player, chair, folder, ceiling, hidden, generators = terms
     forks: list[bool] = []
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: forks.append(True))
+    with suppress(AttributeError, OSError):
+        # Or each move that wakes the opponent would interrupt this seat.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     never_undone = ExitStack()
     hide(hidden, never_undone)
     modules = len(sys.modules)
     workspace = Workspace(player.home, folder, lambda need: record.note("need", need))
     try:
-        moves = turns(player, chair, record.deadline, lambda: _resident() > ceiling)  # type: ignore[arg-type]
+        moves = turns(player, chair, record.deadline, lambda: resident_bytes() > ceiling)  # type: ignore[arg-type]
         tempfile.tempdir = folder
         if player.forfeits:
             _mute()
-        Generators(chair.seed).swap()
+        generators.swap()
         workspace.enter(never_undone)
         played, last = record.moves, None
         for step in range(chair.rules.rounds):
@@ -104,8 +109,12 @@ def play(terms: Terms, record: SeatRecord, theirs: int, mine: int) -> NoReturn:
         os._exit(0)
 
 
-def _resident() -> int:
-    return psutil.Process().memory_info().rss
+_process = cache(psutil.Process)
+
+
+def resident_bytes() -> int:
+    """The memory that this process holds."""
+    return _process(os.getpid()).memory_info().rss
 
 
 def _mute() -> None:

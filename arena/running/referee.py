@@ -101,14 +101,19 @@ def _played(
 ) -> tuple[Seated, Seated]:
     chairs = [Chair(rules, seat_seed(seed, seat), limits, score_only) for seat in (0, 1)]
     with ExitStack() as stack:
-        first = seated(players[0], chairs[0])
-        stack.callback(first.close, at_once=True)
+        first: Seated
         second: Seated
-        if isinstance(first, SeatProcess) and not players[1].plays_here:
+        if not any(player.plays_here for player in players):
             # Passing their moves on would double the cost of a match between quick bots.
+            first = SeatProcess(players[0], chairs[0])
+            stack.callback(first.close, at_once=True)
             second = SeatProcess(players[1], chairs[1], opposite=first)
             stack.callback(second.close, at_once=True)
+            first.start()
+            second.start()
         else:
+            first = seated(players[0], chairs[0])
+            stack.callback(first.close, at_once=True)
             second = seated(players[1], chairs[1])
             stack.callback(second.close, at_once=True)
             mine = theirs = None

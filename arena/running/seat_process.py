@@ -6,18 +6,21 @@ import shutil
 import tempfile
 import threading
 import weakref
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import perf_counter
+from typing import Self
 
 import psutil
 
 from arena.errors import ArenaError
 from arena.players.folder import temporary_folder
+from arena.players.generators import Generators
 from arena.players.limits import MEGABYTE, Limits
 from arena.players.modules import import_libraries, users_modules
 from arena.players.player import Chair, Player
-from arena.running.inside_seat import AS_BYTES, Terms, play, play_in_new_interpreter
+from arena.running.inside_seat import AS_BYTES, Terms, play, play_in_new_interpreter, resident_bytes
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import Seated
 from userland.processes import Child, cause_of_death, forked, new_interpreter
@@ -34,8 +37,8 @@ _wanted: list[str] = []
 class SeatProcess(Seated):
     """A fork of this process, which is killed if it overruns its time or memory.
 
-    It is played a `move` at a time. Or it is made with an `opposite`, and the two then exchange
-    their moves directly.
+    Once started, it is played a `move` at a time. Or it is made with an `opposite`, and the two
+    then exchange their moves directly.
     """
 
     def __init__(self, player: Player, chair: Chair, opposite: "SeatProcess | None" = None) -> None:
@@ -43,43 +46,52 @@ class SeatProcess(Seated):
         self._pipes: list[int] = []
         player.prepare()
         import_libraries(_wanted)
-        held = ExitStack()
-        held.callback(_close_all, self._pipes)
+        self._held = held = ExitStack()
         self._release = weakref.finalize(self, _release, held, os.getpid())
+        self._ends: list[int] = opposite._pipes if opposite else []
+        held.callback(_close_all, self._pipes)
+        held.callback(_close_all, self._ends)
+        with self._starting():
+            if not opposite:
+                (theirs, to_seat), (from_seat, mine) = os.pipe(), os.pipe()
+                self._pipes += from_seat, to_seat
+                self._ends += theirs, mine
+            ceiling = resident_bytes() + chair.limits.memory_mb * MEGABYTE
+            folder, generators = temporary_folder(), Generators(chair.seed)
+            held.callback(shutil.rmtree, folder, ignore_errors=True)
+            self._terms = Terms(player, chair, folder, ceiling, users_modules(), generators)
+            self._file = held.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+            self._file.write(SeatRecord.blank(chair.rules.rounds))
+            self._record = SeatRecord(self._file.fileno())
+
+    def start(self) -> Self:
+        """Start its process. After a fork all work is slower, so make both seats first."""
+        terms, record, (theirs, mine) = self._terms, self._record, self._ends
+        record.deadline[0] = perf_counter() + STARTING_SECONDS
+        with self._starting():
+            if CAN_FORK:
+                self._child = forked(lambda: play(terms, record, theirs, mine), self._pipes)
+            else:
+                Path(terms.folder, "terms").write_bytes(pickle.dumps(terms))
+                streams = theirs, mine, self._file
+                process = new_interpreter(play_in_new_interpreter, terms.folder, *streams)
+                self._child = Child(process.pid, process.wait)
+        self._held.callback(self._child.close)
+        _close_all(self._ends)
+        watched = self._child, record, terms.ceiling, terms.chair.limits
+        threading.Thread(target=_watch, args=watched, daemon=True).start()
+        return self
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
         try:
-            self._start(chair, opposite._pipes if opposite else self._new_pipes(), held)
+            yield
         except OSError as error:
             self._release()
             raise ArenaError(
-                f"cannot start a process for {player.name} ({error.strerror}); "
+                f"cannot start a process for {self.player.name} ({error.strerror}); "
                 "free some memory, or try fewer jobs"
             ) from error
-
-    def _new_pipes(self) -> list[int]:
-        (theirs, to_seat), (from_seat, mine) = os.pipe(), os.pipe()
-        self._pipes += from_seat, to_seat
-        return [theirs, mine]
-
-    def _start(self, chair: Chair, pipes: list[int], held: ExitStack) -> None:
-        held.callback(_close_all, pipes)
-        ceiling = psutil.Process().memory_info().rss + chair.limits.memory_mb * MEGABYTE
-        terms = Terms(self.player, chair, temporary_folder(), ceiling, users_modules())
-        held.callback(shutil.rmtree, terms.folder, ignore_errors=True)
-        file = held.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-        file.write(SeatRecord.blank(chair.rules.rounds))
-        self._record = record = SeatRecord(file.fileno())
-        record.deadline[0] = perf_counter() + STARTING_SECONDS
-        theirs, mine = pipes
-        if CAN_FORK:
-            self._child = forked(lambda: play(terms, record, theirs, mine), self._pipes)
-        else:
-            Path(terms.folder, "terms").write_bytes(pickle.dumps(terms))
-            process = new_interpreter(play_in_new_interpreter, terms.folder, theirs, mine, file)
-            self._child = Child(process.pid, process.wait)
-        held.callback(self._child.close)
-        _close_all(pipes)
-        watched = self._child, record, ceiling, chair.limits
-        threading.Thread(target=_watch, args=watched, daemon=True).start()
 
     def answer(self, theirs: int | None) -> int | None:
         if not self._pipes:

@@ -11,7 +11,7 @@ from arena.running.turns import Seated, describe, turns
 
 def seated(player: Player, chair: Chair) -> Seated:
     """The player, ready for one match, a `move` at a time. Call `close` afterwards."""
-    return LocalSeat(player, chair) if player.plays_here else SeatProcess(player, chair)
+    return LocalSeat(player, chair) if player.plays_here else SeatProcess(player, chair).start()
 
 
 class LocalSeat(Seated):

@@ -5,9 +5,7 @@ from collections import deque
 import numpy as np
 
 from policies.feature_lottery import FeatureLottery
-from policies.ranges import (
-    Count,
-)
+from policies.ranges import Count
 from policies.rules import Rules
 from policies.simple import Prepared
 

@@ -3,11 +3,7 @@
 import numpy as np
 
 from policies.counting import answer_counts, stream_symbol
-from policies.ranges import (
-    Count,
-    CountFromZero,
-    StreamName,
-)
+from policies.ranges import Count, CountFromZero, StreamName
 from policies.rules import Rules
 from policies.simple import Prepared
 

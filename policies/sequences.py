@@ -9,9 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from policies.policy import Policy
-from policies.ranges import (
-    Range,
-)
+from policies.ranges import Range
 from policies.rules import Distribution, Rules
 
 

@@ -5,9 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from policies.policy import Policy
-from policies.ranges import (
-    Range,
-)
+from policies.ranges import Range
 from policies.rules import SIGN_NAMES, Distribution, Rules
 
 

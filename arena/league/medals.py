@@ -40,16 +40,16 @@ def medal_22nd() -> Policy:
     return RandomByMargin(Ensemble(_with_counters(members), selector), margin=-30, most=0.5)
 
 
-def medal_hydra(tree_refit: int = TREE_REFIT) -> Policy:
+def medal_hydra() -> Policy:
     """14 public bots and their counters vote by nine scores."""
-    trees = [DecisionTree(tree_refit), Responder(Forest(["theirs", "mine"], 5, 400, 4), 50)]
+    trees = [DecisionTree(TREE_REFIT), Responder(Forest(["theirs", "mine"], 5, 400, 4), 50)]
     others = _bots("geometry", "greenberg", "iocaine", "rfind_joint", "last_match", *CONTEST_BOTS)
     return Ensemble(_with_counters(trees + others), NineScores())
 
 
-def medal_bronze(tree_refit: int = TREE_REFIT) -> Policy:
+def medal_bronze() -> Policy:
     """The best of ten members over ten rounds, more random the further it leads."""
-    countered = [DecisionTree(tree_refit), *_bots("rfind_joint", "io2", "geometry")]
+    countered = [DecisionTree(TREE_REFIT), *_bots("rfind_joint", "io2", "geometry")]
     members = [*_bots("transition_matrix", "last_match"), *countered, *map(Counter, countered)]
     return RandomByMargin(Ensemble(members, BestOfLate(10)), margin=60, most=0.9)
 

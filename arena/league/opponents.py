@@ -25,6 +25,13 @@ LEAGUE_SEEDS = {
 _SCHEDULE = [family for family, share in FAMILIES.items() for _ in range(share)]
 
 
+def checked_seed(seed: int, kind: str) -> int:
+    """A generated opponent's seed, as a built-in `int`."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise ArenaError(f"a {kind} seed is a whole number from 0, not {seed!r}")
+    return int(seed)
+
+
 def league_opponent(seed: int) -> Policy:
     """The league's opponent for a seed: always the same one, for three signs.
 
@@ -33,9 +40,7 @@ def league_opponent(seed: int) -> Policy:
     Args:
         seed: A whole number from 0. `LEAGUE_SEEDS` has those for training, validation and test.
     """
-    if not isinstance(seed, Integral) or seed < 0:
-        raise ArenaError(f"a league seed is a whole number from 0, not {seed!r}")
-    dice = Random(int(seed))
+    dice = Random(checked_seed(seed, "league"))
     # A stride coprime to the schedule's length spreads the families over short runs of seeds.
     family = _SCHEDULE[seed * 61 % len(_SCHEDULE)]
     policy, name = family(dice), family.__name__

@@ -110,35 +110,44 @@ class Geometric(GuessingPolicy):
         self.ready = np.array(normalised([weight - lowest for weight in weights]))
 
 
-class Responder(PastPolicy):
-    """Plays a softmax of each move's expected payoff against a forecast."""
+class ModelPolicy(PastPolicy):
+    """The base of policies that run a `model` of their moves or, if `models_itself`, of its own."""
 
-    def __init__(self, forecaster: MoveModel, sharpness: float) -> None:
+    models_itself = False
+
+    def __init__(self, forecaster: MoveModel) -> None:
         self.forecaster = forecaster
-        self.sharpness = sharpness
 
     def start(self, rules: Rules, rng: np.random.Generator) -> None:
         super().start(rules, rng)
-        self._running = self.forecaster.started(self.past, self.dice)
+        past = self.past.mirror if self.models_itself else self.past
+        self.model = self.forecaster.started(past, self.dice)
+
+
+class Responder(ModelPolicy):
+    """Plays a softmax of each move's worth: its expected payoff against a forecast."""
+
+    def __init__(self, forecaster: MoveModel, sharpness: float) -> None:
+        super().__init__(forecaster)
+        self.sharpness = sharpness
 
     def decide(self) -> None:
-        rock, paper, scissors = self._running.forecast()
-        self.ready = softmax((scissors - paper, rock - scissors, paper - rock), self.sharpness)
+        values = self.worth(*self.model.forecast())
+        best = max(values)
+        self.ready = np.array(normalised([math.exp(self.sharpness * (v - best)) for v in values]))
+
+    def worth(self, rock: float, paper: float, scissors: float) -> Sequence[float]:
+        """What each of my moves is worth, given the forecast."""
+        return scissors - paper, rock - scissors, paper - rock
 
 
-class Flattener(PastPolicy):
+class Flattener(Responder):
     """Forecasts its own moves, and prefers the unlikely ones to keep its statistics flat."""
 
-    def __init__(self, forecaster: MoveModel, sharpness: float) -> None:
-        self.forecaster = forecaster
-        self.sharpness = sharpness
+    models_itself = True
 
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        self._running = self.forecaster.started(self.past.mirror, self.dice)
-
-    def decide(self) -> None:
-        self.ready = softmax([-chance for chance in self._running.forecast()], self.sharpness)
+    def worth(self, rock: float, paper: float, scissors: float) -> Sequence[float]:
+        return -rock, -paper, -scissors
 
 
 class MoveTable(PastPolicy):
@@ -164,9 +173,3 @@ class Cycle(PastPolicy):
 
     def decide(self) -> None:
         self.ready = self.rules.pure[self.moves[len(self.past.mine) % len(self.moves)]]
-
-
-def softmax(values: Sequence[float], sharpness: float) -> np.ndarray:
-    """Chances that grow with the three values."""
-    best = max(values)
-    return np.array(normalised([math.exp(sharpness * (value - best)) for value in values]))

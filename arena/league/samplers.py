@@ -9,7 +9,8 @@ import numpy as np
 
 from arena.league.forecasters import UNIFORM, ContextCounts, ContextTree, MoveModel, normalised
 from arena.league.guessers import PastGuesser
-from arena.league.past import Past, PastPolicy
+from arena.league.past import Past
+from arena.league.players import ModelPolicy
 from policies.famous.contest import Dllu1
 from policies.famous.guessers import CountProduct, GappedMatch, Matches
 from policies.famous.matching import HistoryMatcher
@@ -133,18 +134,11 @@ class SampledGuess(PastGuesser):
         return [sample_move(theirs, self.dice), (sample_move(mine, self.dice) + 1) % 3]
 
 
-class Sampler(PastPolicy):
+class Sampler(ModelPolicy):
     """Samples a guess of their move from a forecaster, and plays what beats it."""
 
-    def __init__(self, forecaster: MoveModel) -> None:
-        self.forecaster = forecaster
-
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        self._running = self.forecaster.started(self.past, self.dice)
-
     def decide(self) -> None:
-        self.ready = np.array(self.answer(*self._running.forecast()))
+        self.ready = np.array(self.answer(*self.model.forecast()))
 
     def answer(self, rock: float, paper: float, scissors: float) -> Sequence[float]:
         """The chances of my moves, from those of theirs."""
@@ -203,23 +197,20 @@ class HedgedSampler(Sampler):
         return won / plays + math.sqrt(2 * math.log(sum(map(sum, self._records)) + 4) / plays)
 
 
-class Leveller(PastPolicy):
+class Leveller(ModelPolicy):
     """Tony Robinson's flattening: it keeps its own counts after each joint round level.
 
     A move's weight is `(offset + 1) max - offset min - count`. Counts halve in `half_life` rounds.
     """
 
-    def __init__(self, offset: float, half_life: float) -> None:
-        self.offset = offset
-        self.half_life = half_life
+    models_itself = True
 
-    def start(self, rules: Rules, rng: np.random.Generator) -> None:
-        super().start(rules, rng)
-        counts = Transitions("joint", 0.5 ** (1 / self.half_life), 0)
-        self._own = counts.started(self.past.mirror, self.dice)
+    def __init__(self, offset: float, half_life: float) -> None:
+        super().__init__(Transitions("joint", 0.5 ** (1 / half_life), 0))
+        self.offset = offset
 
     def decide(self) -> None:
-        shares = self._own.forecast()
+        shares = self.model.forecast()
         most = max(shares)
         spread = self.offset * (most - min(shares))
         self.ready = np.array(normalised([spread + (most - share) for share in shares]))

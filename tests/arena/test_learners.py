@@ -1,4 +1,5 @@
 import collections
+import hashlib
 import itertools
 import pickle
 import random
@@ -83,6 +84,14 @@ def test_learners_beat_rock_unless_they_only_level_their_own_moves(seed):
         seat.update(move, 0)
         margin += Rules().payoff[move, 0]
     assert abs(margin) < 35 if learner_family(seed) == "flattening" else margin > 100
+
+
+def test_the_learners_are_frozen():
+    """Published scores depend on them."""
+    seen = [
+        distributions(learner_opponent(seed), ROUNDS[:60]) for seed in LEARNER_SEEDS["test"][:22]
+    ]
+    assert hashlib.sha256(np.round(seen, 6).tobytes()).hexdigest()[:16] == "5bf7e16929788c86"
 
 
 @pytest.mark.parametrize("name", ["learner:", "learner:x", "learner:-1"])

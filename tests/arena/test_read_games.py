@@ -113,7 +113,7 @@ def test_a_sidecar_gives_names_ids_and_ratings(tmp_path):
     (sidecar := tmp_path / "7_info.json").write_text(json.dumps({"agents": agents}))
     (game,), skipped, _ = read_games(tmp_path)
     assert (game.match.players, game.listings[1].rating) == (("Us", "submission 22"), 901.5)
-    assert [seat_of(game, team) for team in ("us", "5", "22", "Them")] == [0, 0, 1, None]
+    assert [seat_of(game, team) for team in (" us", "5", 22, 3)] == [0, 0, 1, None]
     assert not skipped
     sidecar.write_text('{"agents": [')
     assert "7_info.json does not describe two agents" in read_one(tmp_path).notes[0]

@@ -58,11 +58,11 @@ def player_names(first: object, second: object) -> tuple[str, str]:
     return name(first, 0), name(second, 1)
 
 
-def seat_of(recording: Recording, team: str) -> int | None:
+def seat_of(recording: Recording, team: str | int) -> int | None:
     """The seat of a team, given by its name in any case or by its or its submission's id."""
     for fold in (str, str.casefold):
         for seat in (0, 1):
-            if fold(team) in map(fold, recording.aliases(seat)):
+            if fold(plain(str(team))) in map(fold, recording.aliases(seat)):
                 return seat
     return None
 

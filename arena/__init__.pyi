@@ -38,9 +38,9 @@ from .studying.explaining import Explanation as Explanation
 from .studying.explaining import Review as Review
 from .studying.explaining import explain as explain
 from .studying.explaining import survey as survey
+from .studying.lab.screened import Screening as Screening
 from .studying.lab.screening import screen as screen
-from .studying.lab.screenings import Screening as Screening
-from .studying.lab.traces import Trace as Trace
+from .studying.lab.tracing import Trace as Trace
 from .studying.lab.tracing import trace as trace
 from .studying.models.converting import forecaster_from as forecaster_from
 from .studying.models.dataset import Dataset as Dataset

@@ -60,6 +60,16 @@ def write_whole(path: AnyPath, content: "str | bytes | Figure") -> None:
         raise ArenaError(f"cannot write {path}: {error.strerror}; choose another file") from error
 
 
+def made_folder(path: AnyPath) -> Path:
+    """That folder's absolute path, once it exists."""
+    folder = Path(path).expanduser().absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ArenaError(f"cannot make {path}: {error.strerror}; choose another folder") from error
+    return folder
+
+
 @contextmanager
 def protecting(inputs: Iterable[AnyPath], outputs: dict[str, Path]) -> Iterator[None]:
     """Refuse at once an output that would replace an input, or another output.

@@ -21,33 +21,26 @@ MATCHES, COPIES, TIMED_ROUNDS = 5, 100, 100
 
 
 def data_cost() -> tuple[Dataset, dict[str, float]]:
-    """The CPU time of a dataset and its arrays over that of its pool, and the peak memory.
+    """The CPU time of a dataset over that of its pool, and the peak memory.
 
     The arrays are drawn from 500 sides, which are 100 copies of each of five, all read from disk.
     """
     matches = [play_match("random", o) for o in load_opponents("league-train")[:MATCHES]]
-    dataset(
-        play_match("random", "rock", Rules(rounds=50)), progress=False
-    )  # Imports are not timed.
-    alone = computing = 0.0
+    # Imports are not timed.
+    dataset(play_match("random", "rock", Rules(rounds=50)), progress=False)
+    began = process_time()
     for match in matches:
-        began = process_time()
         (pool := Pool(champion_pool())).start(match.rules, np.random.default_rng(0))
         for moves in zip(*match.moves, strict=True):
             pool.predict()
             pool.update(*moves)
-        alone += process_time() - began
-    began = process_time()
+    middle = process_time()
     data = dataset(matches, jobs=1, progress=False)
-    computing = process_time() - began
-    lines = len(replace(data, sides=data.sides * COPIES).flat().X)
-    drawing = (process_time() - began - computing) / COPIES
+    ratio = (process_time() - middle) / (middle - began)
+    replace(data, sides=data.sides * COPIES).flat()
     unit = 1 if sys.platform == "darwin" else 1024
     return data, {
-        "pool_seconds_a_match": alone / MATCHES,
-        "dataset_ratio": computing / alone,
-        "with_arrays_ratio": (computing + drawing) / alone,
-        "lines": lines,
+        "dataset_ratio": ratio,
         "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6,
         "disk_megabytes_a_match": sum(f.path.stat().st_size for _, f in data.sides) / MATCHES / 1e6,
     }

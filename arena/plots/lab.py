@@ -11,8 +11,8 @@ from arena.errors import ArenaError
 from arena.measuring.ranking.result import Ranking
 from arena.measuring.stats.intervals import Estimate, Interval
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
-from arena.studying.lab.screenings import Screening
-from arena.studying.lab.traces import Trace
+from arena.studying.lab.screened import Screening
+from arena.studying.lab.tracing import Trace
 from arena.training.result import Training
 
 MAX_LINES = 60

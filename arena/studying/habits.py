@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +21,8 @@ WORTH_TELLING = 8.0
 NONE = -2  # No move and no result, but still an index.
 
 Flags = NDArray[np.bool_]
+Choices = dict[str, Flags]
+"""By the words for it, the moves that a habit means in each round: none, off its occasions."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,6 @@ class Habit:
         return f"You {str(self).replace('their own', 'your own')}."
 
 
-class _Choice(NamedTuple):
-    """`signs[round]` marks the moves that the words describe; it is empty off their occasions."""
-
-    words: str
-    signs: Flags
-
-
 def habits(match: Match, seat: int) -> tuple[Habit, ...]:
     """That seat's habits beyond luck, the strongest first, without those that others imply."""
     from scipy.special import bdtr, bdtrc
@@ -61,7 +55,7 @@ def habits(match: Match, seat: int) -> tuple[Habit, ...]:
     moves, random = np.frombuffer(match.moves[seat], np.uint8), match.rules.equilibrium
     kinds, clear = list(_kinds(match, seat)), {}
     for kind in kinds:
-        for words, signs in kind:
+        for words, signs in kind.items():
             if not len(rounds := np.flatnonzero(signs.any(axis=1))):
                 continue
             times, chance = int(signs[rounds, moves[rounds]].sum()), signs[rounds[0]] @ random
@@ -79,7 +73,7 @@ def habits(match: Match, seat: int) -> tuple[Habit, ...]:
     return found
 
 
-def _kinds(match: Match, seat: int) -> Iterator[list[_Choice]]:
+def _kinds(match: Match, seat: int) -> Iterator[Choices]:
     """The kinds of habit that are looked for, the simplest first. Each rests on the past alone."""
     rules = match.rules
     mine, theirs = (np.frombuffer(match.moves[s], np.uint8) for s in (seat, 1 - seat))
@@ -97,20 +91,15 @@ def _kinds(match: Match, seat: int) -> Iterator[list[_Choice]]:
     def before(values: NDArray[np.number], rounds: int = 1) -> NDArray[np.int64]:
         return np.concatenate([np.full(rounds, NONE), values.astype(int)])[: len(values)]
 
-    def plays(when: str, occasions: Flags) -> list[_Choice]:
-        return [
-            _Choice(f"played {name}{when}", occasions[:, None] & (rules.pure[sign] > 0))
-            for sign, name in names
-        ]
+    def plays(when: str, occasions: Flags) -> Choices:
+        return {f"played {n}{when}": occasions[:, None] & (rules.pure[s] > 0) for s, n in names}
 
-    def reactions(what: str, earlier: NDArray[np.int64], occasions: Flags) -> list[_Choice]:
-        return [
-            _Choice(f"{verb} {what}", (occasions & (earlier != NONE))[:, None] & table[earlier])
-            for verb, table in relations.items()
-        ]
+    def reactions(what: str, earlier: NDArray[np.int64], occasions: Flags) -> Choices:
+        known = (occasions & (earlier != NONE))[:, None]
+        return {f"{verb} {what}": known & table[earlier] for verb, table in relations.items()}
 
-    def joined(groups: Iterator[list[_Choice]]) -> list[_Choice]:
-        return [choice for group in groups for choice in group]
+    def joined(groups: Iterator[Choices]) -> Choices:
+        return {words: signs for group in groups for words, signs in group.items()}
 
     last, its_last, result = before(mine), before(theirs), before(rules.payoff[mine, theirs])
     yield plays("", always)

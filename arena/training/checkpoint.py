@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.files import write_whole
-from arena.studying.lab.folders import made_folder
+from arena.files import made_folder, write_whole
 from arena.studying.lab.rows import ROWS_SUFFIX
 
 # It is part of every file's name, so the files of another version are never read.

@@ -14,8 +14,9 @@ from arena.running.match import Forfeit, Match
 from arena.running.referee import play_match
 from arena.showing.page import write_report
 from arena.studying.explaining import explain, survey
-from arena.studying.explaining.forecasts import MAX_STUDIED
+from arena.studying.explaining.candidates import named_player
 from arena.studying.explaining.luck import chance_of_losing_by
+from arena.studying.explaining.predictors import MAX_STUDIED
 from arena.studying.explaining.profile import profiles
 from meta.ensemble import Ensemble
 from meta.fallback import RandomFallback
@@ -79,7 +80,7 @@ def test_a_cycle_is_predicted_from_the_other_seat(signs):
 def test_random_players_are_seldom_called_predictable():
     rng = np.random.default_rng(0)
     matches = [match_of(*rng.integers(3, size=(2, 90)).tolist()) for _ in range(100)]
-    cheap = dict(zip("abcd", CHEAP, strict=True))
+    cheap = list(map(named_player, CHEAP))
     players = [player for match in matches for player, _ in profiles(match, cheap)]
     assert sum(p.predictability.predictors[0].significant for p in players) <= 12
     assert sum(len(phases(match.payoffs)) > 1 for match in matches) <= 3

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.players import load_policy
+from arena.players import load_player
+from arena.players.player import PolicyPlayer
 from arena.running.match import Match
 from arena.running.referee import play_match
 from arena.studying.explaining import explain
@@ -74,7 +75,7 @@ def test_the_command_names_the_bot_that_played(tmp_path):
 def test_suspects_that_stop_fitting_are_dropped():
     match = play_match(Tallied(7), "random", Rules())
     Tallied.updates = 0
-    lineup = line_up({f"bot{seed}": Tallied(seed) for seed in range(40)}, match, 0)
+    lineup = line_up([PolicyPlayer(f"bot{seed}", Tallied(seed)) for seed in range(40)], match, 0)
     assert [(each.name, each.played) for each in identify(lineup, match, 0)] == [("bot7", True)]
     assert Tallied.updates < 40 * 150
 
@@ -83,7 +84,7 @@ def test_a_relative_is_not_said_to_have_played():
     real, other = play_match(Tallied(7), "random", Rules(rounds=300)).moves
     altered = bytes((move + (n % 3 == 0)) % 3 for n, move in enumerate(real))
     match = Match(("Ann", "Bo"), Rules(rounds=300), None, (altered, other))
-    (fit,) = identify(line_up({"relative": Tallied(7)}, match, 0), match, 0)
+    (fit,) = identify(line_up([PolicyPlayer("relative", Tallied(7))], match, 0), match, 0)
     assert (fit.hit_rate, fit.played) == (pytest.approx(2 / 3), False)
 
 
@@ -113,9 +114,25 @@ def test_a_review_groups_by_suspects_and_outlives_those_that_crash_or_hang():
     assert [each.file for each in review.skipped] == ["crashes", "hangs"]
 
 
+def test_a_suspect_that_is_slow_to_fail_is_not_tried_again():
+    def dawdles(mine, theirs):
+        from time import process_time
+
+        began = process_time()
+        while process_time() < began + 1:
+            pass
+        raise TimeoutError
+
+    games = [play_match("random", "rock", Rules(rounds=5), seed=seed) for seed in range(3)]
+    review = explain(games, predictors=[], suspects=[dawdles, lambda mine, theirs: 1 / 0], jobs=1)
+    quick, slow = (each.reason for each in review.skipped)
+    assert quick.startswith("in 3 episodes it failed")
+    assert slow.endswith("it was then left out")
+
+
 def test_a_suspect_that_lacks_the_signs_is_not_tried():
     match = play_match("rock", "paper", Rules(signs=5, rounds=5))
-    lineup = line_up({"dllu1": load_policy("dllu1")}, match, 0)
+    lineup = line_up([load_player("dllu1")], match, 0)
     assert lineup == {}
 
 

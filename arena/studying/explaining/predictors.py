@@ -1,14 +1,33 @@
-"""Which policies would have predicted a player, and which of them the player resembles."""
+"""Which policies would have predicted a player, and which of them the player resembles.
+
+Each policy follows the match from both seats. In a player's own seat its likeliest move is a
+forecast of that player, which is the row `Counter(policy)` of an ensemble. In the other seat the
+forecast is the sign that it tries to beat. Every shift of those forecasts is tried too.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena.studying.explaining.forecasts import Forecasts, row_name
+from arena.running.match import Match
 from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits, is_tied
+from arena.studying.replaying import check_plays
+from policies.policy import Policy, checked_distribution, started
+from policies.rules import Distribution
+from policies.transforms import strict_rows
 
+MAX_STUDIED = 5_000
 # A lookalike must gain this share of what the best predictor gains over chance.
 LOOKALIKE_SHARE = 0.8
+
+Plays = dict[str, Distribution]
+"""By a policy's name, what it would have played in one seat before each round."""
+
+
+def row_name(policy: str, counter: bool, shift: int) -> str:
+    """The name that an ensemble gives that row."""
+    name = f"Counter({policy})" if counter else policy
+    return f"{name} +{shift}" if shift else name
 
 
 @dataclass(frozen=True)
@@ -68,6 +87,47 @@ class Predictability:
         return any(best.hit_rate == 1 and not best.significant for best in self.predictors[:1])
 
 
+def follow(policy: Policy, match: Match, seat: int) -> Distribution:
+    """What it would have played in that seat before each round."""
+    rules = match.rules
+    running = started(policy, rules, np.random.default_rng(seat))
+    plays = np.empty((min(match.rounds, MAX_STUDIED), rules.signs))
+    for play, mine, theirs in zip(plays, match.moves[seat], match.moves[1 - seat], strict=False):
+        answer = running.predict()
+        is_array = getattr(answer, "shape", None) == play.shape
+        play[:] = answer if is_array else checked_distribution(answer, rules, running)
+        running.update(mine, theirs)
+    check_plays(plays, running)
+    return plays
+
+
+class Forecasts:
+    """Each row's forecasts of a seat, from the plays in it and in the `other` seat.
+
+    `chances[policy, counter, round, sign]` are before any shift. By `[policy, shift, counter,
+    round]`, `hits` says whether a row foresaw the move, where equal forecasts share a hit, and
+    `payoffs` what it would have scored.
+    """
+
+    def __init__(self, match: Match, seat: int, own: Plays, other: Plays) -> None:
+        self.names, self.rules = list(own), (rules := match.rules)
+        self.moves = np.frombuffer(match.moves[seat][:MAX_STUDIED], np.uint8)
+        # A policy that was not followed in the other seat has no opinion from there.
+        chances = np.ones((len(own), 2, len(self.moves), rules.signs))
+        for pair, (name, plays) in zip(chances, own.items(), strict=True):
+            pair[1] = plays
+            if name in other:
+                pair[0] = other[name] @ (rules.payoff > 0)
+        self.chances = strict_rows(chances)
+        self.hits = self._scored(rules.pure)
+        self.payoffs = self._scored(rules.replies @ rules.payoff)
+
+    def _scored(self, worth: Distribution) -> Distribution:
+        """The mean of `worth[forecast, move]`."""
+        shifted = [np.roll(worth, -k, axis=0).T[self.moves] for k in range(self.rules.signs)]
+        return np.stack([np.einsum("pcrs,rs->pcr", self.chances, each) for each in shifted], 1)
+
+
 def predictability(found: Forecasts, dropped: int = 0) -> Predictability:
     """Rank the forecasts of one player. `dropped` counts suspects that were tried and given up."""
     chance, rounds = float(found.rules.equilibrium.max()), len(found.moves)
@@ -87,8 +147,9 @@ def predictability(found: Forecasts, dropped: int = 0) -> Predictability:
     best_rows = [(n, *divmod(int(rows.argmax()), 2)) for n, rows in enumerate(totals)]
     best_rows.sort(key=lambda row: (-totals[row], row[1], not row[2]))
     distinct: dict[bytes, Predictor] = {}
-    for row in best_rows:
-        key, this = found.of_row(*row).tobytes(), predictor(*row)
+    for policy, shift, counter in best_rows:
+        key = np.roll(found.chances[policy, counter], shift, axis=-1).tobytes()
+        this = predictor(policy, shift, counter)
         first = distinct.setdefault(key, this)
         if first is not this:
             distinct[key] = replace(first, same_as=(*first.same_as, this.row))

@@ -1,17 +1,21 @@
 """The findings about one player of a match."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from arena.measuring.tabular import fields
+from arena.players.player import PolicyPlayer
 from arena.running.match import Match
-from arena.studying.explaining.forecasts import Forecasts, follow_all, forecasts
+from arena.showing.display import Paragraph, Section, Table, headline
+from arena.showing.text import counted, listed
 from arena.studying.explaining.leaders import Leadership
-from arena.studying.explaining.predictors import Predictability, predictability
-from arena.studying.explaining.suspects import Lineup, SuspectFit, identify
+from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits
+from arena.studying.explaining.predictors import Forecasts, Predictability, follow, predictability
+from arena.studying.explaining.suspects import NEAR_COPY, Lineup, SuspectFit, identify
 from arena.studying.habits import Habit
-from policies.policy import Policy
+
+SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -62,20 +66,75 @@ class Profile:
             "leaders": self.leaders and self.leaders.figures(),
         }
 
+    def sections(self, seat: int) -> list[Section]:
+        """Its name, predictors, habits and leaders."""
+        found = self.predictability
+        lines = [self._verdict(), *self._likeness(), *(f"Habit: {each}." for each in self.habits)]
+        if self.missed:
+            lines.append(f"Missed {counted(self.missed, 'move')}.")
+        title = self.name if self.name == f"seat {seat}" else f"{self.name} (seat {seat})"
+        sections: list[Section] = [headline(title), Paragraph(lines)]
+        if found.predictors and not found.too_short:
+            header = "predictor", "foresaw", "margin", f"p ({found.rows_tried} tried)"
+            rows = [
+                (p.row, f"{p.hit_rate:.1%}", f"{p.margin:+z.0f}", _odds(p.p_value))
+                for p in found.predictors[:SHOWN]
+            ]
+            sections.append(Table(header, rows))
+        return sections + (self.leaders.sections(SHOWN) if self.leaders else [])
+
+    def _verdict(self) -> str:
+        """Whether it could be foreseen, from all the evidence."""
+        if not (found := self.predictability).predictors:
+            return "No policy could be tried."
+        best, tried = found.predictors[0], f"the best of {found.rows_tried} predictors"
+        rates = f"foresaw {best.hit_rate:.1%} of the moves, where chance is {found.chance:.1%}"
+        if best.significant:
+            rate, rounds = found.holdout_rate or 0, found.holdout_rounds
+            holdout = f"The first half's best predictor foresaw {rate:.1%} of the second half"
+            evidence = f"{best.row} {rates}. {holdout}"
+            if chance_of_hits(rate * rounds, rounds, found.chance) < SIGNIFICANCE:
+                return f"Predictable: {evidence}."
+            return f"Predictable only with hindsight: {evidence}, which is within luck."
+        if self.habits:
+            return f"Predictable by habit alone: {tried} {rates}."
+        if found.too_short:
+            return "Too few rounds to tell prediction from luck."
+        return f"Not predictable beyond luck: {tried} {rates}."
+
+    def _likeness(self) -> Iterator[str]:
+        if self.suspects is not None and not self.suspect:
+            yield "None of the suspects played this seat."
+            yield from (f"The nearest, {s.name}, fits {s.hit_rate:.1%}." for s in self.suspects[:1])
+        bots, same_move = self.fits
+        if same_move:
+            verb = "Plays like" if same_move >= NEAR_COPY else "Partly resembles"
+            verb = "Played by the suspect" if self.suspect else verb
+            ties = bots[1:] and f" This match cannot tell that from {listed(bots[1:], SHOWN)}."
+            yield f"{verb} {bots[0]}: the same move in {same_move:.1%} of rounds.{ties or ''}"
+        elif self.predictability.significant:
+            yield "Its own moves resemble those of no policy that was tried."
+
 
 def profiles(
-    match: Match, predictors: Mapping[str, Policy], lineups: Sequence[Lineup | None] = (None, None)
+    match: Match, predictors: list[PolicyPlayer], lineups: Sequence[Lineup | None] = (None, None)
 ) -> list[tuple[Profile, Forecasts]]:
     """Each seat's profile, and the forecasts behind it. Suspects that fit are predictors too."""
-    plays = [follow_all(predictors, match, seat) for seat in (0, 1)]
+    able = [each for each in predictors if each.supports(match.rules.signs)]
+    plays = [{each.name: follow(each.policy, match, seat) for each in able} for seat in (0, 1)]
     results = []
     for seat, lineup in enumerate(lineups):
         trials = lineup or {}
         suspects = identify(trials, match, seat)
         fitting = {s.name: own for s in suspects if (own := trials[s.name].plays) is not None}
         # First, so that a suspect wins a tie with the catalogue.
-        foreseen = forecasts(match, seat, fitting | plays[seat], plays[1 - seat])
+        foreseen = Forecasts(match, seat, fitting | plays[seat], plays[1 - seat])
         found = predictability(foreseen, dropped=len(trials) - len(fitting))
         profile = Profile(match.players[seat], found, None if lineup is None else suspects)
         results.append((profile, foreseen))
     return results
+
+
+def _odds(p_value: float) -> str:
+    """A p-value, as a table's cell."""
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"

@@ -2,23 +2,19 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 from arena.errors import ArenaError
-from arena.measuring.course import phases, seen_from
+from arena.measuring.counters.loading import Bots
+from arena.measuring.course import seen_from
 from arena.measuring.result import Result
 from arena.running.match import Match
-from arena.studying.explaining.candidates import PREDICTORS, Candidates, PolicySpec, Study, Suspects
-from arena.studying.explaining.explanation import Explanation
-from arena.studying.explaining.forecasts import MAX_STUDIED
-from arena.studying.explaining.leaders import find_leaders
+from arena.studying.explaining.candidates import PREDICTORS, PolicySpec, Study
+from arena.studying.explaining.explanation import Explanation, explain_one
 from arena.studying.explaining.many.episode import RESULTS
 from arena.studying.explaining.many.review import Review, review
 from arena.studying.explaining.many.team import require_seat
 from arena.studying.explaining.profile import profiles
-from arena.studying.explaining.suspects import Lineup, line_up
-from arena.studying.habits import habits
 from arena.studying.readers import Columns, Games, Recording, read_games, skipped_lines
 
 if TYPE_CHECKING:
@@ -36,7 +32,7 @@ def explain(  # type: ignore[misc]
     signs: int | None = None,
     played_by: Mapping[int, PolicySpec] | None = None,
     predictors: Iterable[PolicySpec] = PREDICTORS,
-    suspects: Suspects = None,
+    suspects: Bots | None = None,
     team: str | int | None = None,
     columns: Columns = None,
     moves: Columns = None,
@@ -75,42 +71,12 @@ def explain(  # type: ignore[misc]
     if is_single:
         seat = None if team is None else require_seat(games[0], team)
         study = Study(predictors, suspects, jobs, progress)
-        return _explain_one(games[0], study, played_by or {}, seat)
+        return explain_one(games[0], study, played_by or {}, seat)
     if played_by:
         raise ArenaError("--played-by is for one match, not for many; name one, or leave it out")
     if team is None and isinstance(source, Result) and source.plan.kind == "evaluation":
         team = source.plan.players[0].name
     return review(games, skipped, team, Study(predictors, suspects, jobs, progress))
-
-
-def _explain_one(
-    game: Recording, study: Study, played_by: Mapping[int, PolicySpec], seat: int | None
-) -> Explanation:
-    match, candidates = game.match, study.candidates
-    leaders = find_leaders(match, played_by)
-    lineups: tuple[Lineup, Lineup] = {}, {}
-    tasks = [(match, name) for name in candidates.suspects]
-    for first, second in study.each(_in_both_seats, tasks, "suspects"):
-        lineups[0].update(first)
-        lineups[1].update(second)
-    found = profiles(match, candidates.predictors, lineups if tasks else (None, None))
-    players = tuple(
-        replace(player, missed=game.missed[s], habits=habits(match, s), leaders=leaders.get(s))
-        for s, (player, _) in enumerate(found)
-    )
-    # One that fails only on a history that it would never make may still fit the other seat.
-    trials = [*lineups[1].items(), *lineups[0].items()]
-    fitting = {name for name, trial in trials if trial.plays is not None}
-    failed = {name: t.failure for name, t in trials if t.failure and name not in fitting}
-    cut = f"The predictors were tried on the first {MAX_STUDIED:,} rounds."
-    notes = game.notes + (cut,) * (match.rounds > MAX_STUDIED)
-    return Explanation(match, phases(match.payoffs), players, notes, study.left_out(failed), seat)
-
-
-def _in_both_seats(candidates: Candidates, task: tuple[Match, str]) -> list[Lineup]:
-    match, name = task
-    suspect = {name: candidates.suspects[name]} if name in candidates.suspects else {}
-    return [line_up(suspect, match, seat) for seat in (0, 1)]
 
 
 def survey(
@@ -130,12 +96,7 @@ def survey(
 
     Args:
         folder: A folder of replays or CSVs, a CSV of many games, a store, a result, or a list.
-        predictors: The policies to try on each player.
-        signs: The number of signs, for a file that does not state it.
-        columns: A CSV's columns, as for `explain`.
-        moves: How a table writes the signs, as for `explain`.
-        jobs: Worker processes. By default one a core.
-        progress: Whether to show a progress bar in a terminal or a notebook.
+        predictors, signs, columns, moves, jobs, progress: As for `explain`.
 
     >>> from arena import play_match
     >>> table = survey([play_match("rock", "paper", rounds=30)], predictors=["rock"])
@@ -156,7 +117,7 @@ def survey(
     return table
 
 
-def _survey_rows(candidates: Candidates, game: Recording) -> list[dict[str, Any]]:
+def _survey_rows(study: Study, game: Recording) -> list[dict[str, Any]]:
     return [
         {
             "file": game.origin,
@@ -173,7 +134,7 @@ def _survey_rows(candidates: Candidates, game: Recording) -> list[dict[str, Any]
             "score": own.score,
             "margin": own.margin,
         }
-        for seat, (player, _) in enumerate(profiles(game.match, candidates.predictors))
+        for seat, (player, _) in enumerate(profiles(game.match, study.predictors))
         for own in [seen_from(game.match, seat)]
         for best in player.predictability.predictors[:1]
     ]

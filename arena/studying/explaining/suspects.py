@@ -1,17 +1,18 @@
 """Which of a user's bots sat in a seat, found by running each one there."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from time import process_time
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.players.player import PolicyPlayer
 from arena.running.match import Match
 from arena.running.worker import working_on
 from arena.showing.text import plain
-from arena.studying.explaining.forecasts import MAX_STUDIED
 from arena.studying.explaining.luck import SIGNIFICANCE, chance_of_hits, is_tied
+from arena.studying.explaining.predictors import MAX_STUDIED
 from meta.suspect import PlayedRound, Suspect
 from policies.policy import Policy
 from policies.rules import Distribution
@@ -58,11 +59,11 @@ class Trial(NamedTuple):
 Lineup = dict[str, Trial]
 
 
-def line_up(suspects: Mapping[str, Policy], match: Match, seat: int) -> Lineup:
+def line_up(suspects: Iterable[PolicyPlayer], match: Match, seat: int) -> Lineup:
     """Follow in that seat each suspect that has the match's signs, for as long as it fits."""
     lineup = {}
-    for name, policy in suspects.items():
-        began = process_time()
+    for suspect in suspects:
+        name, policy, began = suspect.name, suspect.policy, process_time()
         try:
             with working_on(name, MOVE_SECONDS) as still_alive:
                 if match.rounds and policy.supports(match.rules.signs):

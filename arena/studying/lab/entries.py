@@ -1,4 +1,4 @@
-"""Finds the selectors and pools that names, files and objects stand for."""
+"""Finds the selectors and pools that names, files and objects stand for, and names them."""
 
 import ast
 import inspect
@@ -13,8 +13,7 @@ from arena.measuring.tuning.parts import Place, walk
 from arena.players import load_policy
 from arena.players.names import named_policies
 from arena.players.policy_file import load_from_file
-from arena.showing.text import nearest
-from arena.studying.lab.names import distinct
+from arena.showing.text import nearest, printable
 from meta.ensemble import Ensemble
 from meta.selector import FunctionSelector, Selector, as_selector
 from policies.hosted.kaggle_runner import has_kaggle_names
@@ -61,6 +60,19 @@ def dropped_from_host(host: Policy) -> list[str]:
     )
     note = f"A finalist replaces the whole selector of the pool's agent, which drops {wrappers}."
     return [note] if wrappers else []
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names in order, a repeated one numbered as in `TopRows#2`."""
+    taken: dict[str, None] = {}
+    uses: dict[str, int] = {}
+    for name in map(printable, names):
+        unique = name
+        while unique in taken:
+            uses[name] = uses.get(name, 1) + 1
+            unique = f"{name}#{uses[name]}"
+        taken[unique] = None
+    return list(taken)
 
 
 def _kinds(values: Iterable[Any]) -> str:
@@ -112,7 +124,7 @@ def _name(selector: Selector) -> str:
 def _from_text(text: str) -> list[tuple[str, Any]]:
     if text in named_policies():
         return _entries({text: named_policies()[text]})
-    if in_file := file_and_name(text):
+    if in_file := _file_and_name(text):
         path, name = in_file
         value = load_from_file(path, name or "selectors")
         is_one = name and not isinstance(value, Iterable)
@@ -151,7 +163,7 @@ def _is_selector_class(value: Any) -> bool:
     return inspect.isclass(value) and issubclass(value, Selector)
 
 
-def file_and_name(text: str) -> tuple[Path, str | None] | None:
+def _file_and_name(text: str) -> tuple[Path, str | None] | None:
     """The parts of `FILE.py` or `FILE.py:NAME`, if there is such a file."""
     text = os.path.expanduser(text)
     if text.lower().endswith(".py") and os.path.isfile(text):
@@ -162,7 +174,7 @@ def file_and_name(text: str) -> tuple[Path, str | None] | None:
 
 def load_host(spec: Any) -> Policy:
     """The policy whose pool is screened on, and whose selector a finalist replaces."""
-    if isinstance(spec, str) and (in_file := file_and_name(spec)) and in_file[1]:
+    if isinstance(spec, str) and (in_file := _file_and_name(spec)) and in_file[1]:
         spec = load_from_file(*in_file)
     if isinstance(spec, meta.Source):
         spec = [spec]

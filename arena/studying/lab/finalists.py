@@ -11,8 +11,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.files import is_protected, write_whole
-from arena.studying.lab.folders import made_folder
+from arena.files import is_protected, made_folder, write_whole
 from policies.policy import Policy
 
 

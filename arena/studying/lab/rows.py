@@ -22,13 +22,11 @@ from typing import Any
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.files import write_whole
+from arena.files import made_folder, write_whole
 from arena.players.player import checked
 from arena.running.match import Match
 from arena.running.turns import describe
-from arena.studying.lab.folders import made_folder
-from arena.studying.lab.sides import Sides
-from arena.studying.lab.workers import each_done
+from arena.studying.lab.sides import Sides, each_match
 from meta.pool import Pool, RowLabel
 from policies.rules import Distribution
 from userland.snapshot import Snapshot, fingerprint
@@ -137,7 +135,10 @@ class RowCache:
         self, matches: Sequence[Sides], jobs: int | None, progress: bool
     ) -> list[list[RowFile]]:
         """For each match, the rows from each of our seats."""
-        return each_done(_of_match, self, matches, jobs, progress)
+        return each_match(self._of_match, matches, jobs, progress)
+
+    def _of_match(self, sides: Sides) -> list[RowFile]:
+        return [self.of_side(sides, seat) for seat in sides.seats]
 
 
 def plain_labels(labels: Sequence[RowLabel]) -> list[tuple[str, bool]]:
@@ -149,10 +150,6 @@ def require_one_pool(files: Iterable[RowFile]) -> None:
     """Raise unless all have as many rows, as arrays of them need."""
     if len({file.rows for file in files}) > 1:
         raise ArenaError("the pool's number of rows differs between matches; give a fixed pool")
-
-
-def _of_match(cache: RowCache, sides: Sides) -> list[RowFile]:
-    return [cache.of_side(sides, seat) for seat in sides.seats]
 
 
 def _fed(pool: Pool, mine: bytes, theirs: bytes) -> Iterator[Distribution]:

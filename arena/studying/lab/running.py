@@ -7,7 +7,6 @@ from typing import Any
 from meta.selector import Selector
 from meta.supervision import Member
 from policies.part import Part
-from policies.rules import Distribution
 
 Path = tuple[Any, ...]
 """The attribute names and positions that lead to a running part."""
@@ -68,9 +67,3 @@ def forecasting_part(selector: Selector) -> Selector | None:
         return selector
     inner = inner_selectors(selector)
     return forecasting_part(inner[0]) if len(inner) == 1 else None
-
-
-def forecast_behind(selector: Selector) -> Distribution | None:
-    """The forecast behind a selector's last selection, if it has one."""
-    part = forecasting_part(selector)
-    return part.last_forecast if part else None

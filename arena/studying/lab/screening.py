@@ -1,6 +1,11 @@
 """Screening: compute a pool's rows once over recorded matches, and try many selectors on them."""
 
+import math
 import os
+import pickle
+import tempfile
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +18,19 @@ from arena.studying.lab.entries import (
     load_host,
     load_selectors,
 )
-from arena.studying.lab.rows import RowCache
-from arena.studying.lab.screenings import Screening
-from arena.studying.lab.sides import read_sides
-from arena.studying.lab.tryout import try_out
-from arena.studying.lab.workers import each_done
+from arena.studying.lab.rows import RowCache, blamed
+from arena.studying.lab.running import forecasting_part
+from arena.studying.lab.screened import Screening
+from arena.studying.lab.sides import Sides, each_match, read_sides
 from arena.studying.readers import Columns, Games
+from arena.studying.replaying import check_plays
+from meta.selector import Selector, started_selector
+from policies.policy import checked_distribution
+from policies.rules import Distribution
 from userland.snapshot import Snapshot
+
+LEAST_CHANCE = 1e-6
+"""A forecast counts as giving the move played at least this, so that no loss is infinite."""
 
 
 def screen(
@@ -67,17 +78,69 @@ def screen(
     ['MostWins']
     """
     host, (named, dropped) = load_host(pool), load_selectors(selectors)
-    reading: dict[str, Any] = {
-        "signs": signs,
-        "columns": columns,
-        "moves": moves,
-        "progress": progress,
-    }
-    matches, notes = read_sides(recorded, seat, team, **reading)
+    matches, notes = read_sides(
+        recorded, seat, team, signs=signs, columns=columns, moves=moves, progress=progress
+    )
     frozen = checked(Snapshot({name: each.clone() for name, each in named.items()}), "a selector")
-    setup = RowCache(ensemble_in(host)[1].pool, seed, cache), frozen.data
-    figures = each_done(try_out, setup, matches, jobs, progress)
+    rows = RowCache(ensemble_in(host)[1].pool, seed, cache)
+    figures = each_match(partial(_try_out, rows, frozen.data), matches, jobs, progress)
     margins, losses = np.moveaxis(np.array(figures, float), 2, 0)
     notes += dropped + dropped_from_host(host)
     origins, rounds = [each.origin for each in matches], max(each.match.rounds for each in matches)
     return Screening(host, named, origins, margins, losses, seed, notes, rounds)
+
+
+def _try_out(cache: RowCache, frozen: bytes, sides: Sides) -> Distribution:
+    """Each pickled selector's expected margin and log loss (or NaN), averaged over our seats."""
+    with tempfile.TemporaryDirectory(prefix="rps-rows-") as scratch:
+        return np.mean([_from_seat(cache, frozen, sides, s, scratch) for s in sides.seats], axis=0)
+
+
+def _from_seat(
+    cache: RowCache, frozen: bytes, sides: Sides, seat: int, scratch: str
+) -> list[tuple[float, float]]:
+    file = cache.of_side(sides, seat, scratch)
+    rules, labels, entries = replace(sides.match.rules), file.labels, {}
+    for name, selector in pickle.loads(frozen).items():
+        with blamed(name, sides.origin):
+            rng = np.random.default_rng([cache.side_seed(sides.match, seat), 1])
+            entries[name] = _Entry(started_selector(selector, rules, rng, labels))
+    for chunk, mine, theirs in file.chunks():
+        rows = chunk / chunk.sum(axis=2, keepdims=True, dtype=float)
+        for name, entry in entries.items():
+            with blamed(name, sides.origin):
+                # A copy each, since a selector may write into its rows.
+                entry.run(rows.copy(), mine, theirs)
+    return [(entry.margin, entry.loss / file.rounds) for entry in entries.values()]
+
+
+class _Entry:
+    """A started selector, with its expected margin and its summed log loss so far."""
+
+    def __init__(self, selector: Selector) -> None:
+        self.selector = selector
+        self.margin = self.loss = 0.0
+        self._forecaster: Selector | None = None
+        self._new = True
+
+    def run(self, chunk: Distribution, mine: bytes, theirs: bytes) -> None:
+        selector, rules = self.selector, self.selector.rules
+        plays, forecasts = np.empty((2, len(chunk), rules.signs))
+        for step, rows in enumerate(chunk):
+            play = selector.select(rows)
+            if self._new:
+                checked_distribution(play, rules, selector)
+                self._forecaster, self._new = forecasting_part(selector), False
+            plays[step] = play
+            if self._forecaster:
+                forecasts[step] = self._forecaster.last_forecast
+            selector.update(rows, mine[step], theirs[step])
+        moves = np.frombuffer(theirs, np.uint8)
+        check_plays(plays, selector)
+        self.margin += float((plays * rules.payoff.T[moves]).sum())
+        if self._forecaster:
+            check_plays(forecasts, selector)
+            chances = forecasts[np.arange(len(moves)), moves]
+            self.loss -= float(np.log(np.maximum(chances, LEAST_CHANCE)).sum())
+        else:
+            self.loss = math.nan

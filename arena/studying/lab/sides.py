@@ -1,13 +1,17 @@
 """Recorded matches as the sides that `screen`, `dataset` and `train` learn from."""
 
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import chdir, closing
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import ArenaError
 from arena.running.match import Match
+from arena.running.workers import checked_jobs, in_workers
+from arena.showing.progress import progress_bar
 from arena.showing.text import counted
 from arena.studying.readers import Games, read_games, seat_of, skipped_lines
 
@@ -55,6 +59,29 @@ def read_sides(
     if not usable:
         raise ArenaError(f"there is no match to use, only {' and '.join(left_out)}; give others")
     return usable, [*(f"Left out: {text}." for text in left_out), *skipped_lines(skipped)]
+
+
+def each_match(
+    work: Callable[[Sides], Any], matches: Sequence[Sides], jobs: int | None, progress: bool
+) -> list[Any]:
+    """`work` on each match. One job works in this process, where a debugger can."""
+    if (jobs := min(checked_jobs(jobs), len(matches))) > 1:
+        answers = in_workers(_in_folder, matches, (os.getcwd(), work), jobs=jobs)
+    else:
+        answers = (work(sides) for sides in matches)
+    results = []
+    with closing(answers), progress_bar(progress, len(matches), "recorded matches") as advance:
+        for answer in answers:
+            results.append(answer)
+            advance()
+    return results
+
+
+def _in_folder(setup: tuple[str, Callable[[Sides], Any]], sides: Sides) -> Any:
+    """A user's code finds its files in a worker as it does here."""
+    folder, work = setup
+    with chdir(folder):
+        return work(sides)
 
 
 def held_out(

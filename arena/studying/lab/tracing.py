@@ -1,30 +1,165 @@
-"""Tracing: play a match or take a recorded one, and follow the policy through it again."""
+"""Tracing: what a policy did in one match, as tables with a line a round."""
 
+import json
 import os
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from arena.errors import ArenaError
+from arena.files import made_folder
+from arena.measuring.course import seen_from
 from arena.measuring.result import Result
+from arena.measuring.tabular import write_csv
 from arena.players import PlayerSpec, load_player, load_policy
 from arena.players.limits import Limits
+from arena.players.loading import BOT_SUFFIXES
 from arena.running.limits import make_rules
 from arena.running.match import Match
 from arena.running.referee import check_playable
 from arena.running.runner import Fixture, run_fixtures
+from arena.showing.display import Section, Shown, Table, conclusion, note
 from arena.showing.text import counted
 from arena.studying.lab.observer import Observer
-from arena.studying.lab.replaying import replay_seat
-from arena.studying.lab.traces import Trace
 from arena.studying.readers import Games, Recording, read_games
-from meta.scoring import DecayedScores
-from policies.rules import SIGN_NAMES, Distribution
+from arena.studying.replaying import replay_seat
 
 if TYPE_CHECKING:
     import pandas as pd
+
+LINES_SHOWN = 8
+TABLES = ("rounds", "weights", "scores", "plays", "selector_scores")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Trace(Shown):
+    """What `trace` gives. Each table has a line a round, from 1, as it stood before the move.
+
+    Attributes:
+        policy: The name of the traced policy.
+        match: The match.
+        seat: The policy's seat in it, 0 or 1.
+        agreed: How many of that seat's moves the policy made again while it was traced.
+        rounds: The moves `mine` and `theirs`, the `payoff` and the `margin` after them, the
+            chances of the `play` and of the `forecast`, the leading `row` and `selector`, the
+            `fallback`'s reason for playing at random, and each layer's own columns.
+        weights: A column for each selector: its say in the play.
+        scores: A column for each row: its decayed payoffs, the same whatever the selector.
+        plays: A column for each row and sign: the row's chance of playing that sign.
+        selector_scores: A column for each selector and row: the selector's own figure for it.
+    """
+
+    policy: str
+    match: Match
+    seat: int
+    agreed: int
+    rounds: "pd.DataFrame"
+    weights: "pd.DataFrame"
+    scores: "pd.DataFrame"
+    plays: "pd.DataFrame"
+    selector_scores: "pd.DataFrame"
+
+    @property
+    def exact(self) -> bool:
+        """Whether the policy made every move of the match again, so that this is what it did."""
+        return self.agreed == self.match.rounds
+
+    @property
+    def forecast(self) -> "pd.DataFrame":
+        """A column for each sign: its chance of being their move. Empty without a forecaster."""
+        columns = self.rounds.filter(regex=r"^forecast\.")
+        return columns.rename(columns=lambda name: name.removeprefix("forecast."))
+
+    @property
+    def earnings(self) -> "pd.DataFrame":
+        """A column for each row: the payoff that it would have expected in that round."""
+        import pandas as pd
+
+        rules = self.match.rules
+        plays = self.plays.to_numpy().reshape(len(self.plays), -1, rules.signs)
+        against = rules.payoff.T[self.rounds["theirs"].to_numpy()]
+        earned = (plays @ against[:, :, None])[:, :, 0]
+        return pd.DataFrame(earned, self.rounds.index, self.scores.columns)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """`rounds`, with a column `weight.NAME` for each selector."""
+        return self.rounds.join(self.weights.add_prefix("weight."))
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_frame()` for a spreadsheet."""
+        write_csv(self.to_frame().reset_index(), path)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write each table into a folder, as `rounds.csv`, `weights.csv` and so on."""
+        folder = made_folder(folder)
+        for name in TABLES:
+            table = getattr(self, name)
+            if table.columns.nlevels > 1:
+                table = table.set_axis([".".join(pair) for pair in table.columns], axis=1)
+            write_csv(table.reset_index(), folder / f"{name}.csv")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary and the lines of `to_frame()`, as `--json` prints them."""
+        lines = self.to_frame().reset_index().to_json(orient="records")
+        return {
+            "policy": self.policy,
+            "opponent": self.match.players[1 - self.seat],
+            "seat": self.seat,
+            "seed": self.match.seed,
+            "margin": seen_from(self.match, self.seat).margin,
+            "exact": self.exact,
+            "rows": [
+                {"name": name, "expected_margin": margin}
+                for name, margin in self.earnings.sum().items()
+            ],
+            "lines": json.loads(lines),
+        }
+
+    def sections(self) -> list[Section]:
+        best = self.earnings.sum().sort_values(ascending=False, kind="stable")[:LINES_SHOWN]
+        sections = conclusion(self._outcome(), self._best_row(best), self._fallback())
+        led = self.rounds["row"][self.rounds["fallback"] == ""].value_counts()
+        if len(best):
+            rows = [[str(n), f"{m:+z.1f}", f"{led.get(n, 0):,}"] for n, m in best.items()]
+            sections.append(Table(["best rows", "expected margin", "rounds led"], rows))
+        if len(self.weights.columns) > 1:
+            means = self.weights.mean().dropna().iloc[1:]
+            rows = [[str(name), f"{mean:.2f}"] for name, mean in means.items()]
+            sections.append(Table(["selector", "mean weight"], rows))
+        if not self.exact:
+            sections.append(
+                note(
+                    f"The policy made {self.agreed:,} of the {self.match.rounds:,} moves again. "
+                    "The trace shows what it would have thought of the moves played."
+                )
+            )
+        sizes = (f"{name} ({len(getattr(self, name).columns):,})" for name in TABLES)
+        return [*sections, note(f"Tables, with their numbers of columns: {', '.join(sizes)}.")]
+
+    def _outcome(self) -> str:
+        who = self.policy if self.exact else f"Seen through {self.policy}, seat {self.seat}"
+        ending = "".join(
+            f" Then {self.match.players[forfeit.seat]} forfeited: {forfeit.reason}."
+            for forfeit in self.match.forfeits
+        )
+        own = seen_from(self.match, self.seat)
+        rounds = counted(own.rounds, "round")
+        return f"{who} made {own.margin:+} against {own.players[1]} in {rounds}.{ending}"
+
+    def _best_row(self, best: "pd.Series[float]") -> str:
+        if not len(best):
+            return "It holds no ensemble, so there are no rows or selectors."
+        return (
+            f"In hindsight the best of its {counted(len(self.scores.columns), 'row')} was "
+            f"{best.index[0]}, with {best.iloc[0]:+z.0f}."
+        )
+
+    def _fallback(self) -> str:
+        reasons = self.rounds["fallback"].value_counts().drop("", errors="ignore")
+        spells = ", ".join(f"{reason} in {count:,}" for reason, count in reasons.items())
+        total = counted(int(reasons.sum()), "round")
+        return f"It played at random in {total}: {spells}." if spells else ""
 
 
 def trace(
@@ -86,15 +221,13 @@ def trace(
     if not played.rounds:
         why = "".join(f" ({played.players[f.seat]} {f.reason})" for f in played.forfeits)
         raise ArenaError(f"the match ended before its first round{why}; trace another")
-    observer = Observer(played.rounds)
+    observer = Observer(seen_from(played, seat))
     agreed = replay_seat(player, played, seat, observer.look, observer.update, progress)
-    return Trace(player.name, played, seat, agreed, **_tables(observer, played, seat, decay))
+    return Trace(player.name, played, seat, agreed, **observer.tables(decay))
 
 
 def _is_recorded(against: Any) -> bool:
     if isinstance(against, str | os.PathLike):
-        from arena.players.loading import BOT_SUFFIXES
-
         path = Path(against).expanduser()
         is_bot = path.name.lower().endswith((*BOT_SUFFIXES, ".txt"))
         return os.path.isfile(path) and bool(path.suffix) and not is_bot
@@ -102,46 +235,14 @@ def _is_recorded(against: Any) -> bool:
 
 
 def _chosen(source: Any, number: int | None, signs: int | None) -> Match:
+    """A file has its own numbers for its matches. Any others are counted from 1."""
     is_file = isinstance(source, str | os.PathLike)
-    if number is not None and number < 1:
-        raise ArenaError(f"matches are counted from 1, so there is no match {number}")
     games = read_games(source, match=number if is_file else None, signs=signs).games
     if number is None and len(games) > 1:
         raise ArenaError("that holds several matches; choose one with --match N, counted from 1")
-    if number and not is_file and number > len(games):
-        raise ArenaError(f"there is no match {number}; that holds {counted(len(games), 'match')}")
-    return games[0 if is_file else (number or 1) - 1].match
-
-
-def _tables(observer: Observer, match: Match, seat: int, decay: float) -> dict[str, "pd.DataFrame"]:
-    import pandas as pd
-
-    index = pd.RangeIndex(1, match.rounds + 1, name="round")
-    rows = pd.Index(observer.row_names, name="row")
-    mine, theirs = (np.frombuffer(match.moves[each], np.uint8) for each in (seat, 1 - seat))
-    payoffs = -match.payoffs if seat else match.payoffs
-    moves = {"mine": mine.astype(int), "theirs": theirs.astype(int)}
-    played = pd.DataFrame(moves | {"payoff": payoffs, "margin": payoffs.cumsum()}, index)
-    by_sign = pd.MultiIndex.from_product(
-        [rows, SIGN_NAMES[: match.rules.signs]], names=["row", "sign"]
-    )
-    by_selector = pd.MultiIndex.from_product(
-        [list(observer.row_scores), rows], names=["selector", "row"]
-    )
-    own_scores = np.hstack([np.empty((match.rounds, 0)), *observer.row_scores.values()])
-    return {
-        "rounds": played.join(pd.DataFrame(observer.lines, index)),
-        "weights": pd.DataFrame(observer.weights or None, index).rename_axis(columns="selector"),
-        "scores": pd.DataFrame(_scores(observer.plays, theirs, match, decay), index, rows),
-        "plays": pd.DataFrame(observer.plays.reshape(match.rounds, -1), index, by_sign),
-        "selector_scores": pd.DataFrame(own_scores, index, by_selector),
-    }
-
-
-def _scores(plays: Distribution, theirs: Any, match: Match, decay: float) -> Distribution:
-    scores = DecayedScores(plays.shape[1], match.rules, np.random.default_rng(0), decay)
-    before = np.empty(plays.shape[:2])
-    for step, rows in enumerate(plays):
-        before[step] = scores.totals
-        scores.update(rows, theirs[step])
-    return before
+    if number is None or is_file:
+        return games[0].match
+    if not 1 <= number <= len(games):
+        holds = counted(len(games), "match")
+        raise ArenaError(f"there is no match {number}; that holds {holds}, counted from 1")
+    return games[number - 1].match

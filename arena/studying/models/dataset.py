@@ -1,6 +1,5 @@
 """`dataset`: recorded matches as arrays that a model can be fitted on."""
 
-import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -13,17 +12,14 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.showing.text import counted
-from arena.studying.lab.entries import ensemble_in, load_host
-from arena.studying.lab.names import distinct
+from arena.studying.lab.entries import distinct, ensemble_in, load_host
 from arena.studying.lab.rows import RowCache, RowFile, require_one_pool
 from arena.studying.lab.sides import held_out, read_sides
-from arena.studying.models.examples import Draw, Examples, Reading
+from arena.studying.models.examples import Examples, Reading
 from arena.studying.readers import Columns, Games
 from meta.models.features import FeatureFunction, FeatureReader, row_features
 from meta.track_records import RECORD_FEATURES
 
-DEFAULT_NUMBERS = 40_000_000
-"""What `X` holds at most by default: 160 MB."""
 MAX_WINDOW = 1000
 
 
@@ -101,14 +97,7 @@ class Dataset:
         """
         if not isinstance(window, Integral) or not 0 <= window <= MAX_WINDOW:
             raise ArenaError(f"window must be a whole number from 0 to {MAX_WINDOW:,}")
-        reading = Reading(features, self.sides[0][1], window)
-        draws = self._scattered(reading, _most(lines, reading), np.random.default_rng(seed))
-        examples, first = reading.blank(sum(draw.rows.size for _, draw in draws)), 0
-        for match, draw in draws:
-            place = np.arange(first, first := first + draw.rows.size).reshape(draw.rows.shape)
-            reading.fill(examples, place, draw, match)
-            examples.match[place], examples.row[place] = match, draw.rows if reading.by_row else -1
-        return examples
+        return Reading(self.sides, features, lines, window, seed).scattered()
 
     def sequences(
         self, features: FeatureFunction = row_features, lines: int | None = None, *, seed: int = 0
@@ -122,17 +111,7 @@ class Dataset:
             lines: About how many rounds to give, in all sequences together; by default as many as
                 fit in 160 MB. Each side gives at least one sequence.
         """
-        reading = Reading(features, self.sides[0][1])
-        longest = max(file.rounds for _, file in self.sides)
-        each = max(_most(lines, reading) // (len(self) * longest), 1)
-        rng = np.random.default_rng(seed)
-        draws = [(match, reading.followed(file, each, rng)) for match, file in self.sides]
-        examples, first = reading.blank(sum(draw.rows.shape[1] for _, draw in draws), longest), 0
-        for match, draw in draws:
-            own = slice(first, first := first + draw.rows.shape[1])
-            reading.fill(examples, [(own, step) for step in draw.rounds], draw, match)
-            examples.match[own], examples.row[own] = match, draw.rows[0] if reading.by_row else -1
-        return examples
+        return Reading(self.sides, features, lines, 0, seed).sequences()
 
     def __len__(self) -> int:
         return len(self.sides)
@@ -156,27 +135,6 @@ class Dataset:
         sides, matches, rounds_text = (counted(*size) for size in sizes)
         rows = counted(self.sides[0][1].rows, "row")
         return "\n".join([f"{sides} of {matches}: {rounds_text} of {rows}.", *self.notes])
-
-    def _scattered(
-        self, reading: Reading, lines: int, rng: np.random.Generator
-    ) -> list[tuple[int, Draw]]:
-        """Each side's share of the lines. What short sides leave over goes to the longer."""
-        draws = {}
-        order = sorted(rng.permutation(len(self)), key=lambda side: self.sides[side][1].rounds)
-        for done, side in enumerate(order):
-            match, file = self.sides[side]
-            if share := lines // (len(self) - done):
-                draws[side] = match, reading.scattered(file, share, rng)
-                lines -= draws[side][1].rows.size
-        return [draws[side] for side in sorted(draws)]
-
-
-def _most(lines: int | None, reading: Reading) -> int:
-    if lines is None:
-        return max(DEFAULT_NUMBERS // math.prod(reading.line_shape), 1)
-    if not isinstance(lines, Integral) or lines < 1:
-        raise ArenaError(f"lines must be a whole number of at least 1, not {lines!r}")
-    return int(lines)
 
 
 def dataset(
@@ -208,8 +166,9 @@ def dataset(
     (600, 36)
     """
     sources = ensemble_in(load_host(pool))[1].pool
-    reading: dict[str, Any] = {"columns": columns, "moves": moves, "progress": progress}
-    matches, notes = read_sides(recorded, seat, team, three_signs_only=True, **reading)
+    matches, notes = read_sides(
+        recorded, seat, team, three_signs_only=True, columns=columns, moves=moves, progress=progress
+    )
     scratch = None if cache else tempfile.TemporaryDirectory(prefix="rps-rows-")
     rows = RowCache(sources, seed, scratch.name if scratch else cache or "")
     files = rows.of_matches(matches, jobs, progress)

@@ -1,8 +1,10 @@
 """Arrays to fit a model on, read from the rows of recorded matches."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +21,16 @@ from meta.models.features import (
 )
 from meta.track_records import RECORD_FEATURES
 
+DEFAULT_NUMBERS = 40_000_000
+"""What `X` holds at most by default: 160 MB."""
 NO_CLASS = -100
 """Fills up the sequences of short matches. PyTorch's losses pass over it."""
 ROWS_A_ROUND = 16
 """A round's rows are alike, but drawing several spares computing every round's features."""
 NAMES: dict[Any, Sequence[str]] = {row_features: RECORD_FEATURES, round_features: ROUND_FEATURES}
+
+Draw = dict[int, NDArray[np.int64]]
+"""For some rounds of one side of a match, some of their rows."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,24 +64,25 @@ class Examples:
         return f"<Examples: X {self.X.shape} and y {self.y.shape}>"
 
 
-class Draw(NamedTuple):
-    """Some rounds of one side of a match, in order, and for each round some of its rows."""
-
-    file: RowFile
-    rounds: NDArray[np.int64]
-    rows: NDArray[np.int64]
-
-
 class Reading:
-    """How a function's features are drawn from the sides of matches."""
+    """Draws about that many `lines` of a function's features from the sides of matches."""
 
-    def __init__(self, features: FeatureFunction, file: RowFile, window: int = 0) -> None:
+    def __init__(
+        self,
+        sides: Sequence[tuple[int, RowFile]],
+        features: FeatureFunction,
+        lines: int | None,
+        window: int,
+        seed: int,
+    ) -> None:
         if not callable(features):
             raise ArenaError(
                 f"features must be a function, not {features!r:.40}; "
                 "give meta.row_features, meta.round_features or your own"
             )
-        self.features, self.window = features, window
+        if lines is not None and (not isinstance(lines, Integral) or lines < 1):
+            raise ArenaError(f"lines must be a whole number of at least 1, not {lines!r}")
+        file = sides[0][1]
         with blamed("the features", "the first round"):
             first = FeatureReader(features, file.labels).read(next(iter(file))[0])
         if not first.size or not first.ndim or first.shape[:-1] not in ((), (file.rows,)):
@@ -82,34 +90,47 @@ class Reading:
                 f"the features have the shape {first.shape}; "
                 f"return one line of numbers, or a line for each of the {file.rows} rows"
             )
+        self.sides, self.features, self.window = sides, features, window
         self.by_row, self.width = first.ndim == 2, first.shape[-1]
         self.lines_a_round = file.rows if self.by_row else 1
         self.line_shape = (window, self.width) if window else (self.width,)
+        self.lines = int(lines or max(DEFAULT_NUMBERS // math.prod(self.line_shape), 1))
+        self.rng = np.random.default_rng(seed)
 
-    def scattered(self, file: RowFile, count: int, rng: np.random.Generator) -> Draw:
-        """At most that many lines, from rounds and rows drawn at random."""
-        each = min(max(-(-count // file.rounds), ROWS_A_ROUND), self.lines_a_round, count)
-        rounds = np.sort(rng.permutation(file.rounds)[: count // each])
-        return Draw(file, rounds, np.array([self._some_rows(each, rng) for _ in rounds]))
+    def scattered(self) -> Examples:
+        """An equal share of each side's lines. What short sides leave over goes to the longer."""
+        draws, left = dict[int, Draw](), self.lines
+        order = sorted(self.rng.permutation(len(self.sides)), key=lambda n: self.sides[n][1].rounds)
+        for done, side in enumerate(order):
+            rounds = self.sides[side][1].rounds
+            if share := left // (len(order) - done):
+                each = min(max(-(-share // rounds), ROWS_A_ROUND), self.lines_a_round, share)
+                steps = self._some(share // each, rounds).tolist()
+                draws[side] = {step: self._some(each, self.lines_a_round) for step in steps}
+                left -= each * len(steps)
+        examples, first = self._blank(self.lines - left), 0
+        for side in sorted(draws):
+            places = {}
+            for step, rows in draws[side].items():
+                places[step] = (slice(first, first := first + len(rows)),)
+            self._fill(examples, side, draws[side], places)
+        return examples
 
-    def followed(self, file: RowFile, count: int, rng: np.random.Generator) -> Draw:
-        """Every round of at most that many rows, drawn at random."""
-        rows = self._some_rows(count, rng)
-        return Draw(file, np.arange(file.rounds), np.tile(rows, (file.rounds, 1)))
+    def sequences(self) -> Examples:
+        """Every round of as many of each side's rows."""
+        longest = max(file.rounds for _, file in self.sides)
+        each = min(max(self.lines // (len(self.sides) * longest), 1), self.lines_a_round)
+        examples = self._blank(each * len(self.sides), longest)
+        for side, (_, file) in enumerate(self.sides):
+            draw = dict.fromkeys(range(file.rounds), self._some(each, self.lines_a_round))
+            own = slice(side * each, (side + 1) * each)
+            self._fill(examples, side, draw, {step: (own, step) for step in draw})
+        return examples
 
-    def fill(self, examples: Examples, place: Any, draw: Draw, match: int) -> None:
-        """Write the draw there. `place[i]` is the index of its i-th round's lines."""
-        theirs = np.frombuffer(draw.file.theirs, np.uint8)
-        with blamed("the features", f"match {match + 1}"):
-            for at, step, rows, (plays, lines) in zip(
-                place, draw.rounds, draw.rows, self._read(draw), strict=True
-            ):
-                move = int(theirs[step])
-                examples.X[at] = lines
-                examples.y[at] = row_outcomes(plays[rows], move) if self.by_row else move
-                examples.next_move[at], examples.round[at] = move, step + 1
+    def _some(self, count: int, among: int) -> NDArray[np.int64]:
+        return np.sort(self.rng.permutation(among)[:count])
 
-    def blank(self, *shape: int) -> Examples:
+    def _blank(self, *shape: int) -> Examples:
         """Room for that many examples, or sequences of that many rounds."""
         names = NAMES.get(self.features) or [f"x{column}" for column in range(self.width)]
         return Examples(
@@ -124,20 +145,21 @@ class Reading:
             window=self.window,
         )
 
-    def _some_rows(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
-        return np.sort(rng.permutation(self.lines_a_round)[:count])
-
-    def _read(self, draw: Draw) -> Iterator[tuple[Any, Any]]:
-        """For each drawn round, all its rows and the drawn ones' lines."""
-        reader = FeatureReader(self.features, draw.file.labels)
-        wanted = dict(zip(draw.rounds.tolist(), draw.rows, strict=True))
-        span = self.window or 1
-        needed = {step - back for step in wanted for back in range(span)}
+    def _fill(self, examples: Examples, side: int, draw: Draw, places: dict[int, Any]) -> None:
+        """Write each drawn round's lines at its place among the examples."""
+        (match, file), span = self.sides[side], self.window or 1
+        needed = {step - back for step in draw for back in range(span)}
         recent: Sequence[Any] = [np.zeros((self.lines_a_round, self.width), np.float32)] * span
-        for step, (plays, mine, theirs) in enumerate(draw.file):
-            if step in needed:
-                recent = [*recent[1:], reader.read(plays).reshape(recent[0].shape)]
-            if step in wanted:
-                lines = [each[wanted[step]] for each in recent]
-                yield plays, np.stack(lines, axis=1) if self.window else lines[0]
-            reader.update(plays, mine, theirs)
+        with blamed("the features", f"match {match + 1}"):
+            reader = FeatureReader(self.features, file.labels)
+            for step, (plays, mine, theirs) in enumerate(file):
+                if step in needed:
+                    recent = [*recent[1:], reader.read(plays).reshape(recent[0].shape)]
+                if step in draw:
+                    at, rows = places[step], draw[step]
+                    lines = [each[rows] for each in recent]
+                    examples.X[at] = np.stack(lines, axis=1) if self.window else lines[0]
+                    examples.y[at] = row_outcomes(plays[rows], theirs) if self.by_row else theirs
+                    examples.next_move[at], examples.round[at] = theirs, step + 1
+                    examples.match[at[0]], examples.row[at[0]] = match, rows if self.by_row else -1
+                reader.update(plays, mine, theirs)

@@ -5,7 +5,6 @@ column of games. A table without either is parted at a repeated header, or by a 
 """
 
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.studying.readers.cells import Row, quote
@@ -15,16 +14,8 @@ SHORTEST_RUN = 5
 """For how many rows a value must last to pass for a game's label, where no heading says so."""
 
 
-class Stack(NamedTuple):
+def unstack(layout: Layout) -> tuple[dict[int, list[Row]], int | None, list[str]]:
     """Each game's rows by its number, the column that counts rounds, and what was assumed."""
-
-    games: dict[int, list[Row]]
-    counter: int | None
-    notes: list[str]
-
-
-def unstack(layout: Layout) -> Stack:
-    """The games of a table with a row a round, or a row a player."""
     rows = [row for row in layout.body if row.cells != layout.header.cells]
     counter, label, notes = _counter(layout, rows), layout.roles.get("game"), []
     # Some people call each round a game.
@@ -46,7 +37,7 @@ def unstack(layout: Layout) -> Stack:
         gaps = [a.line + 1 for a, b in pairwise(games[0]) if b.line > a.line + 1]
         if gaps and SHORTEST_RUN * len(gaps) < len(games[0]):
             notes.append(f"Line {gaps[0]} is blank. If a game begins there, put a header on it.")
-    return Stack(numbered(games, label), counter, notes)
+    return numbered(games, label), counter, notes
 
 
 def numbered(games: list[list[Row]], label: int | None) -> dict[int, list[Row]]:

@@ -13,7 +13,7 @@ from arena.studying.readers.cells import SPELLINGS, Hints, Row, is_missed, quote
 from arena.studying.readers.header import pasted_tables
 from arena.studying.readers.layout import NAME_THEM, Layout, find_layout
 from arena.studying.readers.recording import Recording, player_names
-from arena.studying.readers.stacking import Stack, numbered, refuse_stray, unstack
+from arena.studying.readers.stacking import numbered, refuse_stray, unstack
 from policies.rules import Rules
 
 SAVED_FORMATS = (1, 2, 3)
@@ -57,17 +57,18 @@ class Sheet:
         self._row_a_game &= not any(map(hints.move, cells))
         if self._row_a_game:
             cells, games = set().union(*cells), [[row] for row in layout.body]
-            self._stack = Stack(numbered(games, layout.roles.get("game")), None, [])
+            by_number = numbered(games, layout.roles.get("game"))
+            self._counter, self._assumed = None, list[str]()
         else:
-            self._stack = unstack(layout)
+            by_number, self._counter, self._assumed = unstack(layout)
         self._moves = {move for move in map(hints.move, cells) if move}
         self._signs = hints.signs or self._stated_signs() or self._inferred_signs()
         self.games: dict[int, Callable[[], Recording]] = {
-            number: partial(self._game, rows) for number, rows in self._stack.games.items()
+            number: partial(self._game, rows) for number, rows in by_number.items()
         }
 
     def _game(self, rows: list[Row]) -> Recording:
-        layout, counter = self._layout, self._stack.counter
+        layout, counter = self._layout, self._counter
         if len(layout.moves) == 1:
             names, rounds = _from_row_a_player(layout, rows, counter)
         else:
@@ -103,7 +104,7 @@ class Sheet:
         first, columns = layout.body[0], [column + 1 for column in layout.moves]
         if self._above > all(map(layout.header.cell, layout.moves)):
             yield f"The rounds start on line {first.line}, below a title or a second header."
-        yield from self._stack.notes
+        yield from self._assumed
         if len(columns) == 1:
             player, move = layout.title(layout.roles["player"]), layout.title(layout.moves[0])
             yield f"Read as a row a player, with names in {player} and moves in {move}."

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import ArenaError, Match, dataset, play_match, screen
-from arena.studying.lab.replaying import replay_seat
+from arena.studying.replaying import replay_seat
 from meta import (
     Bank,
     Ensemble,

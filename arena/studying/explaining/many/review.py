@@ -1,22 +1,22 @@
 """The findings about many matches of one team."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from arena.measuring.stats.record import Record
 from arena.measuring.tabular import Tabular, fields
-from arena.showing.display import Paragraph, Section, conclusion
-from arena.showing.text import counted
+from arena.showing.display import Paragraph, Section, Table, conclusion, headline, note
+from arena.showing.text import counted, listed
 from arena.studying.explaining.candidates import Study
-from arena.studying.explaining.forecasts import MAX_STUDIED
-from arena.studying.explaining.many import findings, sentences, tables
-from arena.studying.explaining.many.advice import Advice, advise
-from arena.studying.explaining.many.episode import ReviewedEpisode, study_episode
-from arena.studying.explaining.many.findings import Lookalikes, OwnPlay, Rival
+from arena.studying.explaining.many import opponents
+from arena.studying.explaining.many.advice import Advice, advice_sections, advise, remedy
+from arena.studying.explaining.many.episode import Episode, study_episode
+from arena.studying.explaining.many.opponents import Lookalikes, Rival
+from arena.studying.explaining.many.own_play import OwnPlay, forfeits, own_play, own_play_sections
 from arena.studying.explaining.many.team import seat_team
+from arena.studying.explaining.predictors import MAX_STUDIED
 from arena.studying.readers import Recording, Skipped
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Review(Tabular):
     """
 
     team: str
-    episodes: tuple[ReviewedEpisode, ...]
+    episodes: tuple[Episode, ...]
     record: Record
     opponents: tuple[Rival, ...]
     groups: tuple[Lookalikes, ...]
@@ -54,27 +54,29 @@ class Review(Tabular):
     @property
     def conclusion(self) -> list[str]:
         """The record, what caused the losses, and what to add."""
-        cause = sentences.forfeits(self.episodes), sentences.winners(self.opponents, self.groups)
+        cause = forfeits(self.episodes), opponents.winners(self.opponents, self.groups)
+        negation = "" if self.own_play.predictable else "not "
         return [
-            sentences.outcome(self.team, self.record),
+            _outcome(self.team, self.record),
             " ".join(filter(None, cause)) or "No episode was lost.",
-            sentences.remedy(self.advice, self.own_play),
+            f"Your own play was {negation}predictable beyond luck. {remedy(self.advice)}",
         ]
 
     def sections(self) -> list[Section]:
         """The conclusion, then the findings behind it."""
-        title, cause, remedy = self.conclusion
+        title, cause, what_to_add = self.conclusion
+        skipped = Table(("what", "why"), self.skipped, labels=2, long=True)
         return [
             *conclusion(title, cause),
-            Paragraph([remedy]),
+            Paragraph([what_to_add]),
             *([Paragraph(self.notes, "dim")] if self.notes else []),
-            *tables.forfeits(self.episodes),
-            *tables.losses(self.episodes),
-            *tables.advice(self.advice, len(self.episodes)),
-            *tables.groups(self.groups, self.record),
-            *tables.own_play(self.own_play, self.record),
-            *tables.opponents(self.record, self.opponents),
-            *tables.skipped(self.skipped),
+            *_forfeits(self.episodes),
+            *_losses(self.episodes),
+            *advice_sections(self.advice, len(self.episodes)),
+            *_groups(self.groups, self.record),
+            *own_play_sections(self.own_play, self.record),
+            *_opponents(self.record, self.opponents),
+            *_part(f"Skipped: {len(self.skipped):,}", skipped),
         ]
 
     def to_frame(self) -> "pd.DataFrame":
@@ -82,17 +84,13 @@ class Review(Tabular):
         return super().to_frame().astype({"opponent_submission": "Int64"})
 
     def _rows(self) -> list[dict[str, Any]]:
-        return list(map(fields, self.episodes))
+        return [episode.line() for episode in self.episodes]
 
     def _figures(self) -> dict[str, Any]:
-        def flat(finding: Rival | Lookalikes) -> dict[str, Any]:
-            return fields(finding) | finding.record.to_dict()
-
-        lists = {
-            "opponents": list(map(flat, self.opponents)),
-            "groups": list(map(flat, self.groups)),
-        }
-        return {"conclusion": " ".join(self.conclusion), **fields(self), **lists}
+        figures = {"conclusion": " ".join(self.conclusion), **fields(self)}
+        for key in ("opponents", "groups"):
+            figures[key] = [fields(each) | each.record.to_dict() for each in figures[key]]
+        return figures | {"episodes": self._rows()}
 
 
 def review(
@@ -100,27 +98,28 @@ def review(
 ) -> Review:
     """The review of one team's matches."""
     team, seated, notes = seat_team(games, team, skipped)
-    rounds, evidence = sum(game.match.rounds for game, _ in seated), []
-    for each in study.each(study_episode, seated, "episodes", rounds):
-        evidence.append(each)
-        # Waiting for a bot that hangs, in every episode, would cost more than all the rest.
-        stuck = (name for name, trial in each.failed.items() if trial.is_stuck)
-        study.benched |= {n: f"{each.failed[n].failure}; it was then left out" for n in stuck}
-    failures = [(name, trial.failure) for each in evidence for name, trial in each.failed.items()]
-    counts = Counter(name for name, _ in failures)
-    failed = {name: f"in {counted(counts[name], 'episode')} {why}" for name, why in failures[::-1]}
-
-    evidence = findings.settled(evidence)
+    rounds = sum(game.match.rounds for game, _ in seated)
+    studied, failures = [], dict[str, list[str]]()
+    for episode, takeovers, broken in study.each(study_episode, seated, "episodes", rounds):
+        studied.append((episode, takeovers))
+        for name, trial in broken.items():
+            failures.setdefault(name, []).append(trial.failure)
+            # Waiting for a bot that hangs, in every episode, would cost more than all the rest.
+            if trial.is_stuck:
+                study.bench(name, f"{trial.failure}; it was then left out")
+    failed = {name: f"in {counted(len(why), 'episode')} {why[0]}" for name, why in failures.items()}
+    episodes = tuple(episode for episode, _ in studied)
+    opponents.settle(episodes)
     # Dealt in this order, each kind of opponent, and the losses to it, are in both halves.
-    dealt = sorted(evidence, key=lambda e: (e.line.resembles or "", e.line.score, e.line.opponent))
+    studied.sort(key=lambda pair: (pair[0].resembles or "", pair[0].score, pair[0].opponent))
     return Review(
         team=team,
-        episodes=tuple(each.line for each in evidence),
-        record=findings.record(evidence),
-        opponents=findings.rivals(evidence),
-        groups=findings.lookalikes(evidence),
-        advice=advise([each.takeovers for each in dealt if each.takeovers]),
-        own_play=findings.own_play(evidence),
+        episodes=episodes,
+        record=opponents.record(episodes),
+        opponents=opponents.rivals(episodes),
+        groups=opponents.lookalikes(episodes),
+        advice=advise([(episode.match, takeovers) for episode, takeovers in studied]),
+        own_play=own_play(episodes),
         skipped=(*skipped, *study.left_out(failed)),
         notes=(*notes, *_notes([game for game, _ in seated])),
     )
@@ -130,12 +129,93 @@ def _notes(games: Sequence[Recording]) -> list[str]:
     """What the readers said, each thing once, however its numbers vary."""
     kinds: dict[str, list[tuple[str, str]]] = {}
     for game in games:
-        for note in game.notes:
-            kinds.setdefault(re.sub(r"\d+", "", note), []).append((game.origin, note))
+        for text in game.notes:
+            kinds.setdefault(re.sub(r"\d+", "", text), []).append((game.origin, text))
     notes = []
     for told in sorted(kinds.values(), key=len, reverse=True)[:NOTES_SHOWN]:
-        (origin, note), more = told[0], len(told) - 1
-        notes.append(f"{origin}{f' (and {more:,} more like it)' if more else ''}: {note}")
+        (origin, text), more = told[0], len(told) - 1
+        notes.append(f"{origin}{f' (and {more:,} more like it)' if more else ''}: {text}")
     if any(game.match.rounds > MAX_STUDIED for game in games):
         notes.append(f"The predictors were tried on a match's first {MAX_STUDIED:,} rounds.")
     return notes
+
+
+def _outcome(team: str, record: Record) -> str:
+    """The record."""
+    sentence = (
+        f"{team} won {record.wins:,}, drew {record.draws:,} and lost {record.losses:,} of "
+        f"{counted(record.matches, 'episode')}, a score of {record.score:.2f} "
+        f"(95% interval {record.score_interval.text('.2f')})"
+    )
+    played = record.score_without_opponent_forfeits
+    if not record.opponent_forfeits:
+        return f"{sentence}."
+    gifts = f"{record.opponent_forfeits:,} that an opponent forfeited"
+    return f"{sentence}, " + (
+        f"with {gifts}." if played is None else f"or {played:.2f} without {gifts}."
+    )
+
+
+def _forfeits(episodes: Sequence[Episode]) -> list[Section]:
+    """The episodes in which the team's own bot failed."""
+    rows = [
+        (line.file, line.opponent, line.forfeit_reason, f"{line.margin:+}")
+        for line in episodes
+        if line.forfeit_reason
+    ]
+    header = "episode", "opponent", "your forfeit", "margin then"
+    text = "A forfeit loses whatever the margin. rps check tries a submission by Kaggle's rules."
+    return _part("Your forfeits", Table(header, rows, labels=3, long=True), text)
+
+
+def _losses(episodes: Sequence[Episode]) -> list[Section]:
+    """The episodes that an opponent won by its play, the worst first."""
+    lost = sorted((line for line in episodes if line.is_defeat), key=lambda line: line.deviations)
+    rows = [(e.opponent, e.file, f"{e.margin:+}{'*' * e.beyond_luck}") for e in lost]
+    text = "To study one, give its file to rps explain, with --match if it holds many."
+    if any(line.beyond_luck for line in lost):
+        text += " * marks a loss that is beyond luck by itself, even among so many episodes."
+    return _part("Who beat you", Table(("opponent", "episode", "margin"), rows, 2, long=True), text)
+
+
+def _groups(found: Sequence[Lookalikes], record: Record) -> list[Section]:
+    """The teams, by the bot that they resembled."""
+    rows = [
+        (
+            opponents.bots(group),
+            listed(group.opponents),
+            "" if group.same_move is None else f"{group.same_move:.0%}",
+            _tally(group.record),
+            f"{group.points_lost:g}",
+        )
+        for group in found
+    ]
+    header = "resembles", "teams", "same move", "won-drawn-lost", "points lost"
+    text = "A loss costs you a point, and a draw half a point."
+    text += " Episodes that you forfeited are left out." * bool(record.forfeits)
+    return _part("Whom the opponents resemble", Table(header, rows, labels=2, long=True), text)
+
+
+def _opponents(record: Record, rivals: Sequence[Rival]) -> list[Section]:
+    """The record overall and against each opponent."""
+
+    def cells(name: str, of: Record, mark: bool = False) -> list[str]:
+        own = [f"{of.forfeits:,}"] * bool(record.forfeits)
+        score, interval = f"{of.score:.2f}", of.score_interval.text(".2f")
+        return [name, _tally(of) + "*" * mark, *own, score, interval, f"{of.mean_margin:+z.0f}"]
+
+    rows = [cells("all", record), *(cells(r.name, r.record, r.beyond_luck) for r in rivals)]
+    own = ["your forfeits"] * bool(record.forfeits)
+    header = "opponent", "won-drawn-lost", *own, "score", "95% interval", "margin"
+    text = "A score counts 1 for a win and a half for a draw. The margin is a mean."
+    if any(rival.beyond_luck for rival in rivals):
+        text += " * marks an opponent that beat you beyond luck, in one episode or over all."
+    return _part("By opponent", Table(header, rows, long=True), text)
+
+
+def _part(title: str, table: Table, *notes: str) -> list[Section]:
+    return [headline(title), table, *map(note, notes)] if table.rows else []
+
+
+def _tally(record: Record) -> str:
+    return f"{record.wins}-{record.draws}-{record.losses}"

@@ -2,36 +2,30 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.showing.text import plain
 from arena.studying.readers import Recording, Skipped, seat_of
 
-NO_TEAM = "seat 0"
-
-
-class Seating(NamedTuple):
-    """The team's name, each of its games with its seat there, and what had to be assumed."""
-
-    team: str
-    games: list[tuple[Recording, int]]
-    notes: list[str]
-
 
 def require_seat(recording: Recording, team: str) -> int:
     """The team's seat in one match."""
-    if (seat := seat_of(recording, plain(team))) is None:
+    if (seat := seat_of(recording, team)) is None:
         raise _unknown(team, [recording])
     return seat
 
 
-def seat_team(recordings: Sequence[Recording], team: str | None, skipped: list[Skipped]) -> Seating:
-    """The games of that team, or of the one that recurs. The others are added to `skipped`."""
+def seat_team(
+    recordings: Sequence[Recording], team: str | None, skipped: list[Skipped]
+) -> tuple[str, list[tuple[Recording, int]], list[str]]:
+    """The name of that team or of the one that recurs, its games and seats, and what was assumed.
+
+    The other games are added to `skipped`.
+    """
     notes: list[str] = []
     alias = _recurring(recordings, notes) if team is None else plain(team)
     if alias is None:
-        return Seating(NO_TEAM, [(recording, 0) for recording in recordings], notes)
+        return "seat 0", [(recording, 0) for recording in recordings], notes
     seats = [seat_of(recording, alias) for recording in recordings]
     found = [(r, seat) for r, seat in zip(recordings, seats, strict=True) if seat is not None]
     if not found:
@@ -53,7 +47,7 @@ def seat_team(recordings: Sequence[Recording], team: str | None, skipped: list[S
             skipped.append(Skipped(recording.origin, f"{name} plays itself in it"))
     if not games:
         raise ArenaError(f"{name} plays only itself in these games; explain one file at a time")
-    return Seating(name, games, notes)
+    return name, games, notes
 
 
 def _recurring(recordings: Sequence[Recording], notes: list[str]) -> str | None:

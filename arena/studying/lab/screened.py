@@ -56,8 +56,8 @@ class Screening(Tabular):
     margins: Sample
     log_losses: Sample
     seed: int
-    notes: Sequence[str] = ()
-    rounds: int = 999
+    notes: Sequence[str]
+    rounds: int
 
     @cached_property
     def lines(self) -> list[Screened]:
@@ -130,42 +130,33 @@ class Screening(Tabular):
             _rivals_text(others),
             "Recorded opponents cannot react to a selector, so rank the finalists in live play.",
         )
-        rows = [
-            [line.name, f"{line.margin.mean:+z.1f}", *_gap_cells(line.margin_gap, "+z.1f", place)]
-            for place, line in enumerate(self.lines[:LINES_SHOWN])
-        ]
-        sections.append(Table(["selector", "margin", "to the best", "standard error"], rows))
+        margins = [(e.margin.mean, e.name, e.margin_gap) for e in self.lines]
         losses = [(e.log_loss.mean, e.name, e.log_loss_gap) for e in self.lines if e.log_loss]
-        rows = [
-            [name, f"{loss:.4f}", *_gap_cells(gap, "+z.4f", place)]
-            for place, (loss, name, gap) in enumerate(sorted(losses)[:LINES_SHOWN])
-        ]
-        if rows:
-            sections.append(
-                Table(["forecaster", "log loss", "to the best", "standard error"], rows)
-            )
+        sections.append(_table("selector", "margin", margins, "+z.1f"))
+        legend = (
+            f"{counted(len(self.lines), 'selector')} over {counted(len(self.origins), 'match')}, "
+            f"seed {self.seed}. Gaps are paired, match by match. The best of many is partly lucky."
+        )
+        if losses:
+            sections.append(_table("forecaster", "log loss", sorted(losses), ".4f"))
+            legend += " Log loss is in nats a round: 1.0986 is a guess among three signs."
         if self.notes:
             sections.append(Paragraph(self.notes))
-        cut = f" The tables show the best {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
-        guessing = " Log loss is in nats a round: 1.0986 is a guess among three signs." * bool(rows)
-        return [
-            *sections,
-            note(
-                f"{counted(len(self.lines), 'selector')} over {counted(len(self.origins), 'match')}"
-                f", seed {self.seed}. Gaps are paired, match by match. The best of many is partly "
-                f"lucky.{guessing}{cut}"
-            ),
-        ]
+        legend += f" The tables show the best {LINES_SHOWN}." * (len(self.lines) > LINES_SHOWN)
+        return [*sections, note(legend)]
 
 
 def _estimates(line: Screened) -> dict[str, Estimate | None]:
     return {key: getattr(line, key) for key in Screened._fields[1:]}
 
 
-def _gap_cells(gap: Estimate | None, form: str, place: int) -> list[str]:
-    if not gap or not place:
-        return ["", ""]
-    return [format(gap.mean, form), "" if gap.error is None else format(gap.error, form[1:])]
+def _table(kind: str, figure: str, lines: Sequence[tuple[float, str, Any]], form: str) -> Table:
+    """Each line's name and mean, and below the best one its gap, to as many decimals."""
+    rows, decimals = [], form.lstrip("+z")
+    for place, (mean, name, gap) in enumerate(lines[:LINES_SHOWN]):
+        error = f"{gap.error:z{decimals}}" if place and gap.error is not None else ""
+        rows.append([name, f"{mean:{form}}", f"{gap.mean:+z{decimals}}" if place else "", error])
+    return Table([kind, figure, "to the best", "standard error"], rows)
 
 
 def _rivals_text(others: Sequence[Screened]) -> str:

@@ -13,7 +13,9 @@ from arena.running.match import Match
 from arena.running.referee import seat_seed
 from arena.running.turns import describe
 from arena.showing.progress import progress_bar
-from policies.policy import Policy
+from meta.selector import Selector
+from policies.policy import Policy, checked_distribution
+from policies.rules import Distribution
 from policies.seat import Seat
 
 
@@ -54,3 +56,10 @@ def replay_seat(
                 f"{player.name} failed in round {step + 1} of the replay: {describe(error)}"
             ) from error
     return agreed
+
+
+def check_plays(plays: Distribution, author: Policy | Selector) -> None:
+    """Raise unless each line is a distribution. Checking each alone costs more than making it."""
+    is_sound = (abs(plays.sum(axis=1) - 1) < 1e-5) & (plays.min(axis=1) > -1e-9)
+    for play in plays[~is_sound]:
+        checked_distribution(play.tolist(), author.rules, author)

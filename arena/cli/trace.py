@@ -24,7 +24,7 @@ ARGUMENTS = ("match", "seat", "decay", "seed", "rounds", "signs", "scheduler")
 @click.command("trace")
 @click.argument("policy")
 @click.argument("against", metavar="OPPONENT_OR_FILE")
-@click.option("--match", type=Whole(min=1), metavar="ID", help="Which match of a store or a CSV.")
+@click.option("--match", type=Whole(min=0), metavar="ID", help="Which match of a store or a CSV.")
 @click.option("--seat", type=Whole(0, 1), default=0, metavar="0|1", help="The policy's seat.")
 @click.option(
     "--decay", type=Number(0, 1), default=0.95, show_default=True, help="For the rows' scores."

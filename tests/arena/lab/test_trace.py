@@ -155,6 +155,7 @@ class BadScores(Selector):
         (BadColumn({"table": np.eye(2)}), {}, "BadColumn.table holds"),
         (Ensemble([rock], BadScores()), {}, "one number for each row"),
         ("rock", {"match": 2}, "there is no match 2"),
+        ("rock", {"match": 0}, "there is no match 0"),
         ("rock", {"seat": 2}, "seat must be"),
     ],
 )
@@ -166,6 +167,12 @@ def test_faults_are_named(policy, options, message):
 def test_several_matches_need_a_choice():
     with pytest.raises(ArenaError, match="--match"):
         trace("rock", [recorded([0], [0]), recorded([0], [1])])
+
+
+def test_a_table_may_number_its_games_from_zero(tmp_path):
+    (path := tmp_path / "games.csv").write_text("game,a,b\n0,PPPPP,RRRRR\n1,RRRRR,RRRRR\n")
+    done = CliRunner().invoke(main, ["trace", "paper", str(path), "--match", "0", "--json"])
+    assert json.loads(done.stdout)["margin"] == 5
 
 
 def test_the_command_writes_every_table(tmp_path, monkeypatch):

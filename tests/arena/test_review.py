@@ -5,6 +5,7 @@ import json
 import re
 import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -186,7 +187,9 @@ def test_my_crashes_are_the_cause_and_no_group_is_blamed():
         "(first in match 1, at step 150: it raised an error)."
     )
     assert [group.points_lost for group in review.groups] == [0]
-    assert "beyond luck" not in repr(review).partition("What to add")[0].partition("Your forf")[2]
+    tables = repr(review).partition("What to add")[0]
+    assert tables.count("step 150: it raised an error") >= 4
+    assert "Who beat you" not in tables
 
 
 def test_bots_that_fit_equally_are_said_to():
@@ -291,12 +294,14 @@ def test_the_command_overwrites_no_game(folder):
 
 def test_workers_give_the_same_review(folder, monkeypatch):
     monkeypatch.setattr(candidates, "ROUNDS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(candidates, "in_workers", started := Mock(wraps=candidates.in_workers))
     predictors = ["rock", lambda mine, theirs: 1]
     alone, shared = (explain(folder, predictors=predictors, jobs=jobs) for jobs in (1, 2))
     assert alone.to_dict() == shared.to_dict()
     lock = threading.Lock()
     held_here = explain(folder, predictors=["rock", lambda mine, theirs: lock and 1], jobs=2)
     assert held_here.to_dict() == alone.to_dict()
+    assert started.call_count == 1
 
 
 def test_survey_has_results_and_skips_what_it_cannot_read(folder):

@@ -1,4 +1,4 @@
-"""The `rps` command. Each subcommand is `command` in the module of its name."""
+"""The `rps` command. A subcommand is in `runs`, or is `command` in the module of its name."""
 
 import importlib
 import io
@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from arena.cli.guard import guarded
+from arena.cli.runs import RUNS
 from arena.errors import ArenaError
 from arena.showing.text import nearest, printable
 
@@ -47,6 +48,8 @@ class Commands(click.Group):
         return [*COMMANDS]  # Here `list` is a submodule, once that command is imported.
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in RUNS.commands:
+            return guarded(RUNS.commands[cmd_name])
         if cmd_name in COMMANDS:
             return guarded(importlib.import_module(f"{__name__}.{cmd_name}").command)
         ctx.fail(f"there is no command {cmd_name!r}; {nearest(cmd_name, COMMANDS, 'rps --help')}")
@@ -96,7 +99,9 @@ def _failure(message: str, status: int = 1) -> click.ClickException:
     return failure
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(package_name="rps-ensemble", prog_name="rps")
 def main() -> None:
     """Build, measure and study agents for Kaggle's Rock-Paper-Scissors.

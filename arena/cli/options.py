@@ -86,37 +86,29 @@ def stacked(*options: Decorator) -> Decorator:
 
 def count_option(name: str, default: int | None, text: str) -> Decorator:
     """An option for a number from 1 up."""
-    return click.option(
-        name, type=Whole(min=1), metavar="N", default=default, show_default=True, help=text
-    )
+    return click.option(name, type=Whole(min=1), metavar="N", default=default, help=text)
+
+
+def opponents_option(name: str, text: str, *default: str) -> Decorator:
+    """An option for fields, players and folders of bots."""
+    metavar = "FIELD_OR_BOT..." if name == PoolCommand.listed else "FIELD_OR_BOT"
+    return click.option(name, multiple=True, default=default, metavar=metavar, help=text)
 
 
 def against_option(default: str = "kaggle") -> Decorator:
     """`--against`, for a `PoolCommand`."""
-    return click.option(
-        "--against",
-        multiple=True,
-        default=[default],
-        show_default=True,
-        metavar="FIELD_OR_BOT...",
-        help="Fields, players and folders of bots.",
-    )
+    return opponents_option("--against", "Fields, players and folders of bots.", default)
 
 
 def output_option(default: str) -> Decorator:
     """`-o`, for a command whose product is one file."""
     return click.option(
-        "-o",
-        "--output",
-        type=OutputFile(),
-        default=default,
-        show_default=True,
-        help="The file to write.",
+        "-o", "--output", type=OutputFile(), default=default, help="The file to write."
     )
 
 
 seed_option = click.option(
-    "--seed", default=0, show_default=True, metavar="N", help="The same seed, the same results."
+    "--seed", default=0, metavar="N", help="The same seed, the same results."
 )
 jobs_option = count_option("--jobs", None, "Worker processes; by default one a core.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
@@ -131,31 +123,16 @@ rules_options = stacked(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 html_option = click.option("--html", type=OutputFile(), help="Write a report as one page.")
-
-run_options = stacked(
-    seed_option,
-    rules_options,
-    jobs_option,
-    scheduler_option,
-    store_option,
-    click.option("--move-seconds", type=Number(min=0), help="Time for a move; by default 1."),
+judging_options = stacked(
     click.option(
-        "--overage-seconds", type=Number(min=0), help="The bank for slow moves; by default 60."
+        "--metric",
+        type=click.Choice(["score", "margin"]),
+        default="score",
+        help="What to measure. Kaggle ranks by score; use margin when nearly every match is won.",
     ),
-    count_option("--memory-mb", None, "Memory for a bot; by default 2048."),
-    json_option,
-    click.option("--csv", type=OutputFile(), help="Write a row for each match."),
-    html_option,
+    click.option(
+        "--adjusted/--plain",
+        default=True,
+        help="Judge results less the luck of the draws, or as they were played.",
+    ),
 )
-"""For commands that play a run. `run_arguments` turns them into a function's arguments."""
-
-
-def run_arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """The keyword arguments of `evaluate` and its like, from a command's options."""
-    from arena.players.limits import Limits
-
-    limits = {name: options[name] for name in ("move_seconds", "overage_seconds", "memory_mb")}
-    names = "games", "seed", "rounds", "signs", "jobs", "scheduler", "store"
-    return {name: options[name] for name in names} | {
-        "limits": Limits(**{name: value for name, value in limits.items() if value is not None})
-    }

@@ -27,8 +27,8 @@ def exporting() -> Iterator[None]:
         raise ArenaError(str(error)) from error
 
 
-def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
-    """Print a result and any extras, then write the files, whose failure must not hide it."""
+def deliver(result: Any, options: dict[str, Any], ladder: Any = None, **more_json: str) -> None:
+    """Print a result and any ladder, then write the files, whose failure must not hide it."""
     from arena.showing.display import draw
 
     # Each file is tried whatever fails before it: the other file, or a pipe that `| head` closed.
@@ -36,10 +36,11 @@ def deliver(result: Any, options: dict[str, Any], **extras: Any) -> None:
         if options.get("html"):
             from arena.showing.page import write_report
 
-            files.callback(write_report, result, options["html"], ladder=extras.get("ladder"))
+            files.callback(write_report, result, options["html"], ladder=ladder)
         if options.get("csv"):
             files.callback(result.to_csv, options["csv"])
         if options["as_json"]:
-            print_json(result.to_dict() | {key: extra.to_dict() for key, extra in extras.items()})
+            rungs = {"ladder": ladder.to_dict()} if ladder else {}
+            print_json(result.to_dict() | rungs | more_json)
         else:
-            draw([section for shown in (result, *extras.values()) for section in shown.sections()])
+            draw(result.sections() + (ladder.sections() if ladder else []))

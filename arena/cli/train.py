@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import arena
 from arena.cli.options import (
     Number,
     PoolCommand,
@@ -13,23 +14,24 @@ from arena.cli.options import (
     count_option,
     jobs_option,
     json_option,
+    opponents_option,
     output_option,
     seed_option,
 )
-from arena.cli.output import print_json
+from arena.cli.output import deliver
 from arena.cli.plotting import plot_option, save_plot
 from arena.cli.reading import columns_option, moves_option
+from arena.files import write_whole
+from arena.showing.text import printable
 
 
 @click.command("train", cls=PoolCommand)
 @click.argument("policy", required=False)
 @output_option("weights.json")
-@click.option(
+@opponents_option(
     "--against",
-    multiple=True,
-    metavar="POOL_OR_BOT...",
-    help="Pools, players and folders of bots, each with an equal share of the games. "
-    "By default the training pools.",
+    "Fields, players and folders of bots, each with an equal share of the games. "
+    "By default the training fields.",
 )
 @click.option(
     "--recorded",
@@ -49,11 +51,8 @@ from arena.cli.reading import columns_option, moves_option
 @click.option(
     "--weights", metavar="FILE", help="Start from these, or from `shipped`, not from nothing."
 )
-@click.option(
-    "--validation",
-    multiple=True,
-    metavar="POOL_OR_BOT",
-    help="Opponents to validate on; by default --against, on other seeds. Repeatable.",
+@opponents_option(
+    "--validation", "Opponents to validate on; by default --against, on other seeds. Repeatable."
 )
 @count_option("--games", 1000, "Training matches to play.")
 @count_option("--steps", None, "Gradient steps; by default 40 a game, or 10 with --weights.")
@@ -68,7 +67,6 @@ from arena.cli.reading import columns_option, moves_option
     "--explore",
     type=Number(0, 1),
     default=0.5,
-    show_default=True,
     metavar="SHARE",
     help="Games played by the selector alone, at a random sharpness. POLICY plays the others.",
 )
@@ -85,43 +83,25 @@ from arena.cli.reading import columns_option, moves_option
 @jobs_option
 @json_option
 @plot_option
-def command(
-    policy: str | None,
-    output: Path,
-    checkpoint: Path | None,
-    as_json: bool,
-    plot: Path | None,
-    **options: Any,
-) -> None:
+def command(policy: str | None, output: Path, checkpoint: Path | None, **options: Any) -> None:
     """Train the selector's network on POLICY's pool, and write the best weights.
 
     POLICY is a preset or FILE.py:NAME; by default, the champion. To resume a run that was
     stopped, give the same command again.
     """
-    from arena.files import write_whole
-    from arena.showing.display import draw
-    from arena.showing.text import printable
-    from arena.training import train
     from arena.training.checkpoint import TrainingFolder
-    from meta.presets import DEFAULT
 
-    spec = DEFAULT if policy is None else policy
-    lists = {name: options.pop(name) for name in ("against", "recorded", "validation")}
-    result = train(
-        spec,
-        **options,
-        **{name: given or None for name, given in lists.items()},
-        checkpoint=checkpoint or f"{output}.checkpoint",
-        full_result=True,
-    )
+    as_json, plot = options.pop("as_json"), options.pop("plot")
+    named, folder = [] if policy is None else [policy], checkpoint or f"{output}.checkpoint"
+    given = {name: value for name, value in options.items() if value != ()}
+    result = arena.train(*named, **given, checkpoint=folder, full_result=True)
     write_whole(output, result.weights)
     if checkpoint is None:
-        TrainingFolder(f"{output}.checkpoint").remove()
-    save_plot("loss_curves", result, plot)
-    if as_json:
-        print_json(result.to_dict() | {"file": str(output)})
-        return
-    draw(result.sections())
-    build = shlex.join(["rps", "build", *[spec] * bool(policy), "--weights", str(output)])
-    click.echo()
-    click.echo(printable(f"Wrote {output}. Export them with: {build}"))
+        TrainingFolder(folder).remove()
+    try:
+        deliver(result, {"as_json": as_json}, file=str(output))
+    finally:
+        save_plot("loss_curves", result, plot)
+    if not as_json:
+        build = shlex.join(["rps", "build", *named, "--weights", str(output)])
+        click.echo("\n" + printable(f"Wrote {output}. Export them with: {build}"))

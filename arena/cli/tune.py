@@ -5,20 +5,23 @@ from typing import Any
 
 import click
 
-from arena.cli.judging import adjusted_option, metric_option
+import arena
 from arena.cli.options import (
     PoolCommand,
     against_option,
     count_option,
     jobs_option,
     json_option,
+    judging_options,
+    opponents_option,
     output_option,
     rules_options,
     scheduler_option,
     seed_option,
     store_option,
 )
-from arena.cli.output import exporting, print_json
+from arena.cli.output import deliver, exporting, print_json
+from arena.showing.text import printable
 
 Ranges = dict[str, tuple[float, float] | None]
 
@@ -36,13 +39,11 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
 
 
 @click.command("tune", cls=PoolCommand)
-@click.argument("policy", required=False)
+@click.argument("policy", default="champion")
 @against_option("league-train")
-@click.option(
+@opponents_option(
     "--validation",
-    multiple=True,
-    metavar="FIELD_OR_BOT",
-    help="Opponents for the finalists; by default a third of --against is held out. Repeatable.",
+    "Opponents for the finalists; by default a third of --against is held out. Repeatable.",
 )
 @click.option(
     "--param",
@@ -58,11 +59,9 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
     "--sampler",
     type=click.Choice(["tpe", "evolution", "random"]),
     default="tpe",
-    show_default=True,
     help="How Optuna proposes settings.",
 )
-@metric_option
-@adjusted_option
+@judging_options
 @count_option("--games", 1, "A trial's matches against each opponent.")
 @count_option("--finalists", 3, "Trials to re-measure.")
 @count_option(
@@ -77,18 +76,13 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) 
 @store_option
 @output_option("tuned.py")
 @json_option
-def command(policy: str | None, listing: bool, output: Path, as_json: bool, **options: Any) -> None:
-    """Search the parameters of POLICY, by default the default preset, and write the winner."""
-    from arena import tune
-    from arena.measuring.tuning.parameters import find_parameters
-    from arena.players import load_policy
+def command(policy: str, listing: bool, output: Path, as_json: bool, **options: Any) -> None:
+    """Search the parameters of POLICY, by default the champion, and write the winner."""
     from arena.showing.display import Table, draw, note
-    from arena.showing.text import printable
-    from meta.presets import DEFAULT
 
-    spec = DEFAULT if policy is None else policy
     if listing:
-        found = find_parameters(load_policy(spec), options["parameters"], options["signs"])
+        original = arena.load_policy(policy)
+        found = arena.find_parameters(original, options["parameters"], options["signs"])
         fields = ("name", "value", "low", "high")
         rows = [{field: getattr(parameter, field) for field in fields} for parameter in found]
         if as_json:
@@ -99,15 +93,12 @@ def command(policy: str | None, listing: bool, output: Path, as_json: bool, **op
     with exporting():
         from agent.submission import policy_source
 
-        original = load_policy(spec)
+        original = arena.load_policy(policy)
         policy_source(original)  # A refusal must not wait for the end of the search.
-        tuning = tune(
+        tuning = arena.tune(
             original, report=lambda line: click.echo(printable(line), err=True), **options
         )
-        if as_json:
-            print_json(tuning.to_dict() | {"file": str(output)})
-        else:
-            draw(tuning.sections())
+        deliver(tuning, {"as_json": as_json}, file=str(output))
         tuning.save(output)
     if not as_json:
         draw([note(f"Wrote {output}. Export it with: rps build {output}:policy")])

@@ -42,6 +42,12 @@ def test_help_groups_the_commands_by_the_users_jobs():
     assert sorted(words, key=text.index) == list(words)
 
 
+def test_help_gives_the_defaults():
+    assert "Matches against each opponent. [default: 10]" in " ".join(
+        rps("evaluate -h").stdout.split()
+    )
+
+
 def test_version():
     assert rps("--version").stdout.startswith("rps, version ")
 
@@ -52,7 +58,7 @@ def test_list_names_everything():
     assert list(json.loads(rps("list --json").stdout)["pools"]) == list(POOLS)
 
 
-def test_match_leads_with_what_kaggle_ranks():
+def test_match_leads_with_what_kaggle_ranks(play_here):
     lines = rps(f"match paper rock --games 10 {QUICK}").stdout.splitlines()
     assert lines[0] == "paper against rock: 10 wins, 0 draws, 0 losses"
     assert lines[2] == "Its score of 1.000 is above an even 0.5 by more than luck."
@@ -73,7 +79,7 @@ def test_against_takes_several(line, play_here):
     assert [opponent["name"] for opponent in figures["opponents"]] == ["rock", "scissors"]
 
 
-def test_tournament_writes_its_files(tmp_path):
+def test_tournament_writes_its_files(tmp_path, play_here):
     result = rps(f"tournament rock paper --ladder --json --csv a.csv --html a.html {QUICK}")
     assert json.loads(result.stdout)["ladder"]["players"][0]["name"] == "paper"
     assert len((tmp_path / "a.csv").read_bytes().splitlines()) == 11

@@ -1,5 +1,6 @@
 """A margin over time, which terminals, notebooks, pages and plots all draw from here."""
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -82,12 +83,13 @@ class Curve:
         )
 
     def image(self) -> str:
-        """The SVG as a file of its own."""
+        """The SVG as an image's address, which even a notebook that is not trusted shows."""
         inner = self.svg('x="56" y="10" width="640" height="180"')
-        return (
+        file = (
             '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 704 216" width="704" '
             f'font-family="sans-serif">{inner}</svg>'
         )
+        return f"data:image/svg+xml;base64,{base64.b64encode(file.encode()).decode()}"
 
     def plot(self, axes: "Axes") -> None:
         """With matplotlib."""

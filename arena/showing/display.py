@@ -1,11 +1,10 @@
 """The sections that every result is shown as: in a terminal, in a notebook and on a page."""
 
-import base64
-import html
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import rich.table
@@ -18,7 +17,6 @@ from arena.showing.text import printable
 
 LINES_IN_TERMINAL, LINES_ON_PAGE, MOST_CROSSED = 12, 500, 50
 CROSS_TABLE_WIDTH, NAME_WIDTH = 76, 24
-CSS = {"": "", "bold": "font-weight: bold", "dim": "opacity: 0.7", "code": "font-family: monospace"}
 
 
 class Bar(NamedTuple):
@@ -46,7 +44,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Lines that belong together, in one of the styles of `CSS`."""
+    """Lines that belong together, plain or in a `style`: bold, dim or code."""
 
     lines: Sequence[str]
     style: str = ""
@@ -120,7 +118,7 @@ class Shown(ABC):
         return as_text(self.sections())
 
     def _repr_html_(self) -> str:
-        return as_html(self.sections())
+        return rendered("notebook.html", sections=_abridged(self.sections()))
 
 
 def headline(text: str) -> Paragraph:
@@ -166,24 +164,23 @@ def as_text(sections: Sequence[Section]) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def as_html(sections: Sequence[Section]) -> str:
-    """The sections as a fragment that takes its colours and fonts from the notebook."""
-    parts = []
-    for section in _abridged(sections):
-        if isinstance(section, Table):
-            head = _html_row("th", section.header, section.labels)
-            body = "".join(_html_row("td", row, section.labels) for row in section.rows)
-            parts.append(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
-        elif isinstance(section, Playback):
-            # A notebook that is not trusted shows an image, but no SVG of its own.
-            data = base64.b64encode(section.curve.image().encode()).decode()
-            words = _escaped(f"The margin of {section.players[0]}")
-            parts.append(f'<p>{words}<br><img src="data:image/svg+xml;base64,{data}" alt=""></p>')
-        else:
-            lines = "<br>".join(map(_escaped, section.lines))
-            parts.append(f'<p style="{CSS[section.style]}">{lines}</p>')
-    # Without these classes a notebook typesets whatever lies between two dollar signs.
-    return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
+def rendered(template: str, **values: Any) -> str:
+    """One of `templates` filled in. No text in the values is read as markup."""
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Any:
+    import jinja2
+
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("arena.showing"),
+        autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
 
 
 def _abridged(sections: Sequence[Section]) -> Iterator[Paragraph | Table | Playback]:
@@ -216,16 +213,3 @@ def _rich_table(table: Table) -> rich.table.Table:
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
     return drawn
-
-
-def _html_row(tag: str, cells: Sequence[str], labels: int) -> str:
-    sides = ["left"] * labels + ["right"] * (len(cells) - labels)
-    texts = (
-        f'<{tag} style="text-align: {side}">{_escaped(cell)}</{tag}>'
-        for side, cell in zip(sides, cells, strict=True)
-    )
-    return f"<tr>{''.join(texts)}</tr>"
-
-
-def _escaped(text: str) -> str:
-    return html.escape(printable(text))

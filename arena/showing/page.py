@@ -5,11 +5,8 @@ import json
 import os
 import zlib
 from collections.abc import Sequence
-from functools import cache
 from itertools import takewhile
 from typing import Any
-
-import jinja2
 
 from arena.errors import ArenaError
 from arena.files import write_whole
@@ -37,7 +34,12 @@ def write_report(
     opening = list(takewhile(lambda s: isinstance(s, Paragraph) and s.style != "bold", sections))
     pictures = result.pictures()
     matches = [*(each for each in sections if isinstance(each, Playback)), *pictures.matches]
-    page = _template().render(
+    page = display.rendered(
+        "page.html",
+        display=display,
+        isinstance=isinstance,
+        is_wide=_is_wide,
+        cross_width=_cross_width,
         title=title,
         opening=opening,
         cards=_cards(sections[len(opening) :]),
@@ -52,22 +54,6 @@ def write_report(
         data=_packed(matches),
     )
     write_whole(path, page)
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("arena.showing"),
-        autoescape=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(
-        display=display, isinstance=isinstance, is_wide=_is_wide, cross_width=_cross_width
-    )
-    return environment.get_template("page.html")
 
 
 def _cards(sections: Sequence[Section]) -> list[list[Section]]:

@@ -30,7 +30,7 @@ class Cost:
 
     def __init__(self, total: int, unit: str, buys: str = "", may_stop: bool = False) -> None:
         self.left = total
-        self._unit, self._buys, self._may_stop = unit, buys, may_stop
+        self._unit, self.buys, self._may_stop = unit, buys, may_stop
         self._timed = 0
         self._began: float | None = None
         self._judged = False
@@ -52,7 +52,7 @@ class Cost:
         work = f"about {_duration(seconds)} more, for {self.left:,} {self._unit}"
         if self._may_stop:
             work = f"at most {work}, and stops as soon as it knows"
-        return f"This will take {work}. {self._buys}".strip()
+        return f"This will take {work}. {self.buys}".strip()
 
 
 def _duration(seconds: float) -> str:

@@ -15,8 +15,8 @@ from .measuring.counters.measuring import measure_counters as measure_counters
 from .measuring.counters.result import Counters as Counters
 from .measuring.evaluation import Evaluation as Evaluation
 from .measuring.evaluation import evaluate as evaluate
-from .measuring.ranking.rank import rank as rank
-from .measuring.ranking.result import Ranking as Ranking
+from .measuring.ranking import Ranking as Ranking
+from .measuring.ranking import rank as rank
 from .measuring.stored import load_match as load_match
 from .measuring.stored import load_result as load_result
 from .measuring.tournament import Tournament as Tournament
@@ -46,6 +46,6 @@ from .studying.models.converting import forecaster_from as forecaster_from
 from .studying.models.dataset import Dataset as Dataset
 from .studying.models.dataset import dataset as dataset
 from .studying.models.examples import Examples as Examples
-from .training import Training as Training
-from .training import train as train
-from .training import with_weights as with_weights
+from .training.result import Training as Training
+from .training.schedule import train as train
+from .training.weights import with_weights as with_weights

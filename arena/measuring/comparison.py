@@ -11,21 +11,20 @@ from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
 from arena.measuring.stats.intervals import Interval
-from arena.measuring.stats.paired import METRICS, judged, metric_named, paired
+from arena.measuring.stats.paired import METRICS, metric_named
 from arena.measuring.stats.record import TALLY_HEADER, Outcomes, Record
-from arena.measuring.stats.sequential import LEAST_ALPHA, SequentialTest, Verdict
+from arena.measuring.stats.sequential import LEAST_ALPHA, SETTINGS, SequentialTest, Verdict
 from arena.measuring.tabular import fields
-from arena.players import PlayerSpec, load_player
+from arena.players import Player, PlayerSpec, load_player
 from arena.players.pools import load_opponents, told_apart
 from arena.running.options import RunOptions, takes_run_options
-from arena.running.plan import Plan
+from arena.running.plan import Kind
 from arena.running.run import Run
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.text import counted
 
 MOST_PAIRS = 3000
 GAPS_SHOWN = 8
-TEST_OPTIONS = ("metric", "within", "alpha")
 
 
 class Comparison(Result):
@@ -69,7 +68,8 @@ class Comparison(Result):
     @property
     def plain_difference(self) -> float:
         """The same as it was played, with the luck in it."""
-        return float(self._paired(adjusted=False)[self._test.metric].mean())
+        first, second = self.evaluations
+        return float(first.paired_with(second, adjusted=False)[self._test.metric].mean())
 
     @property
     def difference_without_opponent_forfeits(self) -> float | None:
@@ -97,31 +97,21 @@ class Comparison(Result):
 
     @cached_property
     def _test(self) -> SequentialTest:
-        return _test_of(self.plan)
+        return SequentialTest.of(self.plan)
 
     @cached_property
     def _pairs(self) -> Outcomes:
-        return self._paired(self.adjusted)
+        first, second = self.evaluations
+        return first.paired_with(second, self.adjusted)
 
-    def _paired(self, adjusted: bool) -> Outcomes:
-        table = judged(self.matches, len(self.plan.opponents), adjusted)
-        return paired(table[0::2], table[1::2])
-
-    def _figures(self) -> dict[str, Any]:
+    def _findings(self) -> dict[str, Any]:
         return {
-            "conclusion": self.conclusion,
-            "verdict": self.verdict,
-            "difference": self.difference,
-            "difference_without_opponent_forfeits": self.difference_without_opponent_forfeits,
-            "interval": self.interval,
-            "adjusted": self.adjusted,
-            "plain_difference": self.plain_difference,
-            "games_needed": self.games_needed,
-            **{option: self.plan.options[option] for option in TEST_OPTIONS},
+            **fields(self, "verdict", "difference", "difference_without_opponent_forfeits"),
+            **fields(self, "interval", "adjusted", "plain_difference", "games_needed"),
+            **fields(self._test, *SETTINGS),
             "pairs": self._pairs.size,
             "players": [{"name": e.player, **fields(e.record)} for e in self.evaluations],
             "opponents": [{"name": name, "difference": gap} for name, gap in self._gaps()],
-            **self._settings(),
         }
 
     def sections(self) -> list[Section]:
@@ -141,17 +131,13 @@ class Comparison(Result):
         if test.opponents > 1 and (widest := self._clear_gaps()):
             rows = [[name, format(gap, form)] for name, gap in widest[:GAPS_SHOWN]]
             sections.append(Table(["gaps beyond luck, against", "difference"], rows))
-        return [
-            *sections,
-            note(
-                f"{counted(pairs, 'pair')} of matches: {self._settings_text()} against "
-                f"{counted(test.opponents, 'opponent')} "
-                f"(of at most {counted(test.most_games, 'game')}), "
-                f"seed {self.plan.seed}. {self._draws_text()} "
-                "The answer is for these opponents on fresh seeds. The "
-                f"test gives a false one at most {100 * test.alpha:g}% of the time."
-            ),
-        ]
+        most = counted(test.most_games, "game")
+        footnote = self._footnote(
+            f" against {counted(test.opponents, 'opponent')} (of at most {most})",
+            "The answer is for these opponents on fresh seeds. The test gives a false one at most "
+            f"{100 * test.alpha:g}% of the time.",
+        )
+        return [*sections, note(f"{counted(pairs, 'pair')} of matches: {footnote}")]
 
     @property
     def _form(self) -> str:
@@ -210,14 +196,24 @@ class Comparison(Result):
         return sorted(clear, key=lambda gap: -abs(gap[1]))
 
 
-def _test_of(plan: Plan) -> SequentialTest:
-    return SequentialTest(
-        **{option: plan.options[option] for option in TEST_OPTIONS},
-        opponents=len(plan.opponents),
-        most_games=plan.games,
-        rounds=plan.rules.rounds,
-        version=2 if "adjusted" in plan.options else 1,
-    )
+def sequential_run(
+    kind: Kind,
+    players: list[Player],
+    against: PlayerSpec | Iterable[PlayerSpec],
+    games: int | None,
+    most_pairs: int,
+    options: RunOptions,
+    test: dict[str, Any],
+) -> Run:
+    """A run whose plan holds a test. Without `games`, each player has about `most_pairs`."""
+    opponents = load_opponents(against, options["signs"])
+    games = math.ceil(most_pairs / max(len(opponents), 1)) if games is None else games
+    within = metric_named(test["metric"]).within if test["within"] is None else test["within"]
+    test.update(within=float(within), alpha=float(test["alpha"]), adjusted=bool(test["adjusted"]))
+    run = Run(kind, players, opponents, games, options, **test)
+    pairs, confidence = run.plan.games * len(opponents), SequentialTest.of(run.plan).confidence
+    run.expect(resolution(test["metric"], pairs, options["rounds"], confidence), may_stop=True)
+    return run
 
 
 @takes_run_options
@@ -249,24 +245,11 @@ def compare(
     1.0
     """
     players = told_apart([load_player(first), load_player(second)])
-    opponents = load_opponents(against, options["signs"])
-    run = Run(
-        "comparison",
-        players,
-        opponents,
-        math.ceil(MOST_PAIRS / max(len(opponents), 1)) if games is None else games,
-        options,
-        metric=metric,
-        within=metric_named(metric).within if within is None else float(within),
-        alpha=float(alpha),
-        adjusted=bool(adjusted),
-    )
-    test = _test_of(run.plan)
-    pairs = test.most_games * test.opponents
-    run.expect(resolution(metric, pairs, test.rounds, test.confidence), may_stop=True)
-    for look in test.looks:
+    test = {"metric": metric, "within": within, "alpha": alpha, "adjusted": adjusted}
+    run = sequential_run("comparison", players, against, games, MOST_PAIRS, options, test)
+    for look in SequentialTest.of(run.plan).looks:
         run.play(look)
         comparison = Comparison(run.plan, run.matches, run.match_ids)
-        if test.is_over(comparison._pairs):
+        if comparison._test.is_over(comparison._pairs):
             break
     return comparison

@@ -1,6 +1,6 @@
 """Sentences on what a run can show, and on how many more games would show more."""
 
-from arena.measuring.stats.intervals import half_width
+from arena.measuring.stats.intervals import CONFIDENCE, half_width
 from arena.measuring.stats.paired import METRICS, MOST_ADVISED, upset
 from arena.showing.text import counted
 
@@ -11,7 +11,7 @@ def precision(matches: int) -> str:
     return f"That tells a score to about {min(reach, 0.5):.2g} either way."
 
 
-def resolution(metric: str, pairs: int, rounds: int, confidence: float) -> str:
+def resolution(metric: str, pairs: int, rounds: int, confidence: float = CONFIDENCE) -> str:
     """The smallest difference that so many pairs of matches can show, between typical players."""
     reach = half_width(METRICS[metric].spread, pairs, upset(metric, rounds), confidence)
     return f"It can show a difference in {metric} of about {float(f'{reach:.2g}'):g} or more."

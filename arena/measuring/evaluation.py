@@ -11,14 +11,15 @@ from arena.measuring.cost import precision
 from arena.measuring.forfeits import who_forfeited, with_played_scores
 from arena.measuring.result import Result
 from arena.measuring.stats.intervals import CONFIDENCE, Interval
-from arena.measuring.stats.paired import Difference
-from arena.measuring.stats.record import TALLY_HEADER, Record
+from arena.measuring.stats.paired import Difference, judged, paired
+from arena.measuring.stats.record import TALLY_HEADER, Outcomes, Record
 from arena.measuring.tabular import fields
 from arena.players import PlayerSpec, load_player
 from arena.players.pools import load_opponents
 from arena.running.options import RunOptions, takes_run_options
 from arena.running.run import Run
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
+from arena.showing.progress import Cost
 from arena.showing.text import counted
 
 DEVIATIONS = NormalDist().inv_cdf(0.975)
@@ -83,14 +84,18 @@ class Evaluation(Result):
     def gain_over(
         self, other: "Evaluation", confidence: float = CONFIDENCE, adjusted: bool = True
     ) -> Difference:
-        """Its results less another player's on the same opponents and seeds, match by match."""
+        """Its mean results less another player's on the same opponents and seeds."""
+        return Difference.of(self.paired_with(other, adjusted), confidence)
+
+    def paired_with(self, other: "Evaluation", adjusted: bool) -> Outcomes:
+        """The same match by match, over the games that both played."""
         if any(
             (a.players[1], a.seed) != (b.players[1], b.seed)
             for a, b in zip(self.matches, other.matches, strict=False)
         ):
             raise ArenaError("those runs are not paired; give both the same opponents and seed")
         opponents = len(self.plan.opponents)
-        return Difference.between(self.matches, other.matches, opponents, confidence, adjusted)
+        return paired(*(judged(each.matches, opponents, adjusted) for each in (self, other)))
 
     def _spread_of_random(self, matches: int) -> float:
         """The standard deviation of random play's mean margin over that many matches."""
@@ -98,38 +103,31 @@ class Evaluation(Result):
         variance = rules.equilibrium @ rules.payoff**2 @ rules.equilibrium
         return math.sqrt(variance * rules.rounds / matches)
 
-    def _figures(self) -> dict[str, Any]:
+    def _findings(self) -> dict[str, Any]:
         return {
-            "conclusion": self.conclusion,
             "player": self.player,
             **fields(self.record),
             "population_return": self.mean_margin,
-            "exploitability": self.exploitability,
-            "exploitability_of_random": self.exploitability_of_random,
-            "aggregate": self.aggregate,
+            **fields(self, "exploitability", "exploitability_of_random", "aggregate"),
             "opponents": [{"name": name, **fields(r)} for name, r in self.opponents.items()],
-            **self._settings(),
         }
 
     def sections(self) -> list[Section]:
         several = len(self.opponents) > 1
         sections = [*conclusion(*self._sentences()), self._estimates(), *self._caveats()]
         if several:
-            rows = [[name, *each.cells()] for name, each in self.records.items()]
+            rows = [
+                [name, *r.tally(), r.score_interval.text(".3f"), f"{r.mean_margin:+z.1f}"]
+                for name, r in self.records.items()
+            ]
             table = Table(["opponent", *TALLY_HEADER, "95% interval", "margin"], rows)
             sections += with_played_scores(table, self.records.values())
         if several and all(name.startswith("roshambo:") for name in self.opponents):
             sections += self._roshambo_sections()
         scope = "these opponents" if several else "this opponent"
         luck = "Adjusted figures are less the luck of the players' draws. " * self._has_luck
-        return [
-            *sections,
-            note(
-                f"{self._settings_text()}{' each' * several}, seed {self.plan.seed}. "
-                f"{self._draws_text()} {luck}"
-                f"Intervals are for {scope} on fresh seeds.{self._worst_match()}"
-            ),
-        ]
+        advice = f"{luck}Intervals are for {scope} on fresh seeds.{self._worst_match()}"
+        return [*sections, note(self._footnote(" each" * several, advice))]
 
     def _sentences(self) -> list[str]:
         record, names = self.record, list(self.opponents)
@@ -189,21 +187,22 @@ class Evaluation(Result):
         return min(max(self.adjusted_score, 0.0), 1.0)
 
     def _estimates(self) -> Paragraph:
-        record = self.record
-        lines = [_line("Score", f"{record.score:.3f}", _spread(record.score_interval))]
-        if self._has_luck:
-            score = self._shown_adjusted_score
-            lines.append(
-                _line("  adjusted", f"{score:.3f}", _spread(record.adjusted_score_interval))
-            )
-        if record.opponent_forfeits:
-            spread = _spread(record.score_interval_without_opponent_forfeits)
-            line = _line("Score*", record.played_score(), spread)
+        r, luck = self.record, self._has_luck
+        lines = [_line("Score", f"{r.score:.3f}", r.score_interval)]
+        if luck:
+            score = f"{self._shown_adjusted_score:.3f}"
+            lines.append(_line("  adjusted", score, r.adjusted_score_interval))
+        if r.opponent_forfeits:
+            line = _line("Score*", r.played_score(), r.score_interval_without_opponent_forfeits)
             lines.append(f"{line}  without opponents' forfeits")
-        lines.append(_line("Mean margin", f"{record.mean_margin:+z.1f}", record.margin_spread()))
-        if self._has_luck:
-            spread = f"standard error {record.adjusted_margin_error:.1f}"
-            lines.append(_line("  adjusted", f"{record.adjusted_margin:+z.1f}", spread))
+        # The margin's interval allows for a rout, and so would say little of a short run.
+        lines.append(_line("Mean margin", f"{r.mean_margin:+z.1f}"))
+        if r.margin_error is not None:
+            extremes = "matches from {:+} to {:+}".format(*r.margin_range)
+            lines[-1] += f"  (standard error {r.margin_error:.1f}; {extremes})"
+        if luck:
+            line = _line("  adjusted", f"{r.adjusted_margin:+z.1f}")
+            lines.append(f"{line}  (standard error {r.adjusted_margin_error:.1f})")
         return Paragraph(lines)
 
     def _roshambo_sections(self) -> list[Section]:
@@ -236,12 +235,9 @@ def _against_even(interval: Interval) -> str:
     return f"{'above' if interval.low > 0.5 else 'below'} an even 0.5 by more than luck"
 
 
-def _spread(interval: Interval | None) -> str:
-    return f"95% interval {interval.text('.3f')}" if interval else ""
-
-
-def _line(label: str, figure: str, spread: str) -> str:
-    return f"{label:<11} {figure:>6}" + (spread and f"  ({spread})")
+def _line(label: str, figure: str, interval: Interval | None = None) -> str:
+    spread = f"  (95% interval {interval.text('.3f')})" if interval else ""
+    return f"{label:<11} {figure:>6}{spread}"
 
 
 @takes_run_options
@@ -268,7 +264,8 @@ def evaluate(
     return played(run)
 
 
-def played(run: Run) -> Evaluation:
-    """The result of all the games of one player's run."""
+def played(run: Run, cost: Cost | None = None) -> Evaluation:
+    """The result of all the games of one player's run. Give the `cost` of a work of many runs."""
+    run.cost = cost or run.cost
     run.play(run.plan.games)
     return Evaluation(run.plan, run.matches, run.match_ids)

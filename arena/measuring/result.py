@@ -55,6 +55,10 @@ class Result(Tabular):
     def _sentences(self) -> list[str]:
         """The conclusion's sentences, of which the first is the title."""
 
+    @abstractmethod
+    def _findings(self) -> dict[str, Any]:
+        """The JSON of this kind of run."""
+
     def _rows(self) -> dict[str, Any]:
         """A row for each match. `score` and `margin` are the player's."""
         matches, table = self.matches, self._outcomes().ravel()
@@ -77,13 +81,13 @@ class Result(Tabular):
         """A row for each game, and a column for each pairing."""
         return outcomes(self.matches, seat).reshape(self.games, -1)
 
-    def _settings(self) -> dict[str, Any]:
-        """The JSON that every result ends with."""
+    def _figures(self) -> dict[str, Any]:
         return {
+            "conclusion": self.conclusion,
+            **self._findings(),
             "games": self.games,
             "seed": self.plan.seed,
-            "rounds": self.plan.rules.rounds,
-            "signs": self.plan.rules.signs,
+            **fields(self.plan.rules, "rounds", "signs"),
             "notes": self.plan.notes,
             "forfeited": [
                 {
@@ -97,16 +101,15 @@ class Result(Tabular):
             ],
         }
 
-    def _settings_text(self) -> str:
+    def _footnote(self, whom: str, advice: str) -> str:
+        """What was played against `whom`, what a score is, and how far to trust the figures."""
         rules = self.plan.rules
         signs = "" if rules.signs == 3 else f" with {rules.signs} signs"
-        return f"{counted(self.games, 'game')} of {counted(rules.rounds, 'round')}{signs}"
-
-    def _draws_text(self) -> str:
         return (
-            "A score is the share of matches won, where a draw counts half. A match is drawn if "
-            f"its margin, rounds won less rounds lost, is under {self.plan.rules.threshold} "
-            "either way."
+            f"{counted(self.games, 'game')} of {counted(rules.rounds, 'round')}{signs}{whom}, "
+            f"seed {self.plan.seed}. A score is the share of matches won, where a draw counts "
+            "half. A match is drawn if its margin, rounds won less rounds lost, is under "
+            f"{rules.threshold} either way. {advice}"
         )
 
     def _caveats(self) -> list[Section]:

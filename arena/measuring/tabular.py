@@ -22,9 +22,9 @@ ENDS = ("low", "high")
 class Figures(Shown):
     """A result that is also JSON."""
 
-    @abstractmethod
     def _figures(self) -> Any:
         """Anything that `as_json` turns into a dict."""
+        return fields(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, as `--json` prints them."""
@@ -49,11 +49,12 @@ class Tabular(Figures):
         write_csv(self.to_frame(), path)
 
 
-def fields(value: Any) -> dict[str, Any]:
-    """A dataclass's or named tuple's fields by name."""
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return value._asdict()
+def fields(value: Any, *names: str) -> dict[str, Any]:
+    """Those attributes by name, or else all the fields of a dataclass or named tuple."""
+    if not names:
+        is_dataclass = dataclasses.is_dataclass(value)
+        names = tuple(f.name for f in dataclasses.fields(value)) if is_dataclass else value._fields
+    return {name: getattr(value, name) for name in names}
 
 
 def as_json(value: Any) -> Any:

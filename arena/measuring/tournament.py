@@ -109,17 +109,11 @@ class Tournament(Result):
         share = (score * (size - 1) + 0.5) / size
         return 400 * math.log10(share / (1 - share))
 
-    def _figures(self) -> dict[str, Any]:
+    def _findings(self) -> dict[str, Any]:
         standings = [fields(standing) for standing in self.standings]
         for line in standings:
             line |= fields(line.pop("record"))
-        return {
-            "conclusion": self.conclusion,
-            "level_with_first": self.level_with_first,
-            "standings": standings,
-            "cross_table": self.cross_table,
-            **self._settings(),
-        }
+        return {"standings": standings, **fields(self, "level_with_first", "cross_table")}
 
     def sections(self) -> list[Section]:
         header = ["", "player", *TALLY_HEADER, "rating", "95% interval", "margin"]
@@ -128,16 +122,16 @@ class Tournament(Result):
             tally, margin = standing.record.tally(), f"{standing.record.mean_margin:+z.1f}"
             rating = f"{standing.rating:+z.0f}", standing.rating_interval.text("+z.0f")
             rows.append([str(standing.rank), standing.name, *tally, *rating, margin])
+        advice = (
+            "A rating is the score in Elo points above the field. Intervals are for this field on "
+            "fresh seeds; another field can reverse the order."
+        )
         return [
             *conclusion(*self._sentences()),
             *self._caveats(),
             *with_played_scores(Table(header, rows, labels=2), self.records.values()),
             CrossTable(self.cross_table),
-            note(
-                f"{self._settings_text()} a pair, seed {self.plan.seed}. {self._draws_text()} "
-                "A rating is the score in Elo points above the field. Intervals are for this "
-                "field on fresh seeds; another field can reverse the order."
-            ),
+            note(self._footnote(" a pair", advice)),
         ]
 
     def _sentences(self) -> list[str]:

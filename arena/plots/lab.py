@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arena.errors import ArenaError
-from arena.measuring.ranking.result import Ranking
+from arena.measuring.ranking import Ranking
 from arena.measuring.stats.intervals import Estimate, Interval
 from arena.plots.style import BAD, FAINT, GOOD, LINE, label, name_rows, new_plot
 from arena.studying.lab.screened import Screening

@@ -1,19 +1,20 @@
-"""The closing comparison of new weights with old."""
+"""How well weights forecast and play, and the change from the old to the new."""
 
+import math
 from collections.abc import Sequence
-from contextlib import closing
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from arena.measuring.stats.intervals import Estimate, Interval
-from arena.measuring.stats.paired import METRICS, Difference, judged
-from arena.players.player import PolicyPlayer
-from arena.running.runner import Fixture, run_fixtures
-from arena.showing.progress import Cost, progress_bar
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.measuring.stats.intervals import Estimate, Interval, Sample
+from arena.measuring.stats.paired import METRICS, Difference, judged, paired
+from arena.running.match import Match
 from arena.studying.lab.rows import RowFile
-from arena.training.data import TrainingData
-from arena.training.validation import forecast_scores
-from arena.training.weights import with_weights
-from policies.rules import Rules
+from arena.training.samples import samples
+from meta.forecaster import softmax_rows
+from meta.network import network_logits
+from meta.weights import weights_from_text
 
 
 class Change(NamedTuple):
@@ -28,43 +29,44 @@ class Change(NamedTuple):
     games: int
     error: float | None
 
+    @classmethod
+    def of(cls, old: Sample, new: Sample, gain: Estimate) -> Self:
+        """From each game's figure."""
+        return cls(float(old.mean()), float(new.mean()), gain.interval, len(new), gain.error)
+
+
+def forecast_scores(
+    weights: str, logs: Sequence[RowFile], rounds: int | None = None
+) -> NDArray[np.float64]:
+    """A line for each game, with its mean log loss and its hit rate.
+
+    With `rounds`, only about that many are scored in all: the same ones at every call.
+    """
+    arrays = weights_from_text(weights)
+    rng = np.random.default_rng(0)
+    lines = []
+    for log in logs:
+        count = log.rounds if rounds is None else math.ceil(rounds / len(logs))
+        scores = []
+        for *inputs, theirs in samples(log, count, rng):
+            forecast = softmax_rows(network_logits(arrays, *inputs).astype(float))
+            likeliest = forecast == forecast.max()
+            scores.append((-np.log(forecast[theirs]), likeliest[theirs] / likeliest.sum()))
+        lines.append(np.mean(scores, axis=0))
+    return np.array(lines)
+
 
 def compare_forecasts(old: str, new: str, logs: Sequence[RowFile]) -> dict[str, Change]:
     """Log loss and hit rate over every round of those games."""
     scores = (forecast_scores(weights, logs).T for weights in (old, new))
-    changes = {}
-    for metric, before, after in zip(("log_loss", "hit_rate"), *scores, strict=True):
-        _, error, interval = Estimate.of(after - before, None)
-        changes[metric] = Change(
-            float(before.mean()), float(after.mean()), interval, len(logs), error
-        )
-    return changes
+    return {
+        metric: Change.of(before, after, Estimate.of(after - before, None))
+        for metric, before, after in zip(("log_loss", "hit_rate"), *scores, strict=True)
+    }
 
 
-def compare_play(
-    old: str, new: str, data: TrainingData, games: int, jobs: int | None, progress: bool, cost: Cost
-) -> dict[str, Change]:
-    """Match score and margin with the luck taken out, on the same opponents and fresh seeds."""
-    trainee, rules = data.trainee, Rules(rounds=data.rounds)
-    players = [PolicyPlayer(trainee.name, with_weights(trainee.policy, w)) for w in (old, new)]
-    fixtures = [
-        Fixture(player, opponent, rules, seed)
-        for opponent, seed in data.comparison_games(games)
-        for player in players
-    ]
-    if not fixtures:
-        return {}
-    played = {}
-    bar = progress_bar(progress, len(fixtures), "matches, old weights and new", cost=cost)
-    with closing(run_fixtures(fixtures, jobs=jobs)) as running, bar as advance:
-        for index, match in running:
-            played[index] = match
-            advance()
-    before, after = ([played[i] for i in range(first, len(played), 2)] for first in (0, 1))
-    gain = Difference.between(after, before)._asdict()
-    changes = {}
-    for metric in METRICS:
-        was, now = (float(judged(matches, 1)[metric].mean()) for matches in (before, after))
-        interval, error = gain[f"{metric}_interval"], gain[f"{metric}_error"]
-        changes[metric] = Change(was, now, interval, len(after), error)
-    return changes
+def compare_play(old: Sequence[Match], new: Sequence[Match]) -> dict[str, Change]:
+    """Match score and margin with the luck taken out, on the same opponents and seeds."""
+    before, after = judged(old), judged(new)
+    gain = Difference.of(paired(after, before))
+    return {each: Change.of(before[each], after[each], gain.estimate(each)) for each in METRICS}

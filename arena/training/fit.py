@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import jax
@@ -9,10 +10,13 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from meta.network import network_logits
+from arena.training.samples import BATCH
+from meta.network import network_logits, network_shapes
+from meta.track_records import RECORD_SIZE
 from policies.rules import Distribution
 
 Weights = dict[str, Distribution]
+TIMED_STEPS = 5
 
 # The learning rate is applied outside, so that one compiled step serves every schedule.
 _OPTIMISER = optax.chain(
@@ -64,3 +68,24 @@ class Fit:
     def restore(self, arrays: Sequence[Any]) -> None:
         """Go on from what `arrays` gave."""
         self._state = jax.tree.unflatten(jax.tree.structure(self._state), arrays)
+
+
+def initial_weights(rng: np.random.Generator) -> Weights:
+    """Random weights, with the last layers near zero so that the first forecasts are even."""
+    weights = {}
+    for name, shape in network_shapes().items():
+        scale = 0 if name.endswith("bias") else 0.1 if name in ("output", "skip_gate") else 1
+        weights[name] = rng.normal(0, scale / shape[0] ** 0.5, shape).astype(np.float32)
+    return weights
+
+
+def step_seconds(weights: Weights, rows: int) -> float:
+    """The time of one step for a pool of that many rows."""
+    shapes = (RECORD_SIZE, rows), (rows, 3), (2, 3)
+    batch = [*(np.zeros((BATCH, *shape), np.float32) for shape in shapes), np.zeros(BATCH, int)]
+    fit = Fit(weights, 1, 0)
+    fit.step(0, batch)  # The first step compiles.
+    began = perf_counter()
+    for _ in range(TIMED_STEPS):
+        fit.step(0, batch)
+    return (perf_counter() - began) / TIMED_STEPS

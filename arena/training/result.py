@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from arena.measuring.tabular import Figures
+from arena.measuring.tabular import Figures, fields
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.training.comparison import Change
 from policies.policy import Policy
@@ -16,6 +16,19 @@ _LINES = {
     "hit_rate": ("hit rate", ".1%"),
     "score": ("match score", ".3f"),
     "margin": ("margin", ".1f"),
+}
+# By the side of zero on which the change clearly lies.
+_FINDINGS = {
+    "log_loss": {
+        -1: "The new weights forecast better than the old.",
+        0: "The new weights' forecasts are not clearly better or worse than the old ones'.",
+        1: "The new weights forecast worse than the old.",
+    },
+    "score": {
+        -1: "In fresh matches they score lower.",
+        0: "In fresh matches the two scores cannot be told apart.",
+        1: "In fresh matches they score higher.",
+    },
 }
 
 
@@ -59,8 +72,10 @@ class Training(Figures):
             else "No step lowered the validation loss, so they are the weights that it started "
             "from; try more games or a lower learning rate."
         )
-        rows = []
-        for metric, (old, new, _, games, error) in self.comparison.items():
+        rows, findings = [], []
+        for metric, (old, new, interval, games, error) in self.comparison.items():
+            if metric in _FINDINGS:
+                findings.append(_FINDINGS[metric][interval.sign if interval else 0])
             name, form = _LINES[metric]
             figures = f"{old:{form}}", f"{new:{form}}", f"{new - old:+z{form}}"
             rows.append([name, *figures, "" if error is None else f"{error:{form}}", str(games)])
@@ -74,37 +89,12 @@ class Training(Figures):
                 " Score and margin are from fresh matches on the same seeds, less their luck."
             )
         return [
-            *conclusion(self._forecasting(), self._playing(), kept),
+            *conclusion(*findings, kept),
             Table(("", "old", "new", "change", "standard error", "games"), rows),
             note(reading),
             *([Paragraph(self.notes)] if self.notes else []),
         ]
 
     def _figures(self) -> dict[str, Any]:
-        return {
-            "best_step": self.best_step,
-            "training_games": self.training_games,
-            "losses": self.history,
-            "comparison": self.comparison,
-            "notes": self.notes,
-        }
-
-    def _forecasting(self) -> str:
-        return {
-            -1: "The new weights forecast better than the old.",
-            0: "The new weights' forecasts are not clearly better or worse than the old ones'.",
-            1: "The new weights forecast worse than the old.",
-        }[self._direction("log_loss")]
-
-    def _playing(self) -> str:
-        if "score" not in self.comparison:
-            return ""
-        return {
-            -1: "In fresh matches they score lower.",
-            0: "In fresh matches the two scores cannot be told apart.",
-            1: "In fresh matches they score higher.",
-        }[self._direction("score")]
-
-    def _direction(self, metric: str) -> int:
-        interval = self.comparison[metric].interval
-        return interval.sign if interval else 0
+        figures = fields(self, "best_step", "training_games", "comparison", "notes")
+        return figures | {"losses": self.history}

@@ -4,7 +4,6 @@ import math
 import os
 import sys
 import tempfile
-from contextlib import ExitStack
 from numbers import Integral, Real
 from typing import Any, Literal, overload
 
@@ -14,15 +13,18 @@ from arena.running.limits import make_rules
 from arena.studying.lab.rows import RowCache
 from arena.studying.readers import Columns, Games
 from arena.training.checkpoint import TrainingFolder
-from arena.training.comparison import compare_forecasts, compare_play
-from arena.training.data import RECORDED, TrainingData, generator
-from arena.training.opponents import DEFAULT_VALIDATION, Opponents, opponent_groups
-from arena.training.recorded import RecordedGames, read_recorded
+from arena.training.games import RECORDED, LiveGames, generator
+from arena.training.opponents import (
+    DEFAULT_VALIDATION,
+    Opponents,
+    RecordedGames,
+    opponent_groups,
+    read_recorded,
+)
 from arena.training.result import Training
 from arena.training.trainee import Trainee
-from arena.training.weights import WeightsSpec, weights_text, with_weights
+from arena.training.weights import WeightsSpec, weights_text
 
-GAMES = 1000
 MAX_GAMES = 100_000
 MAX_STEPS = 10_000_000
 
@@ -34,7 +36,7 @@ def train(policy: PlayerSpec = ..., **options: Any) -> str: ...
 def train(  # type: ignore[misc]
     policy: PlayerSpec = "champion",
     *,
-    games: int = GAMES,
+    games: int = 1000,
     steps: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -88,6 +90,7 @@ def train(  # type: ignore[misc]
         full_result: Whether to give a `Training`, with the losses and the comparison.
 
     Example:
+        >>> from arena import with_weights
         >>> from meta import Ensemble, TrainedSelector
         >>> from policies import Copy
         >>> mine = Ensemble([Copy()], TrainedSelector())
@@ -102,13 +105,15 @@ def train(  # type: ignore[misc]
     _check_whole("comparison_games", comparison_games, 0, MAX_GAMES)
     _check_whole("rounds", rounds, 2, math.inf)
     _check_whole("seed", seed, -math.inf, math.inf)
-    make_rules(3, rounds)
+    rules = make_rules(3, rounds)
     if not isinstance(explore, Real) or not 0 <= explore <= 1:
         raise ArenaError(f"explore must be a share from 0 to 1, not {explore!r}")
     if learning_rate is None:
         learning_rate = 3.5e-3 if weights is None else 5e-4
     if not isinstance(learning_rate, Real) or not 0 < learning_rate <= 1:
         raise ArenaError(f"the learning rate must be above 0 and at most 1, not {learning_rate!r}")
+    validation_games = validation_games or math.ceil(games / 10)
+    comparison_games = validation_games if comparison_games is None else comparison_games
     if team is not None and recorded is None:
         raise ArenaError("a team is a name in recorded matches; give those too")
 
@@ -124,58 +129,37 @@ def train(  # type: ignore[misc]
     if recorded is not None:
         reading = {"columns": columns, "moves": moves, "progress": progress}
         matches = read_recorded(recorded, team, generator(seed, RECORDED), **reading)
-    data = TrainingData(
-        trainee,
-        against=groups,
-        validation=groups if validation is None else opponent_groups(validation),
-        recorded=matches,
-        games=games if groups or recorded is None else 0,
-        validation_games=validation_games or math.ceil(games / 10),
-        explore=explore,
-        rounds=rounds,
-        seed=seed,
-    )
+    validating = groups if validation is None else opponent_groups(validation)
+    if not validating and not matches.validation:
+        raise ArenaError(
+            "one recorded match leaves none to validate on; give two or more, or opponents to play"
+        )
+    games = games if groups or recorded is None else 0
     if steps is None:
         sides = sum(len(each.seats) for each in matches.training)
-        steps = max((10 if start else 40) * (data.games + sides), 500)
-    if comparison_games is None:
-        comparison_games = data.validation_games
+        steps = max((10 if start else 40) * (games + sides), 500)
     for module in ("jax", "optax"):
         import_extra(module, "train")
-    from arena.training.cost import training_cost
     from arena.training.course import Course
 
-    cost = training_cost(data, steps, comparison_games, progress)
-    with ExitStack() as stack:
-        folder = TrainingFolder(
-            checkpoint or stack.enter_context(tempfile.TemporaryDirectory(prefix="rps-train-"))
-        )
+    with tempfile.TemporaryDirectory(prefix="rps-train-") as scratch:
+        folder = TrainingFolder(checkpoint or scratch)
         folder.drop_drafts()
+        sizes = games, validation_games, comparison_games
+        live = LiveGames(
+            trainee, groups, validating, *sizes, explore, rules, seed, jobs, progress, folder
+        )
         rows = RowCache(trainee.pool, seed, cache or folder.folder)
-        course = Course(data, start, old, steps, learning_rate, folder, rows, cost, jobs, progress)
         try:
-            state = course.run()
-            new = state.best_weights
-            comparison = compare_forecasts(old, new, course.validation_logs)
-            if new != old:
-                comparison |= compare_play(old, new, data, comparison_games, jobs, progress, cost)
+            result = Course(live, matches, rows, start, old, steps, learning_rate).run()
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(_how_to_resume(folder if checkpoint else None))
             raise
-    result = Training(
-        new,
-        with_weights(trainee.policy, new),
-        state.best_step,
-        state.losses,
-        comparison,
-        len(course.training_logs),
-        [*trainee.notes, *data.recorded.notes],
-    )
     if full_result:
         return result
     if progress:
         print(result, file=sys.stderr)
-    return new
+    return result.weights
 
 
 def _check_whole(name: str, value: Any, least: float, most: float) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.measuring.tuning.ablation import ablate, ablations
+from arena.players import load_policy
 from meta.ensemble import Ensemble
 from meta.pool import Variants
 from meta.presets import PRESETS
@@ -39,6 +40,19 @@ def test_each_part_of_a_users_ensemble_is_removed_in_turn():
     assert found["MyLayer"] is ensemble
     assert found["counter rows"].policy.pool[0].counter is False
     assert [each.policies for each in found["frequency policies"].policy.pool] == [[always_paper]]
+
+
+def test_each_of_a_users_bots_is_a_part_of_its_own(tmp_path):
+    sources = {
+        "first": "def agent(observation, configuration): return 0",
+        "second": "def agent(observation, configuration): return 1",
+        "script": "output = 'R'",
+        "old_script": "print 'hello'\noutput = 'P'",
+    }
+    for name, source in sources.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    pool = [load_policy(tmp_path / f"{name}.py") for name in sources]
+    assert list(ablations(Ensemble(pool, TopRows())))[1:] == list(sources)
 
 
 @pytest.mark.parametrize("name", PRESETS)

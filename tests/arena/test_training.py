@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -6,14 +7,13 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from arena import ArenaError, Match, evaluate, play_match
+from arena import ArenaError, Match, evaluate, play_match, train, with_weights
 from arena.cli import main
 from arena.players.named_pools import is_test_opponent
 from arena.players.pools import load_opponents
-from arena.training import train, with_weights
+from arena.running.match import Forfeit
 from arena.training.checkpoint import TrainingFolder
-from arena.training.opponents import in_turn, opponent_groups, training_opponent
-from arena.training.recorded import read_recorded
+from arena.training.opponents import in_turn, opponent_groups, read_recorded, training_opponents
 from arena.training.weights import trained_selectors
 from meta import Ensemble, Likeliest, Mixer, TrainedSelector, Variants, champion
 from meta.shipped_weights import SHIPPED_WEIGHTS
@@ -42,14 +42,13 @@ def random_games(count, rounds=40):
 
 
 def test_training_never_meets_a_held_out_opponent():
-    rng = np.random.default_rng(0)
-    names = {training_opponent(rng) for _ in range(400)}
+    opponents = list(islice(training_opponents(np.random.default_rng(0)), 400))
+    names = {each.name for each in opponents}
     pools = ["league", "league-validation", "learners", "learners-validation", "roshambo-test"]
-    opponents = load_opponents(sorted(names))
     assert sum(name.startswith("roshambo:") for name in names) > 15
     assert sum(name.startswith("learner:") for name in names) > 40
     assert not any(map(is_test_opponent, opponents))
-    assert not {each.name for each in opponents} & {each.name for each in load_opponents(pools)}
+    assert not names & {each.name for each in load_opponents(pools)}
 
 
 @pytest.mark.parametrize("role", ["against", "validation"])
@@ -183,6 +182,17 @@ def test_the_command_learns_a_habit_from_a_csv(tmp_path, monkeypatch):
 def test_bad_input_is_refused(options, message):
     with pytest.raises(ArenaError, match=message):
         train(**{"policy": SMALL} | QUICK | options)
+
+
+def test_a_forfeit_is_blamed_on_the_seat_that_made_it(monkeypatch, caplog):
+    def too_slow(fixtures, jobs):
+        for index, _ in enumerate(fixtures):
+            yield index, replace(game([], [], ("mine", "rock")), forfeits=(Forfeit(0, 0, "slow"),))
+
+    monkeypatch.setattr("arena.training.games.run_fixtures", too_slow)
+    with pytest.raises(ArenaError, match="no validation game"):
+        train(SMALL, against="rock", **QUICK)
+    assert caplog.messages == ["mine forfeited at step 0: slow"]
 
 
 def test_weights_reach_every_trained_selector(tmp_path):

@@ -6,11 +6,9 @@ import pytest
 from arena import play_match
 from arena.studying.lab.rows import RowCache, RowFile
 from arena.studying.lab.sides import Sides
-from arena.training import batches as batching
-from arena.training.batches import BATCH, batches
-from arena.training.logs import Recorder, finish_draft, samples
-from arena.training.trainee import Trainee
-from arena.training.validation import forecast_scores
+from arena.training.comparison import forecast_scores
+from arena.training.samples import BATCH, batches, samples
+from arena.training.trainee import Recorder, Trainee, finish_draft
 from meta import Bank, Ensemble, RowLabel, TrainedSelector, Variants, champion_margin
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.track_records import RECORD_FEATURES, TrackRecords
@@ -111,7 +109,7 @@ def test_batches_mix_games_and_keep_each_sample_whole(tmp_path):
 
 @pytest.mark.parametrize(("rows", "games"), [(50, 2), (400, 500)])
 def test_memory_grows_with_neither_rows_nor_games(rows, games, tmp_path, monkeypatch):
-    monkeypatch.setattr(batching, "BUFFER_BYTES", 6_000_000)
+    monkeypatch.setattr("arena.training.samples.BUFFER_BYTES", 6_000_000)
     log = written(tmp_path / "log", rng().dirichlet([1] * 3, (30, rows)), [(0, 1)] * 30)
     tracemalloc.start()
     try:
@@ -119,7 +117,7 @@ def test_memory_grows_with_neither_rows_nor_games(rows, games, tmp_path, monkeyp
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < 2.2 * batching.BUFFER_BYTES
+    assert peak < 2.2 * 6_000_000
 
 
 def test_validation_scores_the_forecasts_of_play(tmp_path):

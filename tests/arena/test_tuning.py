@@ -183,6 +183,11 @@ def test_test_opponents_are_refused(pool, role):
         tune(Lucky(), **{"against": "rock", role: pool})
 
 
+def test_an_empty_list_of_opponents_is_refused():
+    with pytest.raises(ArenaError, match="name an opponent"):
+        tune(Lucky(), [])
+
+
 @pytest.mark.parametrize("name", ["classic", "champion", "own_code"])
 def test_a_file_that_a_release_wrote_still_plays_and_exports(name):
     """Never rebuild these files: they stand for those that users have."""

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from arena.measuring.cost import more_games
 from arena.measuring.counters.study import Following
 from arena.measuring.stats.intervals import Estimate, Interval
-from arena.measuring.stats.paired import METRICS, Difference, judged
-from arena.measuring.tabular import Figures, fields
+from arena.measuring.stats.paired import METRICS, Difference, judged, paired
+from arena.measuring.tabular import Figures
 from arena.running.match import Match
 from arena.showing.display import Section, Table, conclusion, note
 from arena.showing.text import counted, plain
@@ -61,9 +61,10 @@ class CounterResult:
         cls, bot: str, following: Following, countered: Sequence[Match], alone: Sequence[Match]
     ) -> Self:
         """From the counter's and the champion's finished matches, on the same seeds."""
-        ours, champions = judged(countered, 1, adjusted=False), judged(alone, 1, adjusted=False)
-        margin = Estimate.of(ours["margin"].astype(float), countered[0].rounds)
-        gain, is_beaten_alone = Difference.between(countered, alone), _edge(alone)[0] == WORKS
+        ours, champions = judged(countered, adjusted=False), judged(alone, adjusted=False)
+        margin = Estimate.of(ours["margin"], countered[0].rounds)
+        gain = Difference.of(paired(judged(countered), judged(alone)))
+        is_beaten_alone = _edge(alone)[0] == WORKS
         verdict, detail = _edge(countered)
         if not verdict:
             verdict, detail = following.why_lost(is_predictable=is_beaten_alone)
@@ -127,9 +128,6 @@ class Counters(Figures):
     bots: list[CounterResult]
     games: int
     rounds: int
-
-    def _figures(self) -> Any:
-        return fields(self)
 
     def sections(self) -> list[Section]:
         working = [row.adds_wins for row in self.bots if row.verdict == WORKS]

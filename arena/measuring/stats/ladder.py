@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.measuring.stats.intervals import Sample
-from arena.measuring.tabular import Figures
+from arena.measuring.tabular import Figures, fields
 from arena.showing.display import Section, Table, conclusion, note
 
 START, START_SPREAD, SKILL_WIDTH, DRIFT = 600.0, 200.0, 100.0, 2.0
@@ -38,13 +38,8 @@ class Ladder(Figures):
     submissions: int
 
     def _figures(self) -> dict[str, Any]:
-        return {
-            "approximation": True,
-            "seasons": self.seasons,
-            "episodes": self.episodes,
-            "submissions": self.submissions,
-            "players": self.rungs,
-        }
+        sizes = fields(self, "seasons", "episodes", "submissions")
+        return {"approximation": True, **sizes, "players": self.rungs}
 
     def sections(self) -> list[Section]:
         best = f"best of {self.submissions}"

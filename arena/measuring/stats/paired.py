@@ -8,7 +8,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.measuring.stats.intervals import CONFIDENCE, Interval, margin_interval, standard_error
+from arena.measuring.stats.intervals import (
+    CONFIDENCE,
+    Estimate,
+    Interval,
+    margin_interval,
+    standard_error,
+)
 from arena.measuring.stats.record import Outcomes, outcomes, without_gifts, without_luck
 from arena.running.match import Match
 
@@ -40,7 +46,7 @@ def metric_named(name: str) -> Metric:
     return METRICS[name]
 
 
-def judged(matches: Sequence[Match], columns: int, adjusted: bool = True) -> Outcomes:
+def judged(matches: Sequence[Match], columns: int = 1, adjusted: bool = True) -> Outcomes:
     """Seat 0's results as a comparison takes them, a row for each game."""
     table = outcomes(matches).reshape(-1, columns)
     return without_luck(table) if adjusted else table
@@ -109,19 +115,8 @@ class Difference(NamedTuple):
     margin_error: float | None
 
     @classmethod
-    def between(
-        cls,
-        first: Sequence[Match],
-        second: Sequence[Match],
-        opponents: int = 1,
-        confidence: float = CONFIDENCE,
-        adjusted: bool = True,
-    ) -> Self:
-        """From two lists of matches on the same opponents and seeds, in the same order.
-
-        Give `opponents` if each game meets that many in turn, as in a run.
-        """
-        pairs = paired(judged(first, opponents, adjusted), judged(second, opponents, adjusted))
+    def of(cls, pairs: Outcomes, confidence: float = CONFIDENCE) -> Self:
+        """From what `paired` gives."""
         return cls(
             float(pairs["score"].mean()),
             lead_interval(pairs, "score", confidence),
@@ -131,17 +126,17 @@ class Difference(NamedTuple):
             standard_error(pairs["margin"]),
         )
 
+    def estimate(self, metric: str) -> Estimate:
+        """The difference in one metric."""
+        return Estimate(*(getattr(self, metric + end) for end in ("", "_error", "_interval")))
+
     def sign(self, metric: str) -> int:
         """1 if the interval in that metric lies above zero, -1 if below, else 0."""
-        interval = getattr(self, f"{metric}_interval")
+        interval = self.estimate(metric).interval
         return interval.sign if interval else 0
 
     def cells(self, metric: str) -> list[str]:
         """A table's cells for one metric: the difference, its standard error and its interval."""
-        form = METRICS[metric].form
-        error, interval = getattr(self, f"{metric}_error"), getattr(self, f"{metric}_interval")
-        return [
-            format(getattr(self, metric), form),
-            "" if error is None else format(error, form.removeprefix("+")),
-            interval.text(form) if interval else "",
-        ]
+        (mean, error, interval), form = self.estimate(metric), METRICS[metric].form
+        spread = "" if error is None else format(error, form.removeprefix("+"))
+        return [format(mean, form), spread, interval.text(form) if interval else ""]

@@ -137,17 +137,3 @@ class Record:
         """The score without opponents' forfeits, as a table's cell."""
         score = self.score_without_opponent_forfeits
         return "none" if score is None else f"{score:.3f}"
-
-    def margin_spread(self) -> str:
-        """What describes the margins, to stand beside their mean. One match gives nothing.
-
-        The interval allows for a rout that the run has not met, so it says little of a short run.
-        """
-        if self.margin_error is None:
-            return ""
-        least, most = self.margin_range
-        return f"standard error {self.margin_error:.1f}; matches from {least:+} to {most:+}"
-
-    def cells(self) -> list[str]:
-        """The tally, the score's interval and the mean margin."""
-        return [*self.tally(), self.score_interval.text(".3f"), f"{self.mean_margin:+z.1f}"]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -12,12 +12,14 @@ from arena.errors import ArenaError
 from arena.measuring.stats.intervals import Interval
 from arena.measuring.stats.paired import games_needed, lead_interval, metric_named, paired
 from arena.measuring.stats.record import Outcomes
+from arena.running.plan import Plan
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 RaceVerdict = Literal["best", "equivalent", "inconclusive"]
 Play = Callable[[Sequence[int], range], Sequence[Outcomes]]
 """Gives those candidates' results in those games: a row a game, and a column an opponent."""
 
+SETTINGS = ("metric", "within", "alpha")
 GROWTH = 1.5
 LEAST_ALPHA = 1e-6
 FEWEST_PAIRS = 12
@@ -56,6 +58,13 @@ class SequentialTest:
             raise ArenaError(f"within must be 0 or more, and under 1 for scores, not {self.within}")
         if not LEAST_ALPHA <= self.alpha <= 0.5:
             raise ArenaError(f"alpha must be from 0.000001 to 0.5, not {self.alpha}")
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        """The test among a plan's players, whose options hold the `SETTINGS`."""
+        sizes = len(plan.opponents), plan.games, plan.rules.rounds, len(plan.players)
+        metric, within, alpha = (plan.options[name] for name in SETTINGS)
+        return cls(metric, within, alpha, *sizes, version=2 if "adjusted" in plan.options else 1)
 
     @cached_property
     def looks(self) -> list[int]:

@@ -25,8 +25,9 @@ from meta.ensemble import Ensemble
 from meta.pool import Source, Variants
 from meta.selector import Selector
 from meta.selectors import TopRows
+from policies.hosted.follower import FollowedBot
 from policies.part import Part
-from policies.policy import Policy, PolicyLike, as_policy
+from policies.policy import FunctionPolicy, Policy, PolicyLike, as_policy
 from policies.transforms import Wrapper
 
 BEST_ROW = TopRows(weights=(1.0,))
@@ -37,7 +38,7 @@ TRANSFORMS = ("counter", "strict", "incremented")
 def ablations(policy: PolicyLike) -> dict[str, Policy]:
     """The policy without each of its layers, transforms and policy families, by name.
 
-    A family is the base policies of one module, or one class or function of the user's.
+    A family is the base policies of one module, or one class, function or bot of the user's.
     """
     whole = as_policy(policy)
     found = dict(_without_layers(whole))
@@ -87,7 +88,7 @@ def _family(member: Any) -> str | None:
     if isinstance(member, Variants) or not (isinstance(member, Part) or callable(member)):
         return None
     kind = member if inspect.isclass(member) else type(member)
-    if isinstance(member, Policy) and kind.__module__ in ("policies.policy", "policies.script"):
+    if isinstance(member, FunctionPolicy | FollowedBot):
         return member.label()
     if kind.__module__.startswith("policies."):
         return f"{kind.__module__.rpartition('.')[2]} policies"
@@ -214,16 +215,12 @@ def ablate(
         name: Run("evaluation", [load_player(each)], opponents, games, options)
         for name, each in {"": policy, **variants}.items()
     }
-    pairs = games * len(opponents)
-    cost = Cost(
-        len(runs) * pairs, "matches", resolution("score", pairs, 0, _confidence(len(variants)))
-    )
-    for run in runs.values():
-        run.cost = cost
-    whole, without, failed = played(runs.pop("")), {}, {}
+    pairs, confidence = games * len(opponents), _confidence(len(variants))
+    cost = Cost(len(runs) * pairs, "matches", resolution("score", pairs, 0, confidence))
+    whole, without, failed = played(runs.pop(""), cost), {}, {}
     for name, run in runs.items():
         try:
-            without[name] = played(run)
+            without[name] = played(run, cost)
         except ArenaError as error:
             failed[name] = str(error)
     return Ablation(whole, without, failed, adjusted)

@@ -48,15 +48,10 @@ class Parameter:
         if self.scale == "linear":
             value = self.low + position * (self.high - self.low)
         else:
-            low, high = (_odds(end) if self.scale == "odds" else end for end in self.ends)
+            low, high = map(_odds if self.scale == "odds" else float, (self.low, self.high))
             value = low * (high / low) ** position
             value = value / (1 + value) if self.scale == "odds" else value
         return min(max(_rounded(value), self.low), self.high)
-
-    @property
-    def ends(self) -> tuple[Value, Value]:
-        """The range's lowest and highest value."""
-        return self.low, self.high
 
     @property
     def start(self) -> float:

@@ -10,15 +10,8 @@ from arena.measuring.cost import more_games
 from arena.measuring.evaluation import Evaluation
 from arena.measuring.forfeits import gifts_warning
 from arena.measuring.stats.intervals import shared
-from arena.measuring.stats.paired import (
-    METRICS,
-    Difference,
-    games_needed,
-    judged,
-    lead_interval,
-    paired,
-)
-from arena.measuring.tabular import Figures
+from arena.measuring.stats.paired import METRICS, Difference, games_needed, lead_interval
+from arena.measuring.tabular import Figures, fields
 from arena.measuring.tuning.parameters import Value
 from arena.showing.display import Paragraph, Section, Table, conclusion, note
 from arena.showing.text import counted
@@ -74,13 +67,8 @@ class Tuning(Figures):
         best, metric, confidence = self.finalists[0], self.metric, shared(len(self.finalists))
         if self.winner or getattr(best.validation, metric) <= 0:
             return None
-        opponents = len(self.baseline.plan.opponents)
-        ours, theirs = (
-            judged(e.matches, opponents, self.adjusted) for e in (best.evaluation, self.baseline)
-        )
-        return games_needed(
-            paired(ours, theirs), lambda more, _: lead_interval(more, metric, confidence).low > 0
-        )
+        pairs = best.evaluation.paired_with(self.baseline, self.adjusted)
+        return games_needed(pairs, lambda more, _: lead_interval(more, metric, confidence).low > 0)
 
     @property
     def policy(self) -> Policy:
@@ -98,22 +86,13 @@ class Tuning(Figures):
     def _figures(self) -> dict[str, Any]:
         return {
             "improved": self.winner is not None,
-            "metric": self.metric,
             "values": self.winner.values if self.winner else self.original_values,
-            "original_values": self.original_values,
-            "trials": self.trials,
+            **fields(self, "original_values", "metric", "trials"),
             "failed_trials": len(self.failures),
-            "held_out": self.held_out,
-            "adjusted": self.adjusted,
-            "games_needed": self.games_needed,
+            **fields(self, "held_out", "adjusted", "games_needed"),
             "finalists": [
-                {
-                    "trial": finalist.trial,
-                    "values": finalist.values,
-                    "training_gain": finalist.training_gain,
-                    "validation_gain": finalist.validation,
-                }
-                for finalist in self.finalists
+                fields(f, "trial", "values", "training_gain") | {"validation_gain": f.validation}
+                for f in self.finalists
             ],
         }
 

@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any, Unpack
 
 from arena.errors import ArenaError, import_extra
@@ -21,10 +20,13 @@ from arena.running.run import Run
 from arena.showing.progress import Cost
 from policies.policy import Policy
 
-SAMPLERS = ("tpe", "evolution", "random")
+SAMPLERS: dict[str, tuple[str, dict[str, int]]] = {
+    "tpe": ("TPESampler", {}),
+    "evolution": ("NSGAIISampler", {"population_size": 10}),
+    "random": ("RandomSampler", {}),
+}
 VALIDATION_SEED = 1_000_003
 """Added to the seed, so that validation shares no match with the search."""
-POPULATION = 10
 VALIDATION_GAMES, VALIDATION_MATCHES = 5, 200
 
 Values = tuple[Value, ...]
@@ -88,38 +90,26 @@ def tune(
     buys = resolution(metric, pairs, options["rounds"], shared(finalists))
     cost = Cost(searched + (finalists + 1) * pairs, "matches", buys)
 
-    def evaluation(candidate: Policy, *size: Any, **details: Any) -> Evaluation:
-        run = Run("evaluation", [load_player(candidate)], *size, **details)
-        run.cost = cost
-        return played(run)
-
-    def measure(candidate: Policy) -> float:
-        trial = evaluation(candidate, training, games, options, score_only=metric == "score")
-        return _worth(trial, metric, adjusted)
+    def measure(settings: Values) -> float:
+        player, score_only = load_player(_built(original, space, settings)), metric == "score"
+        run = Run("evaluation", [player], training, games, options, score_only=score_only)
+        return _worth(played(run, cost), metric, adjusted)
 
     def validate(candidate: Policy) -> Evaluation:
         fresh = options | {"seed": options["seed"] + VALIDATION_SEED}
-        return evaluation(candidate, validating, validation_games, fresh)
+        run = Run("evaluation", [load_player(candidate)], validating, validation_games, fresh)
+        return played(run, cost)
 
-    with warnings.catch_warnings():
-        # In a notebook Optuna asks for widgets, for a progress bar that we never show.
-        warnings.filterwarnings("ignore", "IProgress not found")
-        optuna = import_extra("optuna", "tune")
+    study = _new_study(sampler, options["seed"])
     report(f"up to {searched:,} matches to search, and {cost.left - searched:,} for the finalists")
-    search = Search(optuna, original, space, measure, sampler, options["seed"])
-    for number in range(1, trials + 1):
-        report(f"trial {number} of {trials}: {search.try_next(number, metric)}")
-    best = search.best(finalists)
+    tried, failures = _search(study, space, measure, trials, metric, report)
+    best = tried[:finalists]
     report(f"re-measuring the original and {len(best)} of the trials")
-    baseline, names = validate(original), [parameter.name for parameter in space]
-    # Each finalist is one more chance of a lucky result, so the intervals share the risk.
-    confidence = shared(len(best))
-    found = []
-    for values in best:
-        number, gain = search.gains[values]
-        candidate = with_values(original, zip(space, values, strict=True))
-        result = validate(candidate)
-        held = result.gain_over(baseline, confidence, adjusted)
+    baseline, names, found = validate(original), [parameter.name for parameter in space], []
+    for values, (number, gain) in best:
+        result = validate(candidate := _built(original, space, values))
+        # Each finalist is one more chance of a lucky result, so the intervals share the risk.
+        held = result.gain_over(baseline, shared(len(best)), adjusted)
         named = dict(zip(names, values, strict=True))
         found.append(Finalist(number, named, candidate, gain, held, result))
     found.sort(key=lambda finalist: -getattr(finalist.validation, metric))
@@ -128,7 +118,7 @@ def tune(
         {parameter.name: parameter.value for parameter in space},
         metric,
         trials,
-        tuple(search.failures),
+        tuple(failures),
         tuple(found),
         baseline,
         held_out=not {p.fingerprint for p in training} & {p.fingerprint for p in validating},
@@ -136,74 +126,66 @@ def tune(
     )
 
 
-class Search:
-    """Optuna's proposals, and the gain of each over the original policy."""
+def _new_study(sampler: str, seed: int) -> Any:
+    with warnings.catch_warnings():
+        # In a notebook Optuna asks for widgets, for a progress bar that we never show.
+        warnings.filterwarnings("ignore", "IProgress not found")
+        optuna = import_extra("optuna", "tune")
+    name, settings = SAMPLERS[sampler]
+    chosen = getattr(optuna.samplers, name)(seed=seed % 2**32, **settings)
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(direction="maximize", sampler=chosen)
+    optuna.logging.set_verbosity(verbosity)
+    return study
 
-    def __init__(
-        self,
-        optuna: ModuleType,
-        original: Policy,
-        space: list[Parameter],
-        measure: Callable[[Policy], float],
-        sampler: str,
-        seed: int,
-    ) -> None:
-        self._optuna = optuna
-        self._original, self._space, self._measure = original, space, measure
-        self.gains: dict[Values, tuple[int, float]] = {}
-        """The first trial of each set of values, and its gain."""
-        self.failures: list[str] = []
-        samplers, seed = optuna.samplers, seed % 2**32
-        chosen = {
-            "tpe": lambda: samplers.TPESampler(seed=seed),
-            "evolution": lambda: samplers.NSGAIISampler(population_size=POPULATION, seed=seed),
-            "random": lambda: samplers.RandomSampler(seed=seed),
-        }[sampler]()
-        verbosity = optuna.logging.get_verbosity()
-        optuna.logging.set_verbosity(optuna.logging.WARNING)
-        self._study = optuna.create_study(direction="maximize", sampler=chosen)
-        optuna.logging.set_verbosity(verbosity)
-        self._baseline = measure(original)
-        # The original is a known good point for the sampler to start from.
-        self._study.enqueue_trial({parameter.name: parameter.start for parameter in space})
-        self._study.tell(self._ask()[0], 0.0)
 
-    def try_next(self, number: int, metric: str) -> str:
-        """Measure one more proposal, and say how it did."""
-        trial, values = self._ask()
-        if values not in self.gains:
-            try:
-                gain = self._measure(self._built(values)) - self._baseline
-            except ArenaError as error:
-                self.failures.append(str(error))
-                self._study.tell(trial, state=self._optuna.trial.TrialState.FAIL)
-                return f"failed: {error}"
-            self.gains[values] = (number, gain)
-        gain = self.gains[values][1]
-        self._study.tell(trial, gain)
-        return f"{metric} {gain:+z.3f}, best {max(g for _, g in self.gains.values()):+z.3f}"
+def _search(
+    study: Any,
+    space: list[Parameter],
+    measure: Callable[[Values], float],
+    trials: int,
+    metric: str,
+    report: Callable[[str], None],
+) -> tuple[list[tuple[Values, tuple[int, float]]], list[str]]:
+    """Each set of values with its first trial and its gain, the best first; and the errors."""
+    from optuna.trial import TrialState
 
-    def best(self, count: int) -> list[Values]:
-        """The values of the best trials."""
-        if not self.gains:
-            raise ArenaError(
-                f"every trial failed; narrow the ranges. The first: {self.failures[0]}"
-            )
-        return sorted(self.gains, key=lambda values: -self.gains[values][1])[:count]
+    def ask() -> tuple[Any, Values]:
+        trial = study.ask()
+        return trial, tuple(p.at(trial.suggest_float(p.name, 0, 1)) for p in space)
 
-    def _ask(self) -> tuple[Any, Values]:
-        trial = self._study.ask()
-        return trial, tuple(p.at(trial.suggest_float(p.name, 0, 1)) for p in self._space)
-
-    def _built(self, values: Values) -> Policy:
+    baseline = measure(tuple(parameter.value for parameter in space))
+    # The original is a known good point for the sampler to start from.
+    study.enqueue_trial({parameter.name: parameter.start for parameter in space})
+    study.tell(ask()[0], 0.0)
+    gains, failures = dict[Values, tuple[int, float]](), []
+    for number in range(1, trials + 1):
+        (trial, values), heading = ask(), f"trial {number} of {trials}"
         try:
-            return with_values(self._original, zip(self._space, values, strict=True))
-        except Exception as error:
-            raise ArenaError(f"a constructor raised {type(error).__name__}: {error}") from error
+            if values not in gains:
+                gains[values] = number, measure(values) - baseline
+        except ArenaError as error:
+            failures.append(str(error))
+            study.tell(trial, state=TrialState.FAIL)
+            report(f"{heading}: failed: {error}")
+            continue
+        study.tell(trial, gain := gains[values][1])
+        report(f"{heading}: {metric} {gain:+z.3f}, best {max(g for _, g in gains.values()):+z.3f}")
+    if not gains:
+        raise ArenaError(f"every trial failed; narrow the ranges. The first: {failures[0]}")
+    return sorted(gains.items(), key=lambda item: -item[1][1]), failures
+
+
+def _built(original: Policy, space: list[Parameter], values: Values) -> Policy:
+    try:
+        return with_values(original, zip(space, values, strict=True))
+    except Exception as error:
+        raise ArenaError(f"a constructor raised {type(error).__name__}: {error}") from error
 
 
 def _worth(evaluation: Evaluation, metric: str, adjusted: bool) -> float:
-    table = judged(evaluation.matches, 1, adjusted)
+    table = judged(evaluation.matches, adjusted=adjusted)
     rounds, margin = evaluation.plan.rules.rounds, table["margin"].mean()
     if metric == "margin":
         # A forfeit's margin is that of the rounds before it, which must not look good.
@@ -214,6 +196,8 @@ def _worth(evaluation: Evaluation, metric: str, adjusted: bool) -> float:
 
 def _opponents(against: Any, validation: Any, signs: int) -> tuple[list[Player], list[Player]]:
     training = load_opponents(against, signs)
+    if not training:
+        raise ArenaError("the list of opponents is empty; name an opponent")
     validating = load_opponents(validation, signs) if validation else []
     for opponent in (*training, *validating):
         if is_test_opponent(opponent):

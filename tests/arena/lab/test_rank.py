@@ -3,8 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from arena import ArenaError, evaluate, load_result, play_match
-from arena.measuring.ranking.rank import rank
+from arena import ArenaError, evaluate, load_result, play_match, rank
 from arena.studying.lab.screening import screen
 from meta import TopRows, Variants
 from policies import Frequency, Rules
@@ -24,7 +23,7 @@ def test_those_behind_play_fewer_matches_on_the_seeds_of_evaluate(play_here):
     assert [match.seed for match in ranking.evaluations["loser"].matches] == seeds
 
 
-def test_an_opponents_forfeits_make_nobody_equivalent():
+def test_an_opponents_forfeits_make_nobody_equivalent(play_here):
     def broken(observation, configuration):
         raise ImportError
 

@@ -1,13 +1,14 @@
-"""Drawing batches of samples from game logs, in a fixed amount of memory."""
+"""Drawing the network's inputs from game logs, in a fixed amount of memory."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.studying.lab.rows import RowFile
-from arena.training.logs import Sample, samples
+from meta.track_records import TrackRecords
+from policies.rules import Distribution, Rules
 
 BATCH = 32
 # Rounds of one game are alike, so batches come from a shuffled buffer that mixes many games.
@@ -17,6 +18,27 @@ BUFFER_GAMES = 32
 # Some batches see only a few rows, so that the network also works on a user's small pool.
 SMALL_POOLS = (6, 40)
 SMALL_POOL_SHARE = 0.1
+_PAYOFF = Rules().payoff.astype(np.float32)
+
+
+class Sample(NamedTuple):
+    """The network's inputs before a round, and the move that they then played."""
+
+    records: Distribution
+    votes: Distribution
+    last_moves: Distribution
+    theirs: int
+
+
+def samples(log: RowFile, count: int, rng: np.random.Generator) -> Iterator[Sample]:
+    """That many different rounds, drawn at random, in the order of play."""
+    chosen = set(rng.permutation(log.rounds)[:count].tolist())
+    features = TrackRecords(log.labels)
+    for index, (rows, mine, theirs) in zip(range(max(chosen) + 1), log, strict=False):
+        votes = rows.dot(_PAYOFF)
+        if index in chosen:
+            yield Sample(features.read(votes), votes, features.last_moves, theirs)
+        features.update(votes, mine, theirs)
 
 
 def batches(logs: Sequence[RowFile], count: int, rng: np.random.Generator) -> Iterator[list[Any]]:

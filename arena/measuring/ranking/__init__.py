@@ -1,1 +1,0 @@
-"""Finding the best of many players."""

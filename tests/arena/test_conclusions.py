@@ -100,7 +100,7 @@ def test_a_comparison_says_what_is_left_without_forfeits(tmp_path):
     opens_with(result, tmp_path, "a forfeited 4 of the 8", "x scores 1.000 and y 0.000")
 
 
-def test_a_broken_opponent_does_not_make_two_players_equivalent():
+def test_a_broken_opponent_does_not_make_two_players_equivalent(play_here):
     def broken(observation, configuration):
         raise ImportError
 

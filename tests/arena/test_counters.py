@@ -242,7 +242,7 @@ def test_nothing_is_written_without_a_usable_bot(tmp_path):
 
 def test_a_known_bot_is_never_overwritten(tmp_path):
     bot = Path(shutil.copy(BOTS / "own_proposal.py", tmp_path / "submission.py"))
-    assert rps("build", "--counter", tmp_path, "-o", bot).exit_code == 1
+    assert "would overwrite" in rps("build", "--counter", tmp_path, "-o", bot).stderr
     assert bot.read_bytes() == (BOTS / "own_proposal.py").read_bytes()
 
 

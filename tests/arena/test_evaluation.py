@@ -77,7 +77,7 @@ def test_a_forfeit_is_a_loss_and_is_shown_apart():
     assert result.to_dict()["forfeited"][0]["step"] == 31
 
 
-def test_a_pool_leaves_out_those_who_cannot_play_with_the_signs(tmp_path):
+def test_a_pool_leaves_out_those_who_cannot_play_with_the_signs(tmp_path, play_here):
     (tmp_path / "script.py").write_text("output = 'R' if input == '' else input")
     (tmp_path / "bot.py").write_text("def agent(observation, configuration):\n    return 4")
     assert list(evaluate("paper", tmp_path, games=1, signs=5, **QUICK).opponents) == ["bot"]

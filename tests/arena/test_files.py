@@ -36,7 +36,7 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-def test_a_file_that_fails_costs_neither_the_answer_nor_the_other_file(tmp_path):
+def test_a_file_that_fails_costs_neither_the_answer_nor_the_other_file(tmp_path, play_here):
     line = "match rock paper --games 1 --rounds 5 --jobs 1 --csv /dev/full --html"
     result = CliRunner().invoke(main, [*line.split(), str(tmp_path / "page.html")])
     assert (result.exit_code, "Score" in result.stdout) == (1, True)
@@ -98,7 +98,7 @@ def test_no_output_replaces_an_input(rps, tmp_path, line):
         "build bots/foo -o bots/foo/submission.py",
     ],
 )
-def test_results_kept_among_the_inputs_can_be_written_again(rps, line):
+def test_results_kept_among_the_inputs_can_be_written_again(rps, line, play_here):
     for _ in range(2):
         result = rps(line)
         assert result.exit_code == 0, result.stderr

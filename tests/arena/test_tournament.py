@@ -10,6 +10,7 @@ from arena.running.match import Forfeit, Match
 from arena.running.plan import Entrant, Plan
 from policies.rules import Rules
 
+pytestmark = pytest.mark.usefixtures("play_here")
 QUICK = {"games": 3, "rounds": 60, "jobs": 1}
 
 

@@ -12,8 +12,8 @@ from policies.policy import Policy
 from policies.rules import Rules
 from policies.seat import Seat
 from userland.rehearsal import HANG_SECONDS, Mover, Rehearsal
-from userland.symptoms import FAULT, LOST_BOT, ONLY_CODE_TRAVELS, remedy_for
-from userland.trial import ROUNDS
+from userland.symptoms import ONLY_CODE_TRAVELS, remedy_for
+from userland.trial import ROUNDS, Report
 
 SEED, REPEATS = 20, 6
 CHANGES_TO_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
@@ -64,9 +64,8 @@ def prove(text: str, policy: Policy, source: Source | None = None, seeded: bool 
         if not any(isinstance(part, KnownBots) for part in parts_in(policy)):
             start(original, False, SEED, ROUNDS)
         start(export, True, SEED, ROUNDS)
-        moves, said = export.result(), "\n".join(e.get("stderr", "") for e in export.events())
-        _refuse_faults(export, said)
-        meant = original.result()
+        report = _without_fault(export.report())
+        meant, moves = original.result(), export.result()
     pairs = enumerate(zip(meant, moves, strict=False))
     step = next((step for step, (one, other) in pairs if one != other), None)
     if step is not None and repeats(False, meant[: step + 1]) and repeats(True, moves[: step + 1]):
@@ -75,7 +74,7 @@ def prove(text: str, policy: Policy, source: Source | None = None, seeded: bool 
             f"so it was not written; {ONLY_CODE_TRAVELS}"
         )
     same = min(len(meant), len(moves)) if step is None else 0
-    return Proof(len(moves), same, LOST_BOT.findall(said))
+    return Proof(len(moves), same, report.lost)
 
 
 def parts_in(value: Any) -> Iterator[Part]:
@@ -88,18 +87,22 @@ def parts_in(value: Any) -> Iterator[Part]:
             yield from parts_in(item)
 
 
-def _refuse_faults(export: Rehearsal, said: str) -> None:
-    events, step = {each["event"]: each for each in export.events()}, len(export.result())
-    if fault := FAULT.search(said):
-        cause = f"{fault['member'] or 'the policy'} fails in the export ({fault['cause']:.300})"
-    elif error := events.get("raised"):
-        cause = f"the export stops at step {step} ({error['type']}: {error['message']})"
-    elif "accepted" in events:
-        return
-    elif export.result("hang"):
-        cause = f"the export takes over {HANG_SECONDS} s at step {step}"
-    else:
-        cause = f"the export stops at step {step} (it ended the Python process)"
+def _without_fault(report: Report | None) -> Report:
+    if report is None:
+        raise ExportError(
+            "no process could play the export, so it was not written; free some memory"
+        )
+    match report.fault:
+        case None:
+            return report
+        case {"kind": "degraded", "member": member, "cause": error}:
+            cause = f"{member or 'the policy'} fails in the export ({error:.300})"
+        case {"kind": "raised", "type": kind, "message": message}:
+            cause = f"the export stops at step {report.step} ({kind}: {message})"
+        case {"kind": "hung"}:
+            cause = f"the export takes over {HANG_SECONDS} s at step {report.step}"
+        case _:
+            cause = f"the export stops at step {report.step} (it ended the Python process)"
     raise ExportError(f"{cause}, so it was not written; {remedy_for(cause)}")
 
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
 import re
 import site
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from itertools import takewhile
@@ -24,6 +26,22 @@ _folders += [path for path in sys.path if path.endswith(("site-packages", "dist-
 LIBRARY_FOLDERS = [Path(folder).resolve() for folder in dict.fromkeys(_folders)]
 
 
+def _installed_elsewhere() -> Iterator[Path]:
+    """What pip has put in the path's other folders, as with `--target`. The rest there is the
+    user's, and so is all in the working folder, where a bot may keep libraries to take along."""
+    for entry in filter(os.path.isabs, sys.path):
+        with suppress(OSError):
+            if (folder := Path(entry).resolve()) not in LIBRARY_FOLDERS and not folder.samefile(
+                "."
+            ):
+                for record in folder.glob("*.dist-info/RECORD"):
+                    tops = re.findall(r"^\w[^/,]*", record.read_text("utf-8", "replace"), re.M)
+                    yield from map(folder.joinpath, set(tops))
+
+
+LOOSE_LIBRARIES = set(_installed_elsewhere())
+
+
 @lru_cache(maxsize=10_000)
 def is_our_file(filename: str) -> bool:
     """Whether a file is part of this project's packages."""
@@ -39,10 +57,8 @@ def is_library_file(filename: str) -> bool:
     path = Path(filename)
     if not path.is_absolute():
         return filename.startswith("<frozen")
-    places = path, path.resolve()
-    return is_our_file(filename) or any(
-        place.is_relative_to(folder) for place in places for folder in LIBRARY_FOLDERS
-    )
+    around = {place for form in (path, path.resolve()) for place in (form, *form.parents)}
+    return is_our_file(filename) or not around.isdisjoint([*LIBRARY_FOLDERS, *LOOSE_LIBRARIES])
 
 
 @cache
@@ -51,7 +67,8 @@ def is_installed(name: str) -> bool:
     if name in sys.stdlib_module_names:
         return True
     spec = PathFinder.find_spec(name, list(map(str, LIBRARY_FOLDERS)))
-    return name not in OUR_PACKAGES and spec is not None and spec.has_location
+    is_loose = any(path.name.partition(".")[0] == name for path in LOOSE_LIBRARIES)
+    return name not in OUR_PACKAGES and (is_loose or bool(spec and spec.has_location))
 
 
 def is_users(names: Mapping[str, Any]) -> bool:

@@ -12,10 +12,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import psutil
+
 from policies.hosted.host import run_forked
 from userland.origins import OUR_ROOT
 
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 OPENMP_USERS = ("lightgbm", "sklearn", "torch", "xgboost")
 THREAD_SETTINGS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
@@ -62,6 +64,7 @@ class Child:
         if not self.ended.is_set():
             self.killed_for = reason
             if not self.wait.cache_info().currsize:
+                _kill_descendants(self.pid)
                 with suppress(OSError):
                     os.kill(self.pid, KILL)  # It may be too young to lead a session yet.
             kill_group(self.pid)
@@ -83,6 +86,8 @@ def forked(function: Callable[[], None], to_close: list[int]) -> Child:
     def child() -> None:
         if is_main:
             die_with_parent()
+        if _prctl:
+            _prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # A daemon then stays its descendant.
         for descriptor in to_close:
             os.close(descriptor)
         if os.environ.get("OMP_NUM_THREADS") != "1" and any(map(sys.modules.get, OPENMP_USERS)):
@@ -111,6 +116,20 @@ def kill_group(leader: int) -> None:
     """End a process that leads its own session, and whatever it has started."""
     with suppress(OSError):
         getattr(os, "killpg", os.kill)(leader, KILL)
+
+
+def end_children() -> None:
+    """End all that this process has started, also what has left its session."""
+    with suppress(ChildProcessError, AttributeError):
+        os.waitpid(-1, os.WNOHANG)  # It raises if there are none, which saves a slow search.
+        _kill_descendants(os.getpid())
+
+
+def _kill_descendants(pid: int) -> None:
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def cause_of_death(status: int) -> str:

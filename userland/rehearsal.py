@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from userland import trial
-from userland.processes import Child, forked, silence
+from userland.origins import LIBRARY_FOLDERS, LOOSE_LIBRARIES
+from userland.processes import Child, end_children, forked, silence
 
 HANG_SECONDS = 61
 """All that Kaggle would give to one move."""
@@ -24,7 +25,6 @@ KEPT_VARIABLES = ("PATH", "PYTHON", "LD_", "DYLD_", "LANG", "LC_", "SYSTEMROOT",
 
 Mover = Callable[[int, int, int, int, float], int]
 """Gives a legal move from the step, both last moves, its own margin and its overage left."""
-Event = dict[str, Any]
 
 
 class Rehearsal:
@@ -46,6 +46,7 @@ class Rehearsal:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(HANG_SECONDS + trial.REHEARSAL_SECONDS)
             trial.rehearse(_as_agent(sit(str(self.folder))), {}, rounds, self.root)
+            end_children()
 
         if hasattr(os, "fork"):
             self._child = forked(play, [])
@@ -57,6 +58,8 @@ class Rehearsal:
         variables |= {"PYTHONUSERBASE": site.getuserbase(), "PYTHONHASHSEED": "random"}
         # kaggle-environments imports LiteLLM, which would otherwise go online for a price list.
         variables["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+        libraries = {*LIBRARY_FOLDERS, *(path.parent for path in LOOSE_LIBRARIES)}
+        settings["libraries"] = list(map(str, libraries))
         process = subprocess.Popen(
             [sys.executable, "-P", trial.__file__, self.root, main, json.dumps(settings)],
             stdin=subprocess.DEVNULL,
@@ -68,19 +71,16 @@ class Rehearsal:
         )
         self._child = Child(process.pid, process.wait)
 
-    def status(self) -> int:
-        """Wait for the end, and give the exit status."""
-        return self._child.wait() if self._child else 0
-
     def result(self, name: str = "moves") -> bytes:
         """Wait for the end, and give what the process left under that name."""
-        self.status()
+        if self._child:
+            self._child.wait()
         return path.read_bytes() if (path := self.root / name).exists() else b""
 
-    def events(self) -> list[Event]:
-        """A trial's journal, in which paths are as they would be on Kaggle."""
-        lines = self.result("journal").decode().replace(json.dumps(self.root.as_posix())[1:-1], "")
-        return [json.loads(line) for line in lines.split("\n")[:-1]]
+    def report(self) -> trial.Report | None:
+        """What a trial found, with paths as they would be on Kaggle. None if it broke down."""
+        text = self.result("report").decode().replace(json.dumps(self.root.as_posix())[1:-1], "")
+        return trial.Report(**json.loads(text)) if text else None
 
     def __enter__(self) -> "Rehearsal":
         return self

@@ -1,12 +1,7 @@
-"""How an export fails without forfeiting, for the build and the check to say alike."""
+"""What to do about an export that fails, for the build and the check to say alike."""
 
 import re
 
-FAULT = re.compile(
-    r"rps-ensemble: (?:playing at random from here|benched (?!the known bot)(?P<member>.*?)): "
-    r"(?P<cause>.*)"
-)
-LOST_BOT = re.compile(r"rps-ensemble: benched (the known bot.*)")
 IS_MISSING = re.compile("FileNotFound|KeyError|NameError|not found")
 ON_ONE_THREAD = re.compile(r"(main|same|in) thread|_thread\._local")
 ONLY_CODE_TRAVELS = (
@@ -23,4 +18,6 @@ def remedy_for(cause: str) -> str:
     """What to do about an error in an export."""
     if ON_ONE_THREAD.search(cause):
         return "do without that: Kaggle's server runs each move on a new thread"
+    if "ModuleNotFound" in cause:
+        return "do without that module, or if it is your own, put it beside the bot"
     return ONLY_CODE_TRAVELS if IS_MISSING.search(cause) else "fix that error, and build it again"

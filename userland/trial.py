@@ -1,7 +1,6 @@
-"""Plays a submission as Kaggle would, and writes what happens to a journal of JSON lines.
+"""Plays a submission as Kaggle would, each seat in a process of its own, and writes a `Report`.
 
-This is a script, run where our packages and the user's files cannot be reached:
-`trial.py ROOT MAIN_FILE SETTINGS_JSON`. It shares no code with the referee.
+This is a script, `trial.py ROOT MAIN_FILE SETTINGS_JSON`. It shares no code with the referee.
 """
 
 import builtins
@@ -10,66 +9,71 @@ import errno
 import faulthandler
 import importlib.machinery
 import importlib.util
-import inspect
 import io
 import json
+import multiprocessing
 import os
 import random
-import site
+import re
 import sys
 import tempfile
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from stat import S_ISREG
+from typing import Any
 
 OUR_PACKAGES = ("agent", "arena", "meta", "policies", "userland")
-MOVE_SECONDS = 1
-MATCHES = (("itself", (0, 1)), ("rock", (0,)), ("random", (1,)))
+MOVE_SECONDS, STARTING_SECONDS = 1, 30
+MATCHES = {"itself": (0, 1), "rock": (0,), "random": (1,)}
 """Each opponent, and the seats that the submission takes."""
 ROUNDS, REHEARSAL_SECONDS = 999, 3
 EVENTS_ON_FILES = ("open", "os.listdir", "os.mkdir", "os.scandir", "sqlite3.connect")
 SYSTEM_FOLDERS = ("/dev", "/etc", "/lib", "/proc", "/sys", "/usr", "/Library", "/System")
+# How an export of ours says that it plays on without a part.
+DEGRADED = re.compile(
+    r"rps-ensemble: (?:playing at random from here|benched (?!the known bot)(?P<member>.*?)): "
+    r"(?P<cause>.*)"
+)
+LOST_BOT = re.compile(r"rps-ensemble: benched (the known bot.*)")
 
 Agent = Callable[[Any, Any], Any]
-Journal = Callable[..., None]
-"""Writes an event and its details to the disk at once, in case the process dies."""
 
 
-class OnlyFromSubmission:
-    """An import hook that hides our packages, but not the submission's files of those names."""
+@dataclass
+class Report:
+    """What a trial found. `arena.Check` explains the fields that it has too.
 
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    Attributes:
+        fault: What ended it, at that `step` against that `opponent`. Its `kind` is "raised",
+            "illegal", "degraded", "hung", "died", "overran" or "rejected".
+        callables: The names of those that the file defines, if it has loaded.
+        hidden: The file that wins over each module of the submission's that has a namesake.
+        self_play: The seconds of each move against itself.
+        first_none: The first step at which it returned None.
+    """
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in OUR_PACKAGES:
-            return None
-        if spec := importlib.machinery.PathFinder.find_spec(name, [self.folder]):
-            return spec
-        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-
-
-def hide_files(root: Path) -> None:
-    """Make every file missing that is not the trial's, Python's or the system's."""
-    places = [str(root), sys.prefix, sys.base_prefix, site.getuserbase(), *SYSTEM_FOLDERS]
-    places += [path for path in sys.path if path.endswith("-packages")]
-    shared = [os.path.join(os.path.realpath(place), "") for place in places]
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in EVENTS_ON_FILES and isinstance(path := arguments[0], str | os.PathLike):
-            real = os.path.realpath(path)
-            is_made = event == "os.mkdir" or (event == "open" and arguments[2] & os.O_CREAT)
-            if is_made and os.path.dirname(real) == os.path.realpath("/tmp"):
-                shared.append(os.path.join(real, ""))  # Kaggle has that folder too.
-            is_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
-            if not (is_import or os.path.join(real, "").startswith(tuple(shared))):
-                raise FileNotFoundError(errno.ENOENT, "Kaggle has no such file", os.fspath(path))
-
-    sys.addaudithook(hook)
+    fault: dict[str, Any] | None = None
+    step: int = 0
+    opponent: str = ""
+    callables: list[str] | None = None
+    hidden: dict[str, str] = field(default_factory=dict)
+    self_play: list[float] = field(default_factory=list)
+    first_none: int | None = None
+    environment: str | None = None
+    environment_error: str | None = None
+    imports: list[str] = field(default_factory=list)
+    matches: list[str] = field(default_factory=list)
+    slowest_move: float | None = None
+    slowest_step: int | None = None
+    overage_left: float | None = None
+    stderr: dict[str, None] = field(default_factory=dict)
+    lost: list[str] = field(default_factory=list)
 
 
 class Fields(dict[str, Any]):
@@ -80,95 +84,97 @@ class Fields(dict[str, Any]):
         vars(self).update(fields)
 
 
-class OwnProcess:
-    """What a seat would have to itself on Kaggle, where each runs in a process of its own: the
-    submission's modules, the import path and the working folder. It is entered for each move."""
+def hide_files(places: list[str]) -> None:
+    """Make every file missing, modules too, that is not in these places or the system's."""
+    places = [*places, sys.prefix, sys.base_prefix, *SYSTEM_FOLDERS]
+    shared, plain_stat = [os.path.join(os.path.realpath(place), "") for place in places], os.stat
 
-    def __init__(self, folder: str) -> None:
-        self.folder, self.desk = folder, tempfile.mkdtemp(dir=".")
-        self.modules: dict[str, Any] = {}
-        self.path = list(sys.path)
+    def require(path: Any) -> None:
+        # A library's files may be links into a cache.
+        forms = (os.path.join(form(path), "") for form in (os.path.abspath, os.path.realpath))
+        if not any(form.startswith(tuple(shared)) for form in forms):
+            raise FileNotFoundError(errno.ENOENT, "Kaggle has no such file", os.fspath(path))
 
-    def __enter__(self) -> None:
-        self.outside = sys.path, os.getcwd()
-        sys.path = self.path
-        sys.modules.update(self.modules)
-        self.known = len(sys.modules)
-        os.chdir(self.desk)
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in EVENTS_ON_FILES and isinstance(path := arguments[0], str | os.PathLike):
+            is_made = event == "os.mkdir" or (event == "open" and arguments[2] & os.O_CREAT)
+            real = os.path.realpath(path)
+            if is_made and os.path.dirname(real) == os.path.realpath("/tmp"):
+                shared.append(os.path.join(real, ""))  # Kaggle has that folder too.
+            require(path)
 
-    def __exit__(self, *error: object) -> None:
-        if len(sys.modules) != self.known:
-            self.modules = {n: m for n, m in list(sys.modules.items()) if self._is_submitted(m)}
-        for name in self.modules:
-            sys.modules.pop(name, None)
-        self.path, self.desk = sys.path, os.getcwd()
-        sys.path = self.outside[0]
-        os.chdir(self.outside[1])
+    def stat(path: Any, **options: Any) -> os.stat_result:
+        found = plain_stat(path, **options)
+        if isinstance(path, str | os.PathLike) and S_ISREG(found.st_mode):
+            require(path)
+        return found
 
-    def _is_submitted(self, module: Any) -> bool:
-        spec = inspect.getattr_static(module, "__spec__", None)
-        if not isinstance(spec, importlib.machinery.ModuleSpec):
-            return False
-        places = [spec.origin] if spec.origin else spec.submodule_search_locations or []
-        return any(place.startswith(self.folder) for place in places)
+    sys.addaudithook(hook)
+    os.stat = stat  # It raises no audit event.
+    sys.path_importer_cache.clear()
 
 
-class WatchedSeat:
-    """The submission in one seat of one match, loaded and timed by Kaggle's rules."""
+class Submission:
+    """The submission inside a seat's process, loaded and called by Kaggle's rules."""
 
-    def __init__(self, path: str, bank: float, journal: Journal, dump: TextIO) -> None:
-        self.path, self.bank, self.journal, self.dump = path, bank, journal, dump
+    def __init__(self, path: str) -> None:
+        self.path, self.folder = path, os.path.dirname(path)
         self.entry: Any = None
-        self.failed = False
-        self.process = OwnProcess(os.path.dirname(path))
+        self.found: dict[str, Any] = {"callables": None, "imports": [], "hidden": {}}
 
-    def __call__(self, observation: Any, configuration: Any) -> Any:
-        # Kaggle's agent server runs each move on a new thread.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(self._move, observation, configuration).result()
+    def serve(self, pipe: Any, places: list[str], dump: Path) -> None:
+        """Make the process the submission's, and answer each request for a move."""
+        os.chdir(tempfile.mkdtemp(dir="."))
+        multiprocessing.set_start_method(None, force=True)
+        if generator := sys.modules.get("numpy.random"):
+            generator.seed()  # Forks would all draw alike.
+        hide_files(places)
+        sys.meta_path.insert(0, self)
+        self._record_imports()
+        with dump.open("w") as file:
+            while True:
+                *arguments, seconds = pipe.recv()
+                # This watchdog needs no help from the interpreter, so it ends any kind of hang.
+                faulthandler.dump_traceback_later(seconds, exit=True, file=file)
+                # Kaggle's agent server runs each move on a new thread.
+                with ThreadPoolExecutor(1) as thread:
+                    reply = thread.submit(self._move, *arguments).result()
+                faulthandler.cancel_dump_traceback_later()
+                pipe.send(reply | self.found)
 
-    def _move(self, observation: Any, configuration: Any) -> Any:
-        observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
-        signs, allowed = configuration.signs, MOVE_SECONDS + self.bank
-        self.journal("step", step=observation.step)
-        # This watchdog needs no help from the interpreter, so it ends any kind of hang.
-        faulthandler.dump_traceback_later(allowed, exit=True, file=self.dump)
-        with self.process, contextlib.redirect_stderr(io.StringIO()) as stderr:
-            began = time.perf_counter()
-            try:
-                self.entry = self.entry or self._load()
-                configuration["__raw_path__"] = self.path
-                count = getattr(getattr(self.entry, "__code__", None), "co_argcount", 2)
-                move = self.entry(*[observation, configuration][:count])
-            except BaseException as error:
-                move = -1
-                self._fail("raised", **self._describe(error))
-            seconds = time.perf_counter() - began
-        faulthandler.cancel_dump_traceback_later()
-        self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
-        lines = stderr.getvalue().splitlines()
-        said = "\n".join(sorted(lines, key=lambda line: "rps-ensemble:" not in line))[:100_000]
-        self.journal("move", seconds=seconds, bank=self.bank, stderr=said, none=move is None)
-        whole = isinstance(move, int) and not isinstance(move, bool)
-        if not (self.failed or move is None or (whole and 0 <= move < signs)):
-            kind = type(move)
-            self._fail("illegal", move=f"{move!s:.60}", type=kind.__name__, module=kind.__module__)
-        return move
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        """As an import hook, hide our packages, but not the submission's files of those names."""
+        if name not in OUR_PACKAGES:
+            return None
+        if spec := importlib.machinery.PathFinder.find_spec(name, [self.folder]):
+            return spec
+        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+    def _move(self, observation: Any, configuration: Any) -> dict[str, Any]:
+        began, said = time.perf_counter(), ""
+        try:
+            with contextlib.redirect_stderr(stderr := io.StringIO()):
+                try:
+                    self.entry = self.entry or self._load()
+                    configuration["__raw_path__"] = self.path
+                    count = getattr(getattr(self.entry, "__code__", None), "co_argcount", 2)
+                    move = self.entry(*[observation, configuration][:count])
+                finally:
+                    said = stderr.getvalue()
+            reply = _judged(move, configuration.signs)
+        except BaseException as error:
+            reply = {"fault": self._describe(error)}
+        return reply | {"seconds": time.perf_counter() - began, "said": said}
 
     def _load(self) -> Any:
         with open(self.path, encoding="utf-8") as file:
             code = compile(file.read(), self.path, "exec")
         names: dict[str, Any] = {}
-        sys.path.append(os.path.dirname(self.path))
+        sys.path.append(self.folder)
         exec(code, names)
         sys.path.pop()
-        callables = [name for name, value in names.items() if callable(value)]
-        self.journal("loaded", callables=callables)
-        return names[callables[-1]]
-
-    def _fail(self, event: str, **details: Any) -> None:
-        self.failed = True
-        self.journal(event, **details)
+        self.found["callables"] = [name for name, value in names.items() if callable(value)]
+        return names[self.found["callables"][-1]]
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         frames = traceback.extract_tb(error.__traceback__)
@@ -176,37 +182,103 @@ class WatchedSeat:
         if isinstance(error, SyntaxError) and error.filename == self.path:
             lines = [error.lineno]
         return {
+            "kind": "raised",
             "type": type(error).__name__,
             "message": str(getattr(error, "msg", None) or error).partition("\n")[0][:300],
             "line": lines[-1] if lines else None,
             "name": str(getattr(error, "name", None) or ""),
         }
 
+    def _record_imports(self) -> None:
+        """Note each module that its code imports, and any of its own that is hidden."""
+        original, folder, seen = builtins.__import__, self.folder, self.found["imports"]
+        files = (path.relative_to(folder) for path in Path(folder).rglob("*.py"))
+        own = {file.parts[0].removesuffix(".py") for file in files}
 
-def record_imports(folder: str, journal: Journal) -> None:
-    """Note each module that the submission's code imports, and any of its own that is hidden."""
-    original, seen = builtins.__import__, set()
-    own = {
-        path.relative_to(folder).parts[0].removesuffix(".py") for path in Path(folder).rglob("*.py")
-    }
+        def noting(name: str, *args: Any, **kwargs: Any) -> Any:
+            caller, package = sys._getframe(1), name.partition(".")[0]
+            # Compiled code imports on its caller's behalf, under names that the caller never wrote.
+            meant = name in caller.f_code.co_names or caller.f_locals.get("name") is name
+            is_new = meant and caller.f_code.co_filename.startswith(folder) and package not in seen
+            if is_new and package in own and not any(args[3:]):
+                with contextlib.suppress(ValueError, ImportError):
+                    spec = importlib.util.find_spec(package)
+                    if spec and spec.origin and not spec.origin.startswith(folder):
+                        self.found["hidden"][package] = spec.origin
+            module = original(name, *args, **kwargs)
+            if is_new and package:
+                seen.append(package)
+            return module
 
-    def noting(name: str, *args: Any, **kwargs: Any) -> Any:
-        caller, package = sys._getframe(1), name.partition(".")[0]
-        # Compiled code imports on its caller's behalf, under names that the caller never wrote.
-        meant = name in caller.f_code.co_names or caller.f_locals.get("name") is name
-        is_new = meant and caller.f_code.co_filename.startswith(folder) and package not in seen
-        if is_new and package in own and not any(args[3:]):
-            with contextlib.suppress(ValueError, ImportError):
-                spec = importlib.util.find_spec(package)
-                if spec and spec.origin and not spec.origin.startswith(folder):
-                    journal("hidden", name=package, origin=spec.origin)
-        module = original(name, *args, **kwargs)
-        if is_new and package:
-            seen.add(package)
-            journal("import", name=package)
-        return module
+        builtins.__import__ = noting
 
-    builtins.__import__ = noting
+
+def _judged(move: Any, signs: int) -> dict[str, Any]:
+    if move is None or (isinstance(move, int) and not isinstance(move, bool) and 0 <= move < signs):
+        return {"move": move if move is None else int(move)}
+    named = {"move": f"{move!s:.60}", "type": type(move).__name__, "module": type(move).__module__}
+    return {"fault": {"kind": "illegal", **named}}
+
+
+class Seat:
+    """An agent that asks the submission's process for each move, and fills in the report."""
+
+    def __init__(self, root: Path, path: str, settings: dict[str, Any], report: Report) -> None:
+        self.report, self.bank = report, settings["overage"]
+        self._dump = Path(tempfile.mkdtemp(dir=root), "hang")
+        self._dump.touch()
+        # Both ends stay open here, so that only `is_alive` tells of its death.
+        self._pipe, self._theirs = multiprocessing.Pipe()
+        context: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+        arguments = self._theirs, [str(root), *settings["libraries"]], self._dump
+        self._process = context.Process(target=Submission(path).serve, args=arguments)
+        self._process.start()
+
+    def __call__(self, observation: Any, configuration: Any) -> int | None:
+        report = self.report
+        if not report.fault:
+            report.step = observation.step
+            observation["remainingOverageTime"] = observation.remainingOverageTime = self.bank
+            self._pipe.send((observation, configuration, MOVE_SECONDS + self.bank))
+            # A thread that it has left running could keep its own watchdog from being set.
+            deadline = time.monotonic() + MOVE_SECONDS + self.bank + STARTING_SECONDS
+            while self._process.is_alive() and time.monotonic() < deadline:
+                if self._pipe.poll(0.05):
+                    break
+            if self._pipe.poll():
+                self._note(reply := self._pipe.recv())
+            elif (hang := self._dump.read_text(errors="replace")) or self._process.is_alive():
+                report.fault = {"kind": "hung", "traceback": hang}
+            else:
+                report.fault = {"kind": "died", "status": self._process.exitcode}
+        return -1 if report.fault else reply["move"]
+
+    def _note(self, reply: dict[str, Any]) -> None:
+        report, seconds, said = self.report, reply["seconds"], reply["said"]
+        self.bank = max(self.bank - max(seconds - MOVE_SECONDS, 0), 0)
+        if report.overage_left is None or self.bank < report.overage_left:
+            report.overage_left = self.bank
+        if seconds >= (report.slowest_move or 0):
+            report.slowest_move, report.slowest_step = seconds, report.step
+        if report.opponent == "itself":
+            report.self_play.append(seconds)
+        if reply.get("move", 0) is None and report.first_none is None:
+            report.first_none = report.step
+        report.callables = reply["callables"]
+        report.hidden |= reply["hidden"]
+        report.imports = sorted({*report.imports, *reply["imports"]})
+        report.stderr |= dict.fromkeys(filter(str.strip, said[:100_000].splitlines()))
+        report.lost = sorted({*report.lost, *LOST_BOT.findall(said)})
+        degraded = DEGRADED.search(said)
+        report.fault = reply.get("fault") or (
+            degraded and {"kind": "degraded"} | degraded.groupdict()
+        )
+
+
+def end_seats() -> None:
+    """Kill their processes."""
+    for process in multiprocessing.active_children():
+        process.kill()
 
 
 def play_in_kaggle(agents: list[Agent], configuration: dict[str, Any]) -> bool:
@@ -230,18 +302,17 @@ def play_alone(agents: list[Agent], configuration: dict[str, Any]) -> bool:
 
 
 def first_moves(agents: list[Agent], configuration: dict[str, Any]) -> Iterator[int]:
-    """Seat 0's moves until a seat fails. The agents see what Kaggle would show them."""
+    """Seat 0's moves until a seat gives -1. The agents see what Kaggle would show them."""
     settings = {"tieRewardThreshold": 20, "actTimeout": MOVE_SECONDS, "agentTimeout": 60}
     settings |= {"episodeSteps": ROUNDS + 1} | configuration
     seen: list[dict[str, int]] = [{"reward": 0}, {"reward": 0}]
     for step in range(settings["episodeSteps"] - 1):
         first, second = (
-            agent(Fields(step=step, remainingOverageTime=60, **view), Fields(**settings))
+            agent(Fields(step=step, remainingOverageTime=60, **view), Fields(**settings)) or 0
             for agent, view in zip(agents, seen, strict=True)
         )
-        if any(getattr(agent, "failed", False) for agent in agents):
+        if -1 in (first, second):
             return
-        first, second = first or 0, second or 0
         yield first
         gap = first - second
         margin = seen[0]["reward"] + ((gap > 0) - (gap < 0)) * (1 if gap % 2 else -1)
@@ -266,70 +337,58 @@ def rehearse(agent: Agent, configuration: dict[str, Any], rounds: int, root: Pat
                 break
 
 
-def find_environment() -> tuple[str | None, str | None]:
-    """The version of kaggle-environments if it works, and the error if it is there but broken."""
+def find_environment(root: Path, report: Report) -> None:
+    """Report the version of kaggle-environments if it works, or the error if it is broken."""
     try:
         import kaggle_environments
 
         kaggle_environments.make("rps")
-        return str(kaggle_environments.__version__), None
+        report.environment = str(kaggle_environments.__version__)
     except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "kaggle_environments":
-            return None, None
-        return None, f"{type(error).__name__}: {error}".partition("\n")[0].strip(": ")[:200]
-
-
-def check(root: Path, path: str, settings: dict[str, Any], journal: Journal, dump: TextIO) -> str:
-    """Play the three matches, and give the last event."""
-    version, error = find_environment()
-    play = play_in_kaggle if version else play_alone
-    if not version:
+        if not (isinstance(error, ModuleNotFoundError) and error.name == "kaggle_environments"):
+            said = f"{type(error).__name__}: {error}"
+            report.environment_error = said.partition("\n")[0].strip(": ")[:200]
         # The package puts the folder of another game on the path, with a module of this name.
         (lux := root / "kaggle_environments" / "lux_ai_s3").mkdir(parents=True)
         (lux / "agents.py").write_text("from . import nothing")
         sys.path.append(str(lux))
-    journal("environment", version=version, error=error)
-    hide_files(root)
-    record_imports(os.path.dirname(path), journal)
-    rng = random.Random(0)
+
+
+def check(seat: Callable[[], Seat], configuration: dict[str, Any], report: Report) -> None:
+    """Play the three matches, until there is a fault."""
+    play, rng = play_in_kaggle if report.environment else play_alone, random.Random(0)
     opponents: dict[str, Agent] = {
         "rock": lambda observation, configuration: 0,
         "random": lambda observation, configuration: rng.randrange(configuration.signs),
     }
-    for opponent, seats in MATCHES:
-        journal("match", opponent=opponent)
-        agents = [
-            WatchedSeat(path, settings["overage"], journal, dump)
-            if seat in seats
-            else opponents[opponent]
-            for seat in (0, 1)
-        ]
+    for report.opponent, taken in MATCHES.items():
+        agents = [seat() if index in taken else opponents[report.opponent] for index in (0, 1)]
         try:
-            if not play(agents, settings["configuration"]):
-                return "rejected"
+            if not play(agents, configuration):
+                report.fault = report.fault or {"kind": "rejected"}
         except TimeoutError:
-            return "overran"
-        journal("finished")
-    return "accepted"
+            report.fault = report.fault or {"kind": "overran"}
+        end_seats()
+        if report.fault:
+            return
+        report.matches.append(report.opponent)
 
 
 def main(root: Path, path: str, settings: dict[str, Any]) -> None:
     """With the setting `rehearsed`, play that many rounds of a rehearsal and not the check."""
-    sys.meta_path.insert(0, OnlyFromSubmission(os.path.dirname(path)))
-    with open(root / "journal", "w") as events, open(root / "hang", "w") as dump:
-
-        def journal(event: str, **details: Any) -> None:
-            print(json.dumps({"event": event, **details}), file=events, flush=True)
-
-        if "rehearsed" in settings:
-            hide_files(root)
-            seat = WatchedSeat(path, settings["overage"], journal, dump)
-            rehearse(seat, settings["configuration"], settings["rehearsed"], root)
-            journal("accepted")
-        else:
-            journal(check(root, path, settings, journal, dump))
+    report, configuration = Report(), settings["configuration"]
+    seat = partial(Seat, root, path, settings, report)
+    if "rehearsed" in settings:
+        rehearse(seat(), configuration, settings["rehearsed"], root)
+    else:
+        find_environment(root, report)
+        check(seat, configuration, report)
+    (root / "report").write_text(json.dumps(asdict(report)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], json.loads(sys.argv[3]))
-    os._exit(0)  # Do not wait for threads that the submission left running.
+    try:
+        main(Path(sys.argv[1]), sys.argv[2], json.loads(sys.argv[3]))
+    finally:
+        end_seats()
+        os._exit(0)  # Do not wait for any thread of kaggle-environments.

@@ -8,13 +8,18 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.players.source import SERVER_FOLDER, read_source
 from policies.hosted.old_libraries import numpy_1_remedy
+from policies.rules import Rules
 from userland.origins import OUR_PACKAGES
 from userland.symptoms import ON_ONE_THREAD, remedy_for
+from userland.trial import Report
 
 Diagnosis = tuple[str, str]
 """A cause and a remedy."""
 
+RUN_SECONDS = 1200
+"""Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""
 REMOVED_ALIASES = ("bool", "complex", "float", "int", "object", "str")
+ERRORS_OF_A_WRONG_MODULE = ("AttributeError", "ImportError", "ModuleNotFoundError", "TypeError")
 
 
 def unreadable(content: bytes) -> Diagnosis | None:
@@ -32,21 +37,78 @@ def unreadable(content: bytes) -> Diagnosis | None:
     return None
 
 
-def raised(
-    error: dict[str, Any], source: str, original: Path, loaded: bool, main: Path
+def diagnose(
+    report: Report, files: dict[str, bytes], original: Path, rules: Rules, overage: float
 ) -> Diagnosis:
-    """For an exception, from the submission at `original`, whose copy that ran is `main`."""
+    """For the fault of a trial, in which these files from `original` played on those terms."""
+    match report.fault:
+        case {"kind": "degraded", "member": member, "cause": error}:
+            cause = f"{member}: {error}" if member else error
+            return cause, "make it faster" if "time is running" in cause else remedy_for(cause)
+        case {"kind": "raised", "type": kind} if report.hidden and kind in ERRORS_OF_A_WRONG_MODULE:
+            return hidden_modules(report)[-1]
+        case {"kind": "raised"} if not report.callables and _is_script(files["main.py"]):
+            remedy = f"convert it with: rps build {original} -o submission.py"
+            return "it is an RPSContest script, not a Kaggle agent", remedy
+        case _ if report.callables == []:
+            return "it defines no function", "end it with `def agent(observation, configuration):`"
+        case _ if report.step == 0 and (found := wrong_entry(report)):
+            return found[0]
+        case {"kind": "raised", **error}:
+            return _raised(error, files, original, loaded=report.callables is not None)
+        case {"kind": "illegal", "module": "numpy", "type": kind, "move": move} if "int" in kind:
+            cause = f"it returned the NumPy integer {move} (numpy.{kind}), not a built-in int"
+            return cause, "return int(move)"
+        case {"kind": "illegal", "type": kind, "move": move}:
+            remedy = f"return a built-in int from 0 to {rules.signs - 1}"
+            return f"it returned the {kind} {move}", remedy
+        case {"kind": "hung", "traceback": traceback}:
+            line = re.search(r'main\.py", line (\d+)', traceback)
+            where = f", on line {line[1]}" if line else ""
+            cause = f"it ran out of time (1 s, and {overage:g} s of overage){where}"
+            return cause, "end any endless loop, and keep each move under 1 s"
+        case {"kind": "died", "status": status}:
+            cause = f"it ended the Python process, with status {status}"
+            return cause, "look for os._exit, a crash in compiled code, or too much memory"
+        case {"kind": "overran"}:
+            return (
+                f"the match passed Kaggle's runTimeout of {RUN_SECONDS:,g} s, which counts the "
+                "moves of both seats together; "
+                f"a step took {RUN_SECONDS / (report.step + 1):.2g} s on average",
+                f"keep the average move well under {RUN_SECONDS / rules.rounds / 2:.2g} s",
+            )
+    return "kaggle-environments ended the match", "run it there with debug=True to see why"
+
+
+def wrong_entry(report: Report) -> list[Diagnosis]:
+    """One if the file's `agent` is not its last callable."""
+    *others, last = report.callables or [""]
+    cause = f"Kaggle would call `{last}`, not `agent`, as it takes the last callable defined"
+    return [(cause, "move `agent` to the end of the file")] if "agent" in others else []
+
+
+def hidden_modules(report: Report) -> list[Diagnosis]:
+    """One for each module of the submission's that loses to another of its name."""
+    found = []
+    for name, origin in report.hidden.items():
+        owner = "kaggle-environments' own" if "kaggle_environments" in origin else "the installed"
+        cause = f"{owner} {name}{'.py' * origin.endswith(f'{name}.py')} hides your module {name}"
+        found.append((cause, f"rename your {name}, and its imports"))
+    return found
+
+
+def _raised(
+    error: dict[str, Any], files: dict[str, bytes], original: Path, loaded: bool
+) -> Diagnosis:
     kind, name, line = error["type"], error["name"], error["line"]
     cause = f"{kind}{f' on line {line}' if line else ''}: {error['message']}"
-    text = "".join(source.split("\n")[line - 1 : line]).strip() if line else ""
+    text = b"".join(files["main.py"].splitlines()[line - 1 : line]).decode().strip() if line else ""
     if kind == "SyntaxError" and text.startswith(("%", "!")):
         return f"line {line} is the notebook magic `{text:.60}`, not Python", "delete that line"
-    if not loaded and _is_script(source):
-        return contest_script(original)
     alias = re.search(r"module 'numpy' has no attribute '(\w+)'", cause)
     if alias and alias[1] in REMOVED_ALIASES:
         return f"np.{alias[1]} is gone from NumPy ({cause})", f"write `{alias[1]}` instead"
-    submitted = {path.name for path in main.parent.rglob("*")}
+    submitted = {part for path in files for part in path.split("/")}
     if kind == "ModuleNotFoundError" and loaded and {name, f"{name}.py"} & submitted:
         return cause, f"import {name} at top level: Kaggle finds your modules only while loading"
     if kind == "ModuleNotFoundError":
@@ -68,77 +130,12 @@ def raised(
     return cause, f"fix line {line}" if line else "fix that error"
 
 
-def illegal(move: dict[str, Any], signs: int) -> Diagnosis:
-    """For a return value that is no move."""
-    kind = move["type"]
-    if move["module"] == "numpy" and "int" in kind:
-        cause = f"it returned the NumPy integer {move['move']} (numpy.{kind}), not a built-in int"
-        return cause, "return int(move)"
-    return f"it returned the {kind} {move['move']}", f"return a built-in int from 0 to {signs - 1}"
-
-
-def stopped(hang: str, main: Path, overage: float, status: int) -> Diagnosis:
-    """For a process that ended during a move. `hang` is the watchdog's traceback, if any."""
-    if not hang:
-        cause = f"it ended the Python process, with status {status}"
-        return cause, "look for os._exit, a crash in compiled code, or too much memory"
-    line = re.search(re.escape(main.name) + r'", line (\d+)', hang)
-    where = f", on line {line[1]}" if line else ""
-    return (
-        f"it ran out of time (1 s, and {overage:g} s of overage){where}",
-        "end any endless loop, and keep each move under 1 s",
-    )
-
-
-def overran(run_seconds: float, step: int, rounds: int) -> Diagnosis:
-    """For a match that was too slow as a whole."""
-    return (
-        f"the match passed Kaggle's runTimeout of {run_seconds:,g} s, which counts the moves of "
-        f"both seats together; a step took {run_seconds / (step + 1):.2g} s on average",
-        f"keep the average move well under {run_seconds / rounds / 2:.2g} s",
-    )
-
-
-def wrong_entry(callables: list[str]) -> Diagnosis | None:
-    """For a file whose `agent` is not its last callable."""
-    if "agent" not in callables[:-1]:
-        return None
-    return (
-        f"Kaggle would call `{callables[-1]}`, not `agent`, as it takes the last callable defined",
-        "move `agent` to the end of the file",
-    )
-
-
-def hidden(name: str, origin: str) -> Diagnosis:
-    """For a module of the submission's that loses to another of its name."""
-    owner = "kaggle-environments' own" if "kaggle_environments" in origin else "the installed"
-    return (
-        f"{owner} {name}{'.py' * origin.endswith(f'{name}.py')} hides your module {name}",
-        f"rename your {name}, and its imports",
-    )
-
-
-def no_entry(source: str, original: Path) -> Diagnosis:
-    """For a file without any callable."""
-    if _is_script(source):
-        return contest_script(original)
-    return "it defines no function", "end it with `def agent(observation, configuration):`"
-
-
-def _is_script(source: str) -> bool:
+def _is_script(source: bytes) -> bool:
     """Whether `rps build` would take the source for an RPSContest script."""
     try:
-        return read_source(source.encode(), "it").is_script
+        return read_source(source, "it").is_script
     except ArenaError:
         return False
-
-
-def contest_script(original: Path) -> Diagnosis:
-    """For an RPSContest script."""
-    return (
-        "it is an RPSContest script, not a Kaggle agent",
-        f"convert it with: rps build {original} -o submission.py",
-    )
 
 
 def _missing_module(package: str, original: Path, loaded: bool) -> str:

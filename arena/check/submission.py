@@ -2,25 +2,24 @@
 
 import os
 import sys
-from itertools import takewhile
+from dataclasses import fields
 from pathlib import Path
 
 from arena.check import diagnosis
 from arena.check.verdict import Check, Failure
 from arena.errors import ArenaError
-from arena.players.containers import is_archive, read_archive, read_file, write_files
+from arena.players.containers import Files, is_archive, read_archive, read_file, write_files
+from arena.players.source import SERVER_FOLDER
 from arena.running.limits import make_rules
 from arena.showing.text import counted
 from policies.rules import Rules
-from userland.rehearsal import Event, Rehearsal
-from userland.symptoms import FAULT, LOST_BOT, SCIKIT_LEARN, remedy_for
-from userland.trial import ROUNDS
+from userland.rehearsal import Rehearsal
+from userland.symptoms import SCIKIT_LEARN
+from userland.trial import ROUNDS, Report
 
-RUN_SECONDS = 1200
-"""Kaggle's `runTimeout`: the time for a whole match, the moves of both seats together."""
 UPLOAD_BYTES = 100 * 2**20
 STDERR_LINES = 20
-ERRORS_OF_A_WRONG_MODULE = ("AttributeError", "ImportError", "ModuleNotFoundError", "TypeError")
+ON_KAGGLE = {*sys.stdlib_module_names, "numpy", "sklearn", "kaggle_environments"}
 
 
 def check_submission(
@@ -50,128 +49,67 @@ def check_submission(
     if content.startswith(b"7z\xbc\xaf"):
         raise ArenaError(f"Kaggle takes {path}, but this check cannot open 7z; pack it as a .zip")
     files = read_archive(content, str(path)) if is_archive(content) else {"main.py": content}
-    check = Check(str(path))
-    with Rehearsal() as trial:
-        root = trial.root
-        main = root / diagnosis.SERVER_FOLDER.lstrip("/") / "main.py"
-        write_files({name: _rooted(name, data, root) for name, data in files.items()}, main.parent)
-        if not main.is_file():
-            check.failure = Failure(
-                "it has no main.py at its top", "pack main.py outside any folder"
-            )
-        elif found := diagnosis.unreadable(main.read_bytes()):
-            check.failure = Failure(*found)
-        else:
-            _try_out(check, trial, main, rules, overage_seconds)
+    if "main.py" not in files:
+        failure = Failure("it has no main.py at its top", "pack main.py outside any folder")
+        return Check(str(path), failure)
+    if found := diagnosis.unreadable(files["main.py"]):
+        return Check(str(path), Failure(*found))
+    report = _trial(files, rules, overage_seconds)
+    check = _facts(str(path), report, files)
+    if fault := report.fault:
+        found = diagnosis.diagnose(report, files, original, rules, overage_seconds)
+        kind = (
+            "refused" if fault["kind"] != "degraded" else "benched" if fault["member"] else "random"
+        )
+        check.failure = Failure(*found, report.step, report.opponent, kind)
+    else:
+        risks = diagnosis.wrong_entry(report) + diagnosis.hidden_modules(report)
+        check.warnings += [cause for cause, _ in risks] + _pace_warnings(report, rules.rounds)
     return check
 
 
-def _rooted(name: str, data: bytes, root: Path) -> bytes:
-    """Code whose paths into the server's folder lead to the copy of that folder under `root`."""
-    if not name.endswith(".py"):
-        return data
-    return data.replace(b"/kaggle_simulations", f"{root.as_posix()}/kaggle_simulations".encode())
+def _trial(files: Files, rules: Rules, overage: float) -> Report:
+    terms = {"signs": rules.signs, "episodeSteps": rules.rounds + 1}
+    terms["runTimeout"] = diagnosis.RUN_SECONDS
+    with Rehearsal() as trial:
+        # In any text, a path into the server's folder must lead to our copy of that folder.
+        old, new = b"/kaggle_simulations", f"{trial.root.as_posix()}/kaggle_simulations".encode()
+        moved = {name: data.replace(old, new) for name, data in files.items() if b"\0" not in data}
+        write_files(files | moved, folder := trial.root / SERVER_FOLDER.lstrip("/"))
+        trial.start_trial(folder / "main.py", configuration=terms, overage=overage)
+        if report := trial.report():
+            return report
+    raise ArenaError("the trial could not start; see whether `import kaggle_environments` works")
 
 
-def _try_out(check: Check, trial: Rehearsal, main: Path, rules: Rules, overage: float) -> None:
-    source = main.read_text(encoding="utf-8")
-    own = {path.stem for path in main.parent.iterdir()}
-    terms = {"signs": rules.signs, "episodeSteps": rules.rounds + 1, "runTimeout": RUN_SECONDS}
-    trial.start_trial(main, configuration=terms, overage=overage)
-    events = trial.events()
-    if not any(event["event"] == "step" for event in events):
-        raise ArenaError(
-            "the trial could not start; see whether `import kaggle_environments` works"
-        )
-    callables, fault = _read(events, check)
-    wrong_entry = diagnosis.wrong_entry(callables or [])
-    for name in check.imports:
-        if name not in {*sys.stdlib_module_names, *own, "numpy", "sklearn", "kaggle_environments"}:
-            check.warnings.append(f"it imports {name}; make sure that Kaggle's servers have it")
-    check.warnings += [f"it imports sklearn. {SCIKIT_LEARN}"] * ("sklearn" in check.imports)
-    hidden = [diagnosis.hidden(e["name"], e["origin"]) for e in events if e["event"] == "hidden"]
-    if fault["event"] == "accepted":
-        check.warnings += [cause for cause, _ in filter(None, [wrong_entry, *hidden])]
-        check.warnings += _pace_warnings(events, rules.rounds)
-        return
-    kind = "refused"
-    if fault["event"] == "degraded":
-        kind = "benched" if fault["member"] else "random"
-        cause = ": ".join(filter(None, (fault["member"], fault["cause"])))
-        found = cause, "make it faster" if "time is running" in cause else remedy_for(cause)
-    elif hidden and fault["event"] == "raised" and fault["type"] in ERRORS_OF_A_WRONG_MODULE:
-        found = hidden[-1]
-    elif callables == []:
-        found = diagnosis.no_entry(source, Path(check.file))
-    elif wrong_entry and fault["step"] == 0:
-        found = wrong_entry
-    elif fault["event"] == "raised":
-        found = diagnosis.raised(fault, source, Path(check.file), callables is not None, main)
-    elif fault["event"] == "illegal":
-        found = diagnosis.illegal(fault, rules.signs)
-    elif fault["event"] == "overran":
-        found = diagnosis.overran(RUN_SECONDS, fault["step"], rules.rounds)
-    elif fault["event"] == "rejected":
-        found = "kaggle-environments ended the match", "run it there with debug=True to see why"
-    else:
-        hang = trial.result("hang").decode(errors="replace")
-        found = diagnosis.stopped(hang, main, overage, trial.status())
-    check.failure = Failure(*found, fault["step"], fault["opponent"], kind)
+def _facts(file: str, report: Report, files: Files) -> Check:
+    """What holds whether it passes or not."""
+    shared = {each.name for each in fields(Check)} & vars(report).keys()
+    check = Check(file, **{name: getattr(report, name) for name in shared})
+    check.entry_point = report.callables[-1] if report.callables else None
+    check.stderr = [line[:2000] for line in report.stderr][:STDERR_LINES]
+    if len(report.stderr) > STDERR_LINES:
+        check.stderr.append(f"and {counted(len(report.stderr) - STDERR_LINES, 'more line')}")
+    if (step := report.first_none) is not None:
+        check.warnings.append(f"it returned None, first at step {step}, which plays rock")
+    # These two are parts of the language, which say nothing of what a file needs.
+    check.imports = [name for name in report.imports if name not in ("__future__", "builtins")]
+    own = {Path(name.partition("/")[0]).stem for name in files}
+    for name in sorted(set(check.imports) - ON_KAGGLE - own):
+        check.warnings.append(f"it imports {name}; make sure that Kaggle's servers have it")
+    if "sklearn" in check.imports:
+        check.warnings.append(f"it imports sklearn. {SCIKIT_LEARN}")
+    return check
 
 
-def _pace_warnings(events: list[Event], rounds: int) -> list[str]:
+def _pace_warnings(report: Report, rounds: int) -> list[str]:
     """For a bot whose match against itself would come near `runTimeout` at Kaggle's length."""
-    against_itself = takewhile(lambda event: event["event"] != "finished", events)
-    moves = [event["seconds"] for event in against_itself if event["event"] == "move"]
     # The first move of each seat includes its loading.
-    whole = sum(moves[:2]) + sum(moves[2:]) / max(rounds - 1, 1) * (ROUNDS - 1)
-    if whole < RUN_SECONDS / 2:
+    loading, later = sum(report.self_play[:2]), sum(report.self_play[2:])
+    whole = loading + later / max(rounds - 1, 1) * (ROUNDS - 1)
+    if whole < diagnosis.RUN_SECONDS / 2:
         return []
     return [
         f"at this pace {ROUNDS} rounds against itself take {whole:,.0f} s, and Kaggle ends "
-        f"a match after {RUN_SECONDS:,} s (runTimeout)"
+        f"a match after {diagnosis.RUN_SECONDS:,} s (runTimeout)"
     ]
-
-
-def _read(events: list[Event], check: Check) -> tuple[list[str] | None, Event]:
-    """Fill in the facts. Returns the file's callables, if it loaded, and the deciding event."""
-    callables, deciding, said, nones = None, {"event": "stopped"}, dict[str, None](), []
-    step, opponent = 0, ""
-    for event in events:
-        match event["event"]:
-            case "environment":
-                check.environment, check.environment_error = event["version"], event["error"]
-            case "import":
-                # These two are parts of the language, which say nothing of what a file needs.
-                check.imports = sorted({*check.imports, event["name"]} - {"__future__", "builtins"})
-            case "match":
-                opponent = event["opponent"]
-            case "finished":
-                check.matches.append(opponent)
-            case "step":
-                step = event["step"]
-            case "loaded":
-                callables = event["callables"]
-                check.entry_point = callables[-1] if callables else None
-            case "move":
-                if event["seconds"] >= (check.slowest_move or 0):
-                    check.slowest_move, check.slowest_step = event["seconds"], step
-                if check.overage_left is None or event["bank"] < check.overage_left:
-                    check.overage_left = event["bank"]
-                said |= dict.fromkeys(filter(str.strip, event["stderr"].splitlines()))
-                nones += [step] * event["none"]
-                if fault := FAULT.search(event["stderr"]):
-                    deciding = {"event": "degraded", **fault.groupdict()}
-                    break
-            case "hidden":
-                pass
-            case _:
-                deciding = event
-                break
-    check.lost = sorted(set(LOST_BOT.findall("\n".join(said))))
-    check.stderr = [line[:2000] for line in said][:STDERR_LINES]
-    if len(said) > STDERR_LINES:
-        check.stderr.append(f"and {counted(len(said) - STDERR_LINES, 'more line')}")
-    if nones:
-        check.warnings.append(f"it returned None, first at step {nones[0]}, which plays rock")
-    return callables, deciding | {"step": step, "opponent": opponent}

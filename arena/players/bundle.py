@@ -100,7 +100,7 @@ def _rooted(main: str, files: Files, path: Path) -> tuple[str, Files]:
         raise NotABot(f"{path} has {'several' if found else 'no'} {main}; {hint}")
     folder = found[0].removesuffix(PurePosixPath(main).name)
     beside = {n.removeprefix(folder): data for n, data in files.items() if n.startswith(folder)}
-    return found[0].removeprefix(folder), files | beside
+    return found[0].removeprefix(folder), containers.without_clash(files | beside, str(path))
 
 
 def _from_notebook(data: bytes, path: Path, entry: str | None) -> tuple[str, Files]:
@@ -129,7 +129,7 @@ def _from_notebook(data: bytes, path: Path, entry: str | None) -> tuple[str, Fil
     source = notebooks.code_behind(entry, tree)
     if entry not in mentions_in(ast.parse(source)).defined:
         raise ArenaError(f"{path} has no agent {entry}; {nearest(entry, agents, 'its cells')}")
-    return f"{CELL}{entry}.py", files | {f"{CELL}{entry}.py": source.encode()}
+    return _rooted(f"{CELL}{entry}.py", files | {f"{CELL}{entry}.py": source.encode()}, path)
 
 
 def _bundle(
@@ -138,9 +138,6 @@ def _bundle(
     """Gather the modules that the main file imports, converting each as the main file is."""
     if main not in files:
         raise NotABot(f"{path} has no {main} among its bot's files; put the agent in that file")
-    parents = {str(parent) for name in files for parent in PurePosixPath(name).parents}
-    if clash := parents & files.keys():
-        raise ArenaError(f"{path} has both a file and a folder named {min(clash)!r}; rename one")
     source = read_source(files[main], str(path))
 
     root, package = folders[0], ""

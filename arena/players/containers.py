@@ -131,6 +131,14 @@ def read_archive(data: bytes, name: str) -> Files:
         raise
     except Exception as error:  # Each format and compression has errors of its own.
         raise ArenaError(f"{name} is a damaged archive ({error}); pack it again") from error
+    return without_clash(files, name)
+
+
+def without_clash(files: Files, name: str) -> Files:
+    """The files, or a refusal if no folder could hold them all."""
+    parents = {str(parent) for file in files for parent in PurePosixPath(file).parents}
+    if clash := parents & files.keys():
+        raise ArenaError(f"{name} has both a file and a folder named {min(clash)!r}; rename one")
     return files
 
 

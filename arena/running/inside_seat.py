@@ -25,7 +25,7 @@ from arena.players.workspace import Workspace
 from arena.running.seat_record import NO_MOVE, SeatRecord
 from arena.running.turns import describe, turns
 from userland.origins import is_users_module
-from userland.processes import silence
+from userland.processes import end_children, silence
 
 LEAVING_SECONDS = 60
 FILES = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom
@@ -106,6 +106,7 @@ def play(terms: Terms, record: SeatRecord, theirs: int, mine: int) -> NoReturn:
         if not forks:  # A bot's own child has no say.
             workspace.leave()
             _leave(chair, record, mine, modules)
+            end_children()
         os._exit(0)
 
 

@@ -3,12 +3,14 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from agent import export_source
+from arena import ArenaError
 from arena.check import check_submission
 from arena.cli import main
 from meta import Ensemble, TopRows
@@ -92,6 +94,7 @@ def test_it_fails_what_kaggles_own_loader_fails(check, tmp_path, monkeypatch, so
         ("from policies.rules import Rules\n" + PAPER, "rps build"),
         ("from agent import agent\n", "rps build"),
         ("import helper\n" + PAPER, "pack both"),
+        ("import far\n" + PAPER, "do without far"),
         ("open('helper.py')\n" + PAPER, "only what you submit"),
         (f"open({__file__!r})\n" + PAPER, "only what you submit"),
         ("import os\nos.environ['PYTEST_CURRENT_TEST']\n" + PAPER, "KeyError"),
@@ -104,7 +107,8 @@ def test_it_fails_what_kaggles_own_loader_fails(check, tmp_path, monkeypatch, so
 )
 def test_the_file_runs_alone(check, tmp_path, monkeypatch, source, words):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "helper.py").write_text("")
+    (tmp_path / "helper.py").touch()
+    (tmp_path / "hidden" / "far.py").touch()  # On PYTHONPATH.
     failure = check(source).failure
     assert words in f"{failure.cause} {failure.remedy}"
 
@@ -197,12 +201,23 @@ ARCHIVES = {
         "lib/brain.py": COUNTS_STEPS,
     },
     "named like ours": {"main.py": "from agent import agent", "agent.py": PAPER},
+    "path in its data": {
+        "main.py": READS.format("open('/kaggle_simulations/agent/where').read()"),
+        "where": "/kaggle_simulations/agent/w",
+        "w": "1",
+    },
+    "start method": {
+        "main.py": "import multiprocessing as m\nm.set_start_method('spawn')\n" + PAPER
+    },
+    "state in a library": {
+        "main.py": "import math\nassert not hasattr(math, 'x')\nmath.x = 1\n" + PAPER
+    },
     "own notes": {"main.py": "open('notes', 'x').close()\n" + PAPER},
 }
 
 
 @pytest.mark.parametrize("kind", ARCHIVES)
-def test_each_seat_has_an_archive_to_itself_in_the_servers_folder(tmp_path, without_kaggle, kind):
+def test_each_seat_has_a_process_and_an_archive_to_itself(tmp_path, without_kaggle, kind):
     assert check_submission(packed(tmp_path, ARCHIVES[kind]), rounds=9).failure is None
 
 
@@ -224,6 +239,35 @@ def test_what_an_archive_cannot_find_on_kaggle(tmp_path, without_kaggle, main, w
 def test_an_archive_keeps_its_dotfiles(tmp_path, without_kaggle, form):
     files = {"main.py": READS.format("'/kaggle_simulations/agent/.w'"), ".w": "1"}
     assert check_submission(packed(tmp_path, files, form), rounds=3).failure is None
+
+
+def test_an_archive_that_cannot_be_unpacked_is_refused_in_one_line(tmp_path):
+    with zipfile.ZipFile(tmp_path / "bot.zip", "w") as archive:
+        archive.writestr("main.py", PAPER)
+        archive.writestr("main.py/x", "")
+    with pytest.raises(ArenaError, match="both a file and a folder"):
+        check_submission(tmp_path / "bot.zip")
+
+
+def test_a_library_on_the_path_is_one_and_a_helper_there_is_the_users(tmp_path, without_kaggle):
+    files = {
+        "hidden/tool/__init__.py": "M = int(open(__path__[0] + '/m').read())",
+        "hidden/tool/m": "1",
+        "hidden/tool-1.dist-info/RECORD": "tool/__init__.py,,\n../../bin/tool,,",
+        "hidden/helper.py": "",
+        "bot.py": "import tool\n" + PAPER,
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    program = """
+import arena, helper, tool
+from userland.origins import is_installed, is_users_module
+assert is_installed("tool") and not is_users_module("tool")
+assert not is_installed("helper") and is_users_module("helper")
+assert arena.check_submission("bot.py", rounds=1).accepted
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_an_archive_needs_main_at_its_top(tmp_path):
@@ -271,7 +315,7 @@ SLOW = "import time\ndef agent():\n    time.sleep({})\n    return 1\n"
 def test_a_match_may_be_too_slow_as_a_whole(tmp_path, monkeypatch, request, real):
     if not real:
         request.getfixturevalue("without_kaggle")
-    monkeypatch.setattr("arena.check.submission.RUN_SECONDS", 1)
+    monkeypatch.setattr("arena.check.diagnosis.RUN_SECONDS", 1)
     (tmp_path / "bot.py").write_text(SLOW.format(0.1))
     result = check_submission(tmp_path / "bot.py")
     assert bool(result.environment) == real

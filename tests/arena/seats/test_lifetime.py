@@ -3,6 +3,7 @@
 import math
 import os
 import tempfile
+import time
 
 import psutil
 import pytest
@@ -54,19 +55,29 @@ def test_nor_does_it_in_a_worker_even_from_a_script_or_inside_a_policy(folder):
     assert math.floor(2.5) == 2
 
 
-def test_no_process_and_no_folder_is_left(folder, tmp_path, monkeypatch):
+# How the bot leaves, and whether what it starts has a session of its own.
+@pytest.mark.parametrize(
+    ("end", "detached"), [("os._exit(1)", False), ("-1", True), ("time.sleep(99)", True)]
+)
+def test_no_process_and_no_folder_is_left(folder, tmp_path, monkeypatch, end, detached):
     monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / "scratch"))
     scratch.mkdir()
     source = f"""import os, subprocess, time
-started = [subprocess.Popen(["sleep", "99"]).pid, os.fork() or time.sleep(99), os.getpid()]
+daemon = subprocess.check_output(
+    "sleep 99 >/dev/null & echo $!", shell=True, start_new_session={detached}
+)
+started = [int(daemon), os.fork() or time.sleep(99), os.getpid()]
 print(*started, file=open({str(tmp_path / "pids")!r}, "w"))
 def agent(obs):
-    return 1 if obs.step < 3 else os._exit(1)
+    return 1 if obs.step < 3 else {end}
 """
-    assert play_match(write({"bot.py": source}), "rock").forfeits[0].step == 3
+    match = play_match(write({"bot.py": source}), "rock", limits=Limits(0.5, 0.5))
+    assert match.forfeits[0].step == 3
+    deadline = time.monotonic() + 10
     for pid in map(int, (tmp_path / "pids").read_text().split()):
         try:
             while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
                 os.sched_yield()  # It has been killed, and is on its way.
         except psutil.NoSuchProcess:
             pass

@@ -1,5 +1,6 @@
 """Refusing to export a key, a token or a password. A message names it, and never shows it."""
 
+import os
 import re
 from itertools import chain
 from pathlib import PurePosixPath
@@ -17,6 +18,9 @@ GIVEN = rf"""(?:{SECRET_NAME}) (?=[\\'"\]]* (?::\ ?str)? \ *[:=]\ * %s (?P<value
 QUOTED = r"""[(\s]* [bfru]{0,2} (?:\\?['"]){1,3}""", r"""[^\s'"\\]{6,}(?=\\?['"])"""
 IN_CODE = re.compile(GIVEN % QUOTED, re.I | re.X)
 IN_DATA = re.compile(GIVEN % (r"""['"]?""", r"""[^\s'",]{6,}"""), re.I | re.X)
+PHRASE = re.compile(
+    r"""pass(?:word|phrase)(?=['"\]]* *[:=] *['"](?P<value>[^'"\n]{6,})['"])""", re.I
+)
 # A long run of letters and digits needs only to stand near such a word.
 NEAR_KEY = re.compile(
     rf"""(?:{SECRET_NAME} | creds | auth(?:orization)?\b | bearer | key(?=\W+[0-9a-f]{{32}}\b)) \w*
@@ -43,7 +47,7 @@ def refuse_credentials(content: str | bytes, place: str, file: str = ".py") -> N
     text = content if isinstance(content, str) else content.decode("latin-1")
     text = text.replace("\0", "")  # As in UTF-16.
     given = IN_CODE if file.endswith(".py") else IN_DATA
-    named = chain(given.finditer(text), NEAR_KEY.finditer(text))
+    named = chain(given.finditer(text), PHRASE.finditer(text), NEAR_KEY.finditer(text))
     found = next((each for each in named if not ONLY_MOVES.fullmatch(each["value"])), None)
     if found:
         name = re.split(r"(?a)\W", text[max(found.start() - 60, 0) : found.start()])[-1] + found[0]
@@ -52,9 +56,17 @@ def refuse_credentials(content: str | bytes, place: str, file: str = ".py") -> N
             r"^\W*(\w+) *[:=]", text[max(found.start() - 500, 0) : found.start()], re.M
         )
         name = bound[-1] if bound else "a value"
+    elif variable := next((key for key, value in _secret_variables() if value in text), None):
+        name = f"the value of the variable {variable}"
     else:
         return
     raise ExportError(
         f"{name} in {place} looks like a credential, and would travel; "
         "take it out, or rename it if it is none"
     )
+
+
+def _secret_variables() -> list[tuple[str, str]]:
+    """A global that was read from one of these holds a credential, whatever its own name."""
+    is_secret = re.compile(f"(?:{SECRET_NAME})$", re.I | re.X).search
+    return [(key, value) for key, value in os.environ.items() if is_secret(key) and len(value) > 11]

@@ -66,7 +66,10 @@ def export_source(policy: PolicyLike) -> str:
             refuse_credentials(content, f"the file {name} of {bot.name}", name)
     for _, source in blocks:
         refuse_credentials(source, "your code")
-    refuse_credentials(capture.expression, "the policy's arguments")
+    # The expression gives some arguments by position alone.
+    arguments = (pair for part in parts_in(policy) for pair in part.arguments().items())
+    named = [f"{name}={value!r:.300}" for name, value in arguments if isinstance(value, str)]
+    refuse_credentials("\n".join([capture.expression, *named]), "the policy's arguments")
     wanted = [*(module for module, _ in capture.imports), *capture.modules, "agent.runtime"]
     wanted += ["agent.namespaces"] * bool(blocks)
     modules = with_needs(name for name in wanted if name in module_paths())

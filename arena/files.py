@@ -93,6 +93,12 @@ def protecting(inputs: Iterable[AnyPath], outputs: dict[str, Path]) -> Iterator[
         _protected.reset(token)
 
 
+def protect(path: AnyPath) -> None:
+    """Add a file that the running command, if there is one, turns out to read."""
+    if inputs := _protected.get():
+        _protected.set((*inputs, Path(path)))
+
+
 def is_protected(path: AnyPath) -> bool:
     """Whether the running command reads this file, which must then stay as it is."""
     return any(is_same_file(path, used) for used in _protected.get())

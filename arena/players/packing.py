@@ -46,7 +46,7 @@ def packing(player: KaggleFile) -> Packing:
     folder = Path(home.folders[0])
     patterns = {pattern for source in code.values() for pattern in _patterns(source)}
     wanted = {name for name in spare if any(_fits(name, pattern) for pattern in patterns)}
-    if any(map(WAYS_TO_FILES.search, code.values())):
+    if spare or any(map(WAYS_TO_FILES.search, code.values())):
         used, listed = _used(player, code, spare)
         # What it only lists is private, unless its code names that very folder.
         patterns |= {f"{name}/*" for name in listed & patterns if name != "."}
@@ -68,7 +68,8 @@ def sit_in(player: Player, rules: Rules, seed: int, folder: str) -> Mover:
     needs = Path(folder).with_name("needs").open("wb", buffering=0)
 
     def write(need: Need) -> None:
-        needs.write(os.fsencode(f"{need.kind} {need.name}\0"))
+        if need.state:  # The others are only what compiled code might have read.
+            needs.write(os.fsencode(f"{need.kind} {need.name}\0"))
 
     Workspace(player.home, folder, write).enter(ExitStack())
     return player.sit(Chair(rules, seed))

@@ -15,9 +15,10 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from arena.files import protect
 from arena.players.folder import PrivateFolder, temporary_folder
 from arena.players.generators import Generators
-from arena.players.home import ALL_VARIABLES, Home, Need
+from arena.players.home import ABSENT, ALL_VARIABLES, Home, Need
 from arena.players.modules import OwnModules, hide, users_modules
 from arena.players.old_names import old_names_restored
 from arena.players.watching import is_called_from, plain_chdir, plain_getcwd, watch
@@ -198,6 +199,11 @@ def visiting(
     `modules` keeps the user's modules that it imports, from one visit to the next.
     """
     modules = {} if modules is None else modules
+
+    def note(need: Need) -> None:
+        if need.kind == "file" and need.state != ABSENT:
+            protect(home.find(need.name))
+
     with _one_visit_at_a_time, ExitStack() as undo:
         undo.callback(shutil.rmtree, folder := temporary_folder(), ignore_errors=True)
         undo.callback(plain_chdir, plain_getcwd())
@@ -214,7 +220,7 @@ def visiting(
         hide(users_modules(), undo)
         sys.modules.update(modules)
         undo.callback(lambda: modules.update({n: sys.modules.pop(n) for n in users_modules()}))
-        (workspace := kind(home, folder, lambda need: None)).enter(undo)
+        (workspace := kind(home, folder, note)).enter(undo)
         yield workspace
 
 

@@ -60,11 +60,11 @@ BROKEN = {
         "policy = Ensemble([odd], TopRows())",
         "odd fails in the export",
     ),
-    "an agent": (
-        "import os\ndef agent(obs, conf): return int(os.path.exists('FOLDER/w.txt') and 'MOVE' "
-        "in os.environ)",
+    "an agent looks for a file": (
+        "import os\ndef agent(obs, conf): return int(os.path.exists('FOLDER/w.txt'))",
         "plays 0 at step 0 where",
     ),
+    "a far module": ("import sys\nsys.path.append('FOLDER/far')\nimport h\n" + PAPER, "beside the"),
 }
 
 
@@ -72,7 +72,8 @@ BROKEN = {
 def test_a_file_that_would_play_otherwise_is_refused(build, monkeypatch, case):
     monkeypatch.setenv("MOVE", "1")
     monkeypatch.setattr("agent.proof.REPEATS", 1)
-    result = build("mine/bot.py", {"mine/bot.py": BROKEN[case][0], "mine/w.txt": "1", "w.txt": "1"})
+    files = {"mine/bot.py": BROKEN[case][0], "mine/w.txt": "1", "w.txt": "1", "far/h.py": ""}
+    result = build("mine/bot.py", files)
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert BROKEN[case][1] in result.stderr
     assert Path("submission.py").read_text() == "old"
@@ -116,6 +117,14 @@ def test_export_does_not_replace_its_source(tmp_path, source):
         export(load_policy(path), path)
 
 
+@pytest.mark.parametrize("line", ["from h import M", "M = int(open('far/h' + '.py').read()[-1])"])
+def test_a_build_does_not_replace_what_a_policys_file_read(build, monkeypatch, tmp_path, line):
+    monkeypatch.syspath_prepend(tmp_path / "far")
+    result = build("bot.py -o far/h.py", {"bot.py": policy("M", line), "far/h.py": "M = 1"})
+    assert "would overwrite far/h.py" in result.stderr
+    assert Path("far/h.py").read_text() == "M = 1"
+
+
 STRAYS = {"kaggle.json": '{"key": "PRIVATE"}', "notes.txt": "PRIVATE", "draft.py": "PRIVATE = 1"}
 FINDS = {
     "books/one.txt": f"len(glob.glob('{HERE}/books/*.txt'))",
@@ -123,20 +132,23 @@ FINDS = {
     "w_1.txt": "int(open(f'w_{len(conf) // len(conf)}.txt').read())",
     "rare/7.bin": "int(open(os.path.join('rare', str(obs.step))).read()) if obs.step < 0 else 1",
     "deep/er/x": "int(open('/'.join(['deep', 'er', chr(120)])).read())",
+    "w": "__import__('ctypes') and int(open('w').read())",
+    "size1": "os.path.getsize('size' + str(1))",
     ".weights": "int(open('.weights').read())",
 }
 
 
 @pytest.mark.parametrize("used", FINDS)
-@pytest.mark.parametrize("spec", ["bot", "bot/main.py", "bot.tar.gz"])
-def test_only_what_a_bot_uses_or_names_is_packed(tmp_path, used, spec):
+def test_only_what_a_bot_uses_or_names_is_packed(tmp_path, used):
     source = f"import glob, os\ndef agent(obs, conf):\n    return {FINDS[used]}\n"
     for name, text in (STRAYS | {"main.py": source, used: "1"}).items():
         (tmp_path / "bot" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "bot" / name).write_text(text)
     with tarfile.open(tmp_path / "bot.tar.gz", "w:gz") as archive:
         archive.add(tmp_path / "bot", ".")
-    assert list(load_policy(tmp_path / spec).files) == [used]
+    # A lone file is rehearsed only if it calls something that is known to read files.
+    for spec in ("bot", "bot.tar.gz", "bot/main.py")[: 2 if used == "size1" else 3]:
+        assert list(load_policy(tmp_path / spec).files) == [used], spec
 
 
 def test_the_build_lists_what_it_packed_and_left_out(build):
@@ -160,6 +172,13 @@ def test_a_known_bot_that_fails_is_only_lost_and_scikit_learn_is_warned_of(build
     assert "sklearn: bot\nBy its build files" in result.stdout
 
 
+TAKES_A_TOKEN = """from policies import Policy
+class Mine(Policy):
+    def __init__(self, token): self.token = token
+    def predict(self): return self.rules.pure[1]
+policy = Mine('PRIVATE9')"""
+
+
 @pytest.mark.parametrize(
     ("files", "name"),
     [
@@ -170,9 +189,13 @@ def test_a_known_bot_that_fails_is_only_lost_and_scikit_learn_is_warned_of(build
         ({"main.py": policy("len(TOKEN) % 3", "TOKEN = 'PRIVATE' + '9'")}, "TOKEN"),
         ({"main.py": policy("len(ME)", "ME = {'username': 'a', 'key': 'PRIVATE9'}")}, "ME"),
         ({"main.py": policy("len(X) % 3", "X = 'ghp_' + 'PRIVATE9' * 5")}, "X in your code"),
+        ({"main.py": policy("len(K) % 3", "K = os.environ['MY_TOKEN']")}, "variable MY_TOKEN"),
+        ({"main.py": "DB_PASSWORD = 'my PRIVATE words'\n" + PAPER}, "DB_PASSWORD"),
+        ({"main.py": TAKES_A_TOKEN}, "token in the policy's arguments"),
     ],
 )
-def test_a_credential_is_refused_by_name_and_never_shown(build, files, name):
+def test_a_credential_is_refused_by_name_and_never_shown(build, monkeypatch, files, name):
+    monkeypatch.setenv("MY_TOKEN", "PRIVATE-and-made-up")
     result = build("bot", {f"bot/{file}": text for file, text in files.items()})
     assert result.exit_code == 1
     assert name in result.stderr

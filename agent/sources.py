@@ -7,7 +7,6 @@ import dis
 import inspect
 import linecache
 import textwrap
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,7 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from agent.errors import ExportError
-from userland.mentions import Mentions, codes_in, mentions
+from userland.mentions import Mentions, codes_in, compiled, mentions, parsed
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -57,7 +56,7 @@ def own_methods(cls: type) -> list[FunctionType]:
 
 def mentions_in(source: str) -> Mentions:
     """What a statement refers to, annotations aside."""
-    return mentions(_compile(source, __future__.annotations.compiler_flag))
+    return mentions(compiled(source, __future__.annotations.compiler_flag))
 
 
 def dotted_path(node: ast.AST) -> list[str]:
@@ -71,18 +70,18 @@ def best_text(node: ast.AST, written: str) -> str:
     """The text as written, comments and all, if it still says what the node says."""
     rewritten = ast.unparse(ast.fix_missing_locations(node))
     try:
-        return written if ast.unparse(_quiet_parse(written)) == rewritten else rewritten
+        return written if ast.unparse(parsed(written)) == rewritten else rewritten
     except SyntaxError:
         return rewritten
 
 
 def _parse(function: FunctionType) -> tuple[ast.Module, str]:
     code = function.__code__
-    flags = code.co_flags & __future__.annotations.compiler_flag
+    flags = code.co_flags & __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for source in _candidates(function):
         with suppress(SyntaxError):
-            if _fingerprint(code) in map(_fingerprint, codes_in(_compile(source, flags))):
-                return _quiet_parse(source), source
+            if _fingerprint(code) in map(_fingerprint, codes_in(compiled(source, flags))):
+                return parsed(source), source
     if not linecache.getlines(code.co_filename):
         raise ExportError(
             f"the source of {code.co_qualname} cannot be found; "
@@ -102,7 +101,7 @@ def _candidates(function: FunctionType) -> Iterator[str]:
     # The body of a `%%time` cell survives only in IPython's history, as the magic's argument.
     for cell in reversed(function.__globals__.get("_ih", [])):
         if cell.startswith("get_ipython().run_cell_magic("):
-            call: Any = _quiet_parse(cell).body[0]
+            call: Any = parsed(cell).body[0]
             yield call.value.args[-1].value
 
 
@@ -143,14 +142,3 @@ def _fingerprint(code: CodeType) -> tuple[Any, ...]:
     constants = [_fingerprint(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
     operators = [i.argrepr for i in dis.get_instructions(code) if i.opname.endswith("_OP")]
     return code.co_name, code.co_firstlineno, code.co_names, code.co_varnames, constants, operators
-
-
-def _compile(source: str, flags: int) -> Any:
-    # The user saw any warning when the code first ran.
-    with warnings.catch_warnings(action="ignore"):
-        flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        return compile(source, "<user code>", "exec", flags, dont_inherit=True)
-
-
-def _quiet_parse(source: str) -> ast.Module:
-    return _compile(source, ast.PyCF_ONLY_AST)

@@ -1,6 +1,8 @@
 """What a piece of code refers to, read from its compiled form, which every function has."""
 
+import ast
 import dis
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -26,6 +28,17 @@ class Mentions:
     assigned: set[str] = field(default_factory=set)
     imports: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
     words: set[str] = field(default_factory=set)
+
+
+def compiled(source: str | bytes | ast.Module, flags: int = 0) -> Any:
+    """A user's code, without the warnings that its author has seen. Flags may ask for its tree."""
+    with warnings.catch_warnings(action="ignore"):
+        return compile(source, "<user code>", "exec", flags, dont_inherit=True)
+
+
+def parsed(source: str | bytes) -> ast.Module:
+    """The same as a syntax tree."""
+    return compiled(source, ast.PyCF_ONLY_AST)
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

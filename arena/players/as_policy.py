@@ -20,27 +20,23 @@ STEP_SECONDS = 5.0
 
 def policy_of(player: Player) -> Policy:
     """The player's policy, or for a bot a policy that follows it."""
-    policy = _policy_of(player)
+    policy = player.policy
+    if isinstance(policy, FollowedBot) and player.forfeits:
+        policy = policy.replace(name=player.name, step_seconds=STEP_SECONDS)
+    elif isinstance(player, KaggleFile):
+        files = {name: _text_or_bytes(data) for name, data in packing(player).files.items()}
+        options = {"files": files, "entry": player.entry, "package": player.package}
+        policy = _kaggle_bot(player.source, player.name, **options)
+    elif isinstance(player, KaggleFunction):
+        policy = _from_function(player.identity(), player.name)
+    elif policy is None:
+        raise ArenaError(
+            f"{player.name} is not written in Python, so it only plays; give a policy, a Kaggle "
+            "agent or an RPSContest script"
+        )
     if isinstance(policy, FollowedBot) and player.file:
         READ_FROM[policy.source] |= {player.file, *map(player.home.find, policy.files)}
     return policy
-
-
-def _policy_of(player: Player) -> Policy:
-    if isinstance(player.policy, FollowedBot) and player.forfeits:
-        return player.policy.replace(name=player.name, step_seconds=STEP_SECONDS)
-    if player.policy is not None:
-        return player.policy
-    if isinstance(player, KaggleFile):
-        files = {name: _text_or_bytes(data) for name, data in packing(player).files.items()}
-        options = {"files": files, "entry": player.entry, "package": player.package}
-        return _kaggle_bot(player.source, player.name, **options)
-    if isinstance(player, KaggleFunction):
-        return _from_function(player.identity(), player.name)
-    raise ArenaError(
-        f"{player.name} is not written in Python, so it only plays; give a policy, a Kaggle "
-        "agent or an RPSContest script"
-    )
 
 
 def _kaggle_bot(source: str, name: str, **options: Any) -> KaggleBot:

@@ -10,12 +10,7 @@ from arena.players import containers, kinds, notebooks
 from arena.players.containers import Files
 from arena.players.home import named_files, outside_files
 from arena.players.kinds import kaggle_functions, mentions_in
-from arena.players.source import (
-    SERVER_FOLDER,
-    ParsedCode,
-    check_code_size,
-    read_source,
-)
+from arena.players.source import SERVER_FOLDER, ParsedCode, check_code_size, read_source
 from arena.showing.text import nearest
 from userland.origins import OUR_PACKAGES, is_installed, is_our_file, package_of
 
@@ -68,9 +63,10 @@ def read_bundle(path: Path, entry: str | None = None) -> Bundle:
             # In freeCodeCamp's project, main.py only runs the tests.
             is_project = all((path / name).is_file() for name in ("RPS.py", "RPS_game.py"))
             main = main or ("RPS.py" if is_project else "main.py")
-            if not (path / main).is_file():
+            files = containers.read_folder(path) if (path / main).is_file() else {}
+            if main not in files:
                 raise NotABot(f"{path} has no {main}; name one bot inside it")
-            return _bundle(main, containers.read_folder(path), path, [path.resolve()])
+            return _bundle(main, files, path, [path.resolve()])
         data = containers.read_file(path)
         if not data:
             raise NotABot(f"{path} is empty; save the bot again")
@@ -136,8 +132,6 @@ def _bundle(
     main: str, files: Files, path: Path, folders: list[Path], is_lone: bool = False
 ) -> Bundle:
     """Gather the modules that the main file imports, converting each as the main file is."""
-    if main not in files:
-        raise NotABot(f"{path} has no {main} among its bot's files; put the agent in that file")
     source = read_source(files[main], str(path))
 
     root, package = folders[0], ""

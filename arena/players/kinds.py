@@ -12,7 +12,6 @@ In this order, a file is:
 import ast
 import re
 import sys
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -22,7 +21,7 @@ from policies.hosted.kaggle_runner import (
     has_kaggle_names,
     plays_letters,
 )
-from userland.mentions import Mentions, mentions
+from userland.mentions import Mentions, compiled, mentions
 
 OBSERVED_FIELDS = {"step", "lastOpponentAction"}
 SIGN_OF_CODE = re.compile(r"^[ \t]*(def \w|agent *=)|\boutput *=", re.M)
@@ -33,8 +32,7 @@ MAY_BE_CALLABLE = ast.Lambda, ast.Call, ast.Attribute, ast.Subscript, ast.IfExp
 def mentions_in(tree: ast.Module) -> Mentions:
     """What the code refers to, or nothing if it does not compile."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return mentions(compile(tree, "", "exec", dont_inherit=True))
+        return mentions(compiled(tree))
     except (SyntaxError, ValueError, TypeError, RecursionError):
         return Mentions()
 
@@ -158,18 +156,18 @@ def may_be_bot(tree: ast.Module, text: str, name: str) -> bool:
     )
 
 
-def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
-    waiting: list[ast.AST] = [tree]
+def nodes_outside(node: ast.AST, *closed: type) -> Iterator[ast.AST]:
+    """As `ast.walk`, but without what is inside nodes of those types."""
+    waiting = [node]
     while waiting:
-        node = waiting.pop()
-        yield node
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
+        yield (node := waiting.pop())
+        if not isinstance(node, closed):
             waiting += ast.iter_child_nodes(node)
 
 
 def is_contest_script(tree: ast.Module) -> bool:
     """Whether the code sets a global `output`, and is not a Kaggle agent that wraps such code."""
-    top = list(_module_level(tree))
+    top = nodes_outside(tree, ast.FunctionDef, ast.ClassDef, ast.Lambda)
     names = {(node.id, type(node.ctx)) for node in top if isinstance(node, ast.Name)}
     nodes = list(ast.walk(tree))
     texts = {node.value for node in nodes if isinstance(node, ast.Constant)}

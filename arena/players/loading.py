@@ -3,37 +3,25 @@
 import inspect
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.players import kinds
 from arena.players.as_policy import policy_of
 from arena.players.bundle import CELL, Bundle, NotABot, read_bundle
 from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.kaggle import KaggleFile, KaggleFunction
-from arena.players.kinds import (
-    OBSERVED_FIELDS,
-    agents_in,
-    may_be_bot,
-    mentions_in,
-    policy_function,
-    unusual_entry,
-)
 from arena.players.named_pools import POOLS
-from arena.players.names import (
-    SEEDED_PREFIXES,
-    callable_name,
-    named_policies,
-    policy_name,
-    seeded_policy,
-)
+from arena.players.names import SEEDED, callable_name, named_policies, policy_name, seeded_policy
 from arena.players.player import Player, PolicyPlayer
 from arena.players.policy_file import loaded_from_file
 from arena.players.roshambo import PREFIX, RoShamBoBot, roshambo_names
 from arena.players.source import decode_bot
 from arena.showing.text import nearest
+from meta.presets import champion
+from meta.weights import WEIGHTS_FORMAT, weights_from_text
 from policies.hosted.kaggle_runner import (
     MOVES_PARAMETERS,
     has_kaggle_names,
@@ -79,7 +67,7 @@ def load_player(spec: PlayerSpec) -> Player:
             hint = nearest(spec, roshambo_names(), "the pool roshambo")
             raise ArenaError(f"no RoShamBo bot is named {spec!r:.80}; {hint}")
         return RoShamBoBot(spec)
-    if spec.startswith(SEEDED_PREFIXES):
+    if spec.startswith(tuple(SEEDED)):
         return PolicyPlayer(spec, seeded_policy(spec))
     if spec.isidentifier() and spec in (policies := named_policies()):
         return PolicyPlayer(spec, policies[spec])
@@ -125,7 +113,7 @@ def _is_kaggle_style(function: Any) -> bool:
         return False
     code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
     words = (*code.co_names, *code.co_consts) if code else ()
-    reads_observation = any(field in words for field in OBSERVED_FIELDS)
+    reads_observation = any(field in words for field in kinds.OBSERVED_FIELDS)
     if plays_letters(callable_name(function), names):
         return True
     return len(names) < 2 or has_kaggle_names(names) or reads_observation
@@ -148,17 +136,12 @@ def _from_path(text: str) -> Player:
 
 def _with_weights(path: Path) -> Policy | None:
     """The champion with the weights in a file, if that is what it holds."""
-    text = ""
-    # Whatever else goes wrong is said when it is read as a bot.
-    with suppress(ArenaError, OSError):
+    try:
         data = read_file(path)
         text = decode_bot(data, str(path)) if b"{" in data[:64] else ""
-    if not text.lstrip().startswith("{"):
-        return None
-    from meta.presets import champion
-    from meta.weights import WEIGHTS_FORMAT, weights_from_text
-
-    if f'"{WEIGHTS_FORMAT}"' not in text:
+    except (ArenaError, OSError):
+        return None  # It is said when the file is read as a bot.
+    if not text.lstrip().startswith("{") or f'"{WEIGHTS_FORMAT}"' not in text:
         return None
     try:
         weights_from_text(text)
@@ -175,22 +158,22 @@ def player_from_bundle(path: Path, bundle: Bundle, name: str, entry: str | None 
     file = path / bundle.main if path.is_dir() else path if bundle.main == path.name else None
     if bundle.main.startswith(CELL):
         entry = bundle.main.removeprefix(CELL).removesuffix(".py")
-    function = policy_function(code.tree)
+    function = kinds.policy_function(code.tree)
     is_policy = bundle.is_policy_file or function
     if not (entry or code.is_script):
-        entry = unusual_entry(code.tree)
-    if entry in agents_in(code.tree):
+        entry = kinds.unusual_entry(code.tree)
+    if entry in kinds.agents_in(code.tree):
         player = KaggleFile(name, bundle, entry)
     elif entry and file:
         player = _from_file(file, entry, name)
-    elif entry and entry not in mentions_in(code.tree).defined:
+    elif entry and entry not in kinds.mentions_in(code.tree).defined:
         raise ArenaError(
             f"{path} has no agent {entry}; {nearest(entry, bundle.agents, 'its code')}"
         )
     elif script := code.script:
         player = PolicyPlayer(name, script.replace(name=name), forfeits=True)
         player.home = Home(bundle.folders, bundle.folders[0], path=(os.curdir,), is_script=True)
-    elif not may_be_bot(code.tree, code.written, bundle.main):
+    elif not kinds.may_be_bot(code.tree, code.written, bundle.main):
         raise NotABot(
             f"{path} is no bot; give Python that defines agent(observation, configuration) or "
             "a policy, or that sets `output`"

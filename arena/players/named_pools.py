@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from arena.errors import ArenaError
-from arena.players.names import KAGGLE_BOTS
+from arena.league import LEAGUE_SEEDS
+from arena.league.learners import LEARNER_SEEDS, is_test_learner, is_unseen_learner
+from arena.league.medals import MEDAL_ENSEMBLES
+from arena.players.names import KAGGLE_POLICIES
 from arena.players.player import Player
 from arena.players.roshambo import RoShamBoBot, roshambo_names
+from meta.presets import PRESETS
+from policies.catalogue import CONTEST_BOTS, FAMOUS_BOTS
 
 
 @dataclass(frozen=True)
@@ -19,28 +24,7 @@ class NamedPool:
     names: Callable[[], Sequence[str]]
 
 
-def _contest() -> list[str]:
-    from policies.catalogue import CONTEST_BOTS
-
-    return list(dict.fromkeys([*CONTEST_BOTS, "anti_geometry"]))
-
-
-def _rivals() -> list[str]:
-    from meta.presets import PRESETS
-    from policies.catalogue import FAMOUS_BOTS
-
-    return [*FAMOUS_BOTS, *PRESETS]
-
-
-def _ensembles() -> list[str]:
-    from arena.league.medals import MEDAL_ENSEMBLES
-
-    return [*MEDAL_ENSEMBLES, "classic"]
-
-
 def _generated(kind: str, split: str) -> list[str]:
-    from arena.league import LEAGUE_SEEDS
-
     return [f"{kind}:{seed}" for seed in LEAGUE_SEEDS[split][:200]]
 
 
@@ -55,22 +39,24 @@ def _splits(name: str, kind: str, what: str) -> dict[str, NamedPool]:
     }
 
 
-def _unseen_learners() -> list[str]:
-    from arena.league.learners import LEARNER_SEEDS, is_unseen_learner
-
-    return [f"learner:{seed}" for seed in LEARNER_SEEDS["test"] if is_unseen_learner(seed)]
-
-
 POOLS: dict[str, NamedPool] = {
-    "kaggle": NamedPool("Kaggle's seven built-in bots", lambda: KAGGLE_BOTS),
-    "contest": NamedPool("The seven RPSContest bots, and anti_geometry", _contest),
-    "rivals": NamedPool("The famous bots and the presets", _rivals),
-    "ensembles": NamedPool("Four ensembles in the designs of medal winners", _ensembles),
+    "kaggle": NamedPool(
+        "Kaggle's seven built-in bots", lambda: ("rock", "paper", "scissors", *KAGGLE_POLICIES)
+    ),
+    "contest": NamedPool(
+        "The seven RPSContest bots, and anti_geometry",
+        lambda: list(dict.fromkeys([*CONTEST_BOTS, "anti_geometry"])),
+    ),
+    "rivals": NamedPool("The famous bots and the presets", lambda: [*FAMOUS_BOTS, *PRESETS]),
+    "ensembles": NamedPool(
+        "Four ensembles in the designs of medal winners", lambda: [*MEDAL_ENSEMBLES, "classic"]
+    ),
     **_splits("league", "league", "generated opponents"),
     **_splits("medalists", "medalist", "generated ensembles"),
     **_splits("learners", "learner", "sampling learners"),
     "learners-unseen": NamedPool(
-        "The 27 of `learners` whose families no other field has", _unseen_learners
+        "The 27 of `learners` whose families no other field has",
+        lambda: [f"learner:{seed}" for seed in LEARNER_SEEDS["test"] if is_unseen_learner(seed)],
     ),
     "roshambo": NamedPool("OpenSpiel's 43 RoShamBo bots (extra: roshambo)", roshambo_names),
     "roshambo-train": NamedPool("22 RoShamBo bots to train on", lambda: roshambo_names()[0::2]),
@@ -95,9 +81,6 @@ def list_pools() -> dict[str, list[str]]:
 
 def is_test_opponent(player: Player) -> bool:
     """Whether a player is kept for reporting results, so that nothing may be tuned on it."""
-    from arena.league import LEAGUE_SEEDS
-    from arena.league.learners import is_test_learner
-
     if isinstance(player, RoShamBoBot):
         return player.name in POOLS["roshambo-test"].names()
     kind, _, seed = player.name.partition(":")

@@ -4,13 +4,18 @@ from functools import partial
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.league import league_opponent, learner_opponent
+from arena.league.medalists import medalist
+from arena.league.medals import MEDAL_ENSEMBLES
+from meta.presets import PRESETS
+from policies.catalogue import POLICIES
 from policies.kaggle_bots import CopyOpponent, CounterReactionary, Reactionary, Statistical
 from policies.part import Part
 from policies.policy import FunctionPolicy, Policy
 from userland.snapshot import fingerprint
 
 LEAGUE_PREFIX = "league:"
-SEEDED_PREFIXES = (LEAGUE_PREFIX, "learner:", "medalist:")
+SEEDED = {LEAGUE_PREFIX: league_opponent, "learner:": learner_opponent, "medalist:": medalist}
 LONGEST_CHANGES = 40
 FEWEST_PARTS_KEPT = 5
 KAGGLE_POLICIES: dict[str, Policy] = {
@@ -19,23 +24,16 @@ KAGGLE_POLICIES: dict[str, Policy] = {
     "counter_reactionary": CounterReactionary(),
     "statistical": Statistical(),
 }
-KAGGLE_BOTS = ("rock", "paper", "scissors", *KAGGLE_POLICIES)
 
 
 def named_policies() -> dict[str, Policy]:
     """Every base policy, preset, sparring ensemble and built-in Kaggle bot."""
-    from arena.league.medals import MEDAL_ENSEMBLES
-    from meta.presets import PRESETS
-    from policies.catalogue import POLICIES
-
     entries = POLICIES | PRESETS | MEDAL_ENSEMBLES
     return {name: entry.policy for name, entry in entries.items()} | KAGGLE_POLICIES
 
 
 def policy_name(policy: Policy) -> str:
     """A policy's name in results: a preset's, with the few arguments that differ, or its label."""
-    from meta.presets import PRESETS
-
     if isinstance(policy, FunctionPolicy):
         return callable_name(policy.function)
     variants = []
@@ -87,11 +85,7 @@ def callable_name(function: Any) -> str:
 
 def seeded_policy(name: str) -> Policy:
     """The opponent that `league:SEED`, `learner:SEED` or `medalist:SEED` stands for."""
-    from arena.league import league_opponent, learner_opponent
-    from arena.league.medalists import medalist
-
     kind, _, seed = name.partition(":")
     if not (seed.isdecimal() and len(seed) < 19):
         raise ArenaError(f"{name!r:.60} needs a seed that is a whole number, as in {kind}:7")
-    makers = {"league": league_opponent, "learner": learner_opponent, "medalist": medalist}
-    return makers[kind](int(seed))
+    return SEEDED[f"{kind}:"](int(seed))

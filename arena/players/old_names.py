@@ -4,41 +4,32 @@ import ast
 import builtins
 import importlib.util
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import ModuleType
 
+from arena.players.kinds import nodes_outside
 from arena.players.python2 import called_name
-from policies.hosted import old_libraries
 from policies.hosted.kaggle_runner import KAGGLE_SCORING, kaggle_score
-from policies.hosted.old_libraries import NUMPY_1_HELPER
+from policies.hosted.old_libraries import NUMPY_1_HELPER, as_in_numpy_1, old_names_restored
 
 # A built-in name leaves the bot's own names, and their order, as they are.
-setattr(builtins, NUMPY_1_HELPER, old_libraries.as_in_numpy_1)
+setattr(builtins, NUMPY_1_HELPER, as_in_numpy_1)
 
 
-@contextmanager
-def old_names_restored(imports: Iterable[str]) -> Iterator[None]:
-    """Bring back the old names of the libraries that a bot imports, and Kaggle's `get_score`."""
-    imports = list(imports)
-    with ExitStack() as undo:
-        undo.enter_context(old_libraries.old_names_restored(imports))
-        package = KAGGLE_SCORING.partition(".")[0]
-        wanted = any(name.startswith(f"{package}.envs.rps") for name in imports)
-        if wanted and not (sys.modules.get(package) or importlib.util.find_spec(package)):
-            _stand_in_for_kaggle(undo)
-        yield
-
-
-def _stand_in_for_kaggle(undo: ExitStack) -> None:
-    """Many bots import this one function, which is not worth 2 GB of packages."""
-    name, members = KAGGLE_SCORING, {"get_score": kaggle_score}
-    while name:
-        module = sys.modules[name] = ModuleType(name)
-        vars(module).update(members, __path__=[])
-        undo.callback(sys.modules.pop, name, None)
-        name, _, child = name.rpartition(".")
-        members = {child: module}  # type: ignore[dict-item]
+def restore_old_names(module: str, undo: ExitStack) -> None:
+    """Bring back the old names of a library that a bot imports, or Kaggle's `get_score`."""
+    undo.enter_context(old_names_restored([module]))
+    package = "kaggle_environments"
+    is_wanted = module.startswith(f"{package}.envs.rps")
+    if is_wanted and not (sys.modules.get(package) or importlib.util.find_spec(package)):
+        # Many bots import this one function, which is not worth 2 GB of packages.
+        name, members = KAGGLE_SCORING, {"get_score": kaggle_score}
+        while name:
+            stand_in = sys.modules[name] = ModuleType(name)
+            vars(stand_in).update(members, __path__=[])
+            undo.callback(sys.modules.pop, name, None)
+            name, _, child = name.rpartition(".")
+            members = {child: stand_in}  # type: ignore[dict-item]
 
 
 def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
@@ -47,7 +38,7 @@ def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
     That is in `int(x)`, `float(x)`, `math.log(x)` and `array[i] = x`. NumPy's types cannot be
     patched, so the function or the array is wrapped where it stands, and the code keeps its lines.
     """
-    nodes = list(_outside_f_strings(tree))
+    nodes = list(nodes_outside(tree, ast.JoinedStr))
     modules = [a.name for n in nodes if isinstance(n, ast.Import) for a in n.names]
     modules += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom)]
     if all(module.partition(".")[0] in sys.stdlib_module_names for module in modules):
@@ -61,15 +52,6 @@ def with_arrays_as_numbers(text: str, tree: ast.Module) -> str:
         line = lines[number - 1]
         lines[number - 1] = line[:column] + added.encode() + line[column:]
     return b"".join(lines).decode()
-
-
-def _outside_f_strings(tree: ast.AST) -> Iterator[ast.AST]:
-    waiting = [tree]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if not isinstance(node, ast.JoinedStr):
-            waiting += ast.iter_child_nodes(node)
 
 
 def _needing_numbers(node: ast.AST) -> ast.expr | None:

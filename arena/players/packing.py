@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from arena.players.kaggle import KaggleFile
 from arena.players.player import Chair, Mover, Player
 from arena.players.workspace import Workspace
 from policies.rules import Rules
+from userland.mentions import parsed
 from userland.rehearsal import Rehearsal
 
 WAYS_TO_FILES = re.compile(
@@ -101,11 +101,8 @@ def _fits(name: str, pattern: str) -> bool:
 
 def _patterns(source: bytes) -> Iterator[str]:
     """The paths that some code spells out, with a star for each part that it works out."""
-    with (
-        suppress(SyntaxError, ValueError, RecursionError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        for node in ast.walk(ast.parse(source)):
+    with suppress(SyntaxError, ValueError, RecursionError):
+        for node in ast.walk(parsed(source)):
             text = re.sub(r"^(\*/|\./)+", "", re.sub(r"\*+", "*", _spelled(node)))
             is_glob = isinstance(node, ast.Constant) and bool(GLOB.fullmatch(str(node.value)))
             # An ending alone, or a word with something after it, would fit too many.

@@ -53,7 +53,7 @@ def _group(spec: PlayerSpec) -> list[Player] | None:
 
 
 def _folder_of_bots(folder: Path) -> list[Player]:
-    players, skipped = _read_folder(folder)
+    players, skipped = read_folder_of_bots(folder)
     for error in skipped.values():
         # A run against fewer bots than were asked for would be a wrong result.
         if not isinstance(error, NotABot):
@@ -64,13 +64,8 @@ def _folder_of_bots(folder: Path) -> list[Player]:
     return players
 
 
-def read_folder_of_bots(folder: Path) -> tuple[list[Player], dict[Path, str]]:
+def read_folder_of_bots(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
     """The bots directly in a folder, less their helper modules, and why other files are skipped."""
-    players, skipped = _read_folder(folder)
-    return players, {path: str(error) for path, error in skipped.items()}
-
-
-def _read_folder(folder: Path) -> tuple[list[Player], dict[Path, ArenaError]]:
     try:
         paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
     except OSError as error:
@@ -113,24 +108,19 @@ def uniquely_named(players: list[Player]) -> list[Player]:
 
 def told_apart(players: list[Player]) -> list[Player]:
     """Namesakes under names with their folders, as `new/bot`, or else a number, as `bot#2`."""
-    players = list(players)
-    namesakes = defaultdict(list)
-    for index, player in enumerate(players):
-        namesakes[player.name].append(index)
-    for name, indices in namesakes.items():
-        folders = {players[index].folders_above for index in indices}
-        depth = next(d for d in count() if len({f[::-1][:d] for f in folders}) == len(folders))
-        for index in indices if depth else ():
-            above = players[index].folders_above[-depth:]
-            players[index] = players[index].renamed("/".join([*above, name]))
-    taken = {player.name for player in players}
-    uses: Counter[str] = Counter()
-    unique = []
+    folders = defaultdict(set)
     for player in players:
-        uses[player.name] += 1
-        if uses[player.name] > 1:
-            while (name := f"{player.name}#{uses[player.name]}") in taken:
-                uses[player.name] += 1
-            player = player.renamed(name)
-        unique.append(player)
-    return unique
+        folders[player.name].add(player.folders_above)
+    names = [_with_folders(player, folders[player.name]) for player in players]
+    for index, name in enumerate(names):
+        if names.index(name) < index:
+            names[index] = next(new for n in count(2) if (new := f"{name}#{n}") not in names)
+    return [
+        p if p.name == name else p.renamed(name) for p, name in zip(players, names, strict=True)
+    ]
+
+
+def _with_folders(player: Player, namesakes: set[tuple[str, ...]]) -> str:
+    """Its name, after as few of its folders as tell its namesakes' apart."""
+    depth = next(d for d in count() if len({f[::-1][:d] for f in namesakes}) == len(namesakes))
+    return "/".join([*player.folders_above[-depth:], player.name]) if depth else player.name

@@ -1,7 +1,6 @@
-"""Tells which Python a file is written in, and what hangs on that where it could be either."""
+"""The marks of each Python in some code, and what hangs on the choice where it fits both."""
 
 import ast
-import re
 import sys
 from collections import defaultdict
 from typing import Any
@@ -10,8 +9,6 @@ from policies.hosted.python2.library import PYTHON3_NAMES, RENAMED_MODULES
 from policies.hosted.python2.scopes import names_within
 from policies.hosted.python2.syntax import future_imports
 
-DECLARATION = re.compile(r"^[ \t]*#[ \t]*python[ \t]*[:=][ \t]*([23])[.\d]*[ \t]*$", re.I | re.M)
-SHEBANG = re.compile(r"#!.*\bpython([23])")
 NEW_SYNTAX = (
     *(ast.AnnAssign, ast.AsyncFunctionDef, ast.JoinedStr, ast.MatMult, ast.Match),
     *(ast.NamedExpr, ast.Nonlocal, ast.TryStar, ast.YieldFrom),
@@ -25,18 +22,6 @@ CONTAINER_MAKERS = {"Counter", "defaultdict", "dict", "fromkeys", "frozenset", "
 ORDERED_VIEWS = {"items", "keys", "most_common", "popitem", "values"}
 ORDER_BLIND = {"all", "any", "len", "max", "min", "sorted", "sum"}
 """Functions whose result ignores the order of their argument, unless they are given a `key`."""
-
-
-def declared_python(text: str) -> int | None:
-    """The version in a comment such as `# python: 3`."""
-    found = DECLARATION.search(text)
-    return int(found[1]) if found else None
-
-
-def shebang_python(text: str) -> int | None:
-    """The version in a first line such as `#!/usr/bin/env python3`."""
-    found = SHEBANG.match(text)
-    return int(found[1]) if found else None
 
 
 def called_name(node: ast.AST) -> str:
@@ -204,11 +189,3 @@ def _root_name(node: ast.AST) -> str:
     while isinstance(node, ast.Subscript):
         node = node.value
     return getattr(node, "id", None) or getattr(node, "attr", "")
-
-
-def python2_note(differences: list[str]) -> str:
-    """What a result says of a script that could be either Python."""
-    return (
-        f"fits both Python 2 and 3, which differ in {', '.join(differences)}; it was read as "
-        "Python 2 (add the comment `# python: 3` if that is wrong)"
-    )

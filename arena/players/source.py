@@ -16,7 +16,7 @@ from arena.files import decode
 from arena.players.kinds import is_contest_script
 from arena.players.limits import MEGABYTE
 from arena.players.old_names import with_arrays_as_numbers
-from arena.players.python2 import Dialect, declared_python, python2_note, shebang_python
+from arena.players.python2 import Dialect
 from policies.hosted.python2.syntax import parse_python2
 from policies.python2.kaggle import wrapped_python2
 from policies.python2.script import Python2Script
@@ -27,6 +27,8 @@ MAX_TOKENS = 1_000_000
 MAX_PYTHON2_TOKENS = 250_000
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![A-Za-z./]).*$", re.M)
 F_STRING = re.compile("r?f", re.I)
+DECLARATION = re.compile(r"^[ \t]*#[ \t]*python[ \t]*[:=][ \t]*([23])[.\d]*[ \t]*$", re.I | re.M)
+SHEBANG = re.compile(r"#!.*\bpython([23])")
 SERVER_FOLDER = "/kaggle_simulations/agent"
 
 
@@ -98,7 +100,8 @@ def read_source(data: bytes, name: str, tokens_so_far: int = 0) -> ParsedCode:
 def _in_its_python(text: str, tokens: int, name: str, may_be_script: bool) -> ParsedCode | None:
     """Kaggle runs Python 3 and RPSContest ran Python 2, so that is what each one's bots are,
     unless they say otherwise or can only be the other."""
-    declared, tree = declared_python(text), _parse(text, ast.parse)
+    declared, shebang = (m and int(m[1]) for m in (DECLARATION.search(text), SHEBANG.match(text)))
+    tree = _parse(text, ast.parse)
     as_python3 = None
     if tree is not None:
         as_python3 = ParsedCode(text, tree, tokens, 3, may_be_script and is_contest_script(tree))
@@ -120,10 +123,13 @@ def _in_its_python(text: str, tokens: int, name: str, may_be_script: bool) -> Pa
         return as_python3
     notes: tuple[str, ...] = ()
     if as_python3 and not declared and not dialect.uses_python2_library():
-        if shebang_python(text) == 3 or dialect.uses_python3_library():
+        if shebang == 3 or dialect.uses_python3_library():
             return as_python3
-        if not shebang_python(text) and (differences := dialect.differences()):
-            notes = (python2_note(differences),)
+        if not shebang and (differences := dialect.differences()):
+            notes = (
+                f"fits both Python 2 and 3, which differ in {', '.join(differences)}; it was read "
+                "as Python 2 (add the comment `# python: 3` if that is wrong)",
+            )
     is_script = as_python3.is_script if as_python3 else is_contest_script(old_tree)
     if not is_script and not declared and dialect.differences():
         notes = ("is valid only as Python 2 and was read as that; Kaggle would refuse it",)

@@ -20,7 +20,7 @@ from arena.players.folder import PrivateFolder, temporary_folder
 from arena.players.generators import Generators
 from arena.players.home import ABSENT, ALL_VARIABLES, Home, Need
 from arena.players.modules import OwnModules, hide, users_modules
-from arena.players.old_names import old_names_restored
+from arena.players.old_names import restore_old_names
 from arena.players.watching import is_called_from, plain_chdir, plain_getcwd, watch
 from userland.origins import OUR_PACKAGES, is_installed, is_library_file, is_users_module
 
@@ -179,7 +179,7 @@ class Workspace:
             if package in READ_THROUGH_C or (is_library and package not in READ_THROUGH_PYTHON):
                 self._expect_unseen_reads()
             if self.home.converted is not None:
-                self._undo.enter_context(old_names_restored([name]))
+                restore_old_names(name, self._undo)
 
     def _expect_unseen_reads(self) -> None:
         if self.home.own_folder:

@@ -2,13 +2,14 @@
 
 import ast
 import sys
+from contextlib import ExitStack
 from itertools import product
 from textwrap import dedent
 
 import pytest
 
 from arena import play_match
-from arena.players.old_names import old_names_restored, with_arrays_as_numbers
+from arena.players.old_names import restore_old_names, with_arrays_as_numbers
 from arena.players.source import read_source
 from policies import KaggleBot, Rules
 from policies.seat import Seat
@@ -114,7 +115,8 @@ def test_get_score_is_there_without_the_extra(monkeypatch):
     for name in [name for name in sys.modules if name.startswith("kaggle_environments")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setattr(sys, "path", [path for path in sys.path if "site-packages" not in path])
-    with old_names_restored(["kaggle_environments.envs.rps.utils"]):
+    with ExitStack() as undo:
+        restore_old_names("kaggle_environments.envs.rps.utils", undo)
         from kaggle_environments.envs.rps.utils import get_score as stand_in
 
         with pytest.raises(ImportError) as raised:

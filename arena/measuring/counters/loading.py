@@ -102,7 +102,7 @@ def _players(bots: Bots, skipped: dict[str, str]) -> Iterator[Player]:
                 raise ArenaError(
                     f"{path} holds no bots; put .py files, notebooks or archives in it"
                 )
-            skipped.update({str(file): reason for file, reason in unread.items()})
+            skipped.update({str(file): str(reason) for file, reason in unread.items()})
             yield from players
         else:
             try:

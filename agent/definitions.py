@@ -47,17 +47,13 @@ def function_source(value: Any, function: FunctionType, name: str, scope: Scope)
             node.decorator_list = []
         elif not node.decorator_list:
             # It was wrapped afterwards, as in `f = cache(f)`.
-            return _rewrapped(value, name, scope)
+            if inspect.isfunction(value):
+                return function_source(value, value, name, scope)
+            raise ExportError(f"{name} was wrapped after its definition; use the @decorator form")
     attributes = vars(function) if value is function else {}
     extras = {key: item for key, item in attributes.items() if not key.startswith("__")}
     source = _closed(statement, written, name, value, [function], scope)
     return source + _assignments(name, extras, scope)
-
-
-def _rewrapped(wrapper: Any, name: str, scope: Scope) -> str:
-    if inspect.isfunction(wrapper):
-        return function_source(wrapper, wrapper, name, scope)
-    raise ExportError(f"{name} was wrapped after its definition; use the @decorator form")
 
 
 def class_source(cls: type, name: str, scope: Scope) -> str:

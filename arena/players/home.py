@@ -108,15 +108,12 @@ def outside_files(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(word for word in words if os.path.isabs(word) and os.path.isfile(word)))
 
 
-def find_module(name: str, folders: list[str], skip: Any = None) -> ModuleSpec | None:
+def find_module(name: str, folders: list[str]) -> ModuleSpec | None:
     """What `import` would find if these folders were the search path."""
     for finder in sys.meta_path:
-        if finder is not skip and hasattr(finder, "find_spec"):
-            is_inner = "." in name
-            if spec := finder.find_spec(
-                name, folders if finder is PathFinder or is_inner else None
-            ):
-                return spec
+        path = folders if finder is PathFinder or "." in name else None
+        if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path)):
+            return spec
     return None
 
 

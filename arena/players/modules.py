@@ -88,7 +88,7 @@ class OwnModules:
         entries = [*sys.path[:first], *own, *sys.path[first:]]
         return [self._base.get(entry) or os.fspath(entry) for entry in entries]
 
-    def find(self, name: str, folders: list[str], skip: object) -> ModuleSpec | None:
+    def find(self, name: str, folders: list[str]) -> ModuleSpec | None:
         """Find a module in absolute folders."""
         stem = name.rpartition(".")[2]
         for folder in folders:
@@ -98,7 +98,7 @@ class OwnModules:
                 sys.path_importer_cache.pop(folder, None)
                 for ending in ("", f"{os.sep}__init__.py", ".py", all_suffixes()[2]):
                     self._folder.look(os.path.join(folder, stem + ending))
-        spec = find_module(name, folders, skip)
+        spec = find_module(name, folders)
         # Python would remember a relative entry, such as "lib", as one player's folder.
         for entry in list(sys.path_importer_cache):
             if not os.path.isabs(entry) or self._folder.holds(entry):

@@ -1,6 +1,5 @@
 """What the referee needs from anyone who takes a seat."""
 
-import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -87,8 +86,8 @@ class Player(ABC):
 
     def renamed(self, name: str) -> Self:
         """The same player under another name."""
-        player = copy.copy(self)
-        player.name = printable(name)
+        player = object.__new__(type(self))  # `copy.copy` would give what travels to a worker.
+        vars(player).update(vars(self), name=printable(name))
         return player
 
     def supports(self, signs: int) -> bool:
@@ -157,11 +156,6 @@ class ObjectPlayer(Player):
         checked(self.snapshot, self.name)
         settings = self.home.environment, self.home.warning_filters, self.home.numpy_errors
         return fingerprint((self.snapshot.digest, self.forfeits, settings))
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """Only a seat thaws the user's code, so that none of it runs in a worker."""

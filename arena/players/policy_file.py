@@ -22,23 +22,12 @@ from arena.players.bundle import place_of
 from arena.players.containers import read_file
 from arena.players.home import Home
 from arena.players.source import read_source
-from arena.players.watching import is_called_from, watcher
-from arena.players.workspace import Workspace, visiting
+from arena.players.watching import watcher
+from arena.players.workspace import visiting
 from arena.showing.text import nearest, printable
 from policies.hosted.surroundings import compiled_bot
 from policies.policy import Policy
 from userland.origins import OUR_PACKAGES, is_installed, is_users_module
-
-
-class _LoadingSpace(Workspace):
-    """The workspace in which a file runs once, to give a policy."""
-
-    def getcwd(self) -> str:
-        """A path that the file works out outlives the loading, so it is told its real folder.
-
-        Not so `logging`, which asks when it is about to open a relative path.
-        """
-        return super().getcwd() if is_called_from("logging") else self.home.folders[0]
 
 
 def load_from_file(path: Path, name: str | None) -> Any:
@@ -70,7 +59,8 @@ def loaded_from_file(path: Path, name: str | None) -> Iterator[Any]:
     own_builtins = vars(builtins) | {"__import__": late_import}
     names.update(__file__=str(file), __package__=package, __builtins__=own_builtins, __home__=home)
     try:
-        with redirect_stdout(sys.stderr), visiting(home, None, modules, _LoadingSpace) as space:
+        with redirect_stdout(sys.stderr), visiting(home, None, modules) as space:
+            space.tells_real_folder = True
             filters, errors = list(warnings.filters), np.geterr()
             _run(source, names, path)
             # What it has set up for itself is set up again in each of its seats.

@@ -78,6 +78,7 @@ def _is_watched() -> bool:
 
 
 def _tell(method: str, *arguments: Any) -> Any:
+    """Call the workspace, whose own opening and finding is not watched."""
     _unwatched.add(threading.get_ident())
     try:
         return getattr(watcher[0], method)(*arguments)
@@ -120,14 +121,14 @@ def _hooked_register(plain: Callable[..., Any]) -> Callable[..., Any]:
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return _tell("find_spec", name, path, _Finder) if _is_watched() else None
+        return _tell("find_spec", name, path) if _is_watched() else None
 
 
 def _hooked_import(plain: Callable[..., Any]) -> Callable[..., Any]:
     def hooked(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        if level or not _is_watched() or not _tell("on_import", name, fromlist or (), _Finder):
+        if level or not _is_watched() or not _tell("on_import", name, fromlist or ()):
             return plain(name, globals, locals, fromlist, level)
         # Only a worker's first match loads a library, so that must leave no mark on the seat.
         with ExitStack() as undo:

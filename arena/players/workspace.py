@@ -47,6 +47,8 @@ class Workspace:
         self._modules = OwnModules(home, self._folder)
         self.variables = set(home.environment)
         """Those that it has set itself."""
+        self.tells_real_folder = False
+        """For a file that runs to give a policy, since the paths that it works out outlive it."""
         self._cwd = ""
         self._imported: set[str] = set()
         self._unopened = set(home.outside)
@@ -80,7 +82,10 @@ class Workspace:
 
     def getcwd(self) -> str:
         """Its working folder, as the player is told it."""
-        return self._cwd or self._absolute(".")
+        # `logging` asks when it is about to open a relative path.
+        if self.tells_real_folder and not is_called_from("logging"):
+            return self.home.folders[0]
+        return self._absolute(".")
 
     def _absolute(self, path: Any) -> str:
         path = os.fsdecode("." if path is None else path)
@@ -131,7 +136,7 @@ class Workspace:
 
     def chdir(self, path: Any) -> None:
         """Move to the copy of a folder, so that relative paths stay private there too."""
-        if path == Workspace.getcwd(self):
+        if path == self._absolute("."):
             return
         copy = self._absolute(path)
         if self._folder.holds(copy) or not self._folder.is_temporary(copy):
@@ -141,18 +146,18 @@ class Workspace:
         os.chdir(copy)
         self._cwd = copy
 
-    def find_spec(self, name: str, path: Any, asker: object) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Any) -> ModuleSpec | None:
         """Find a module for the player."""
         self._expect(name, ())
         entries = self._modules.search_path(name) if path is None else path
         folders = [e if os.path.isabs(e) else os.path.join(self.getcwd(), e) for e in entries]
-        spec = self._modules.find(name, list(map(os.path.normpath, folders)), asker)
+        spec = self._modules.find(name, list(map(os.path.normpath, folders)))
         is_compiled = spec and isinstance(spec.loader, ExtensionFileLoader)
         if spec and is_compiled and not is_library_file(str(spec.origin)):
             self._expect_unseen_reads()
         return spec
 
-    def on_import(self, name: str, taken: tuple[str, ...], finder: object) -> bool:
+    def on_import(self, name: str, taken: tuple[str, ...]) -> bool:
         """Note an import statement, and say whether it will load part of a library."""
         self._expect(name, taken)
         package = name.partition(".")[0]
@@ -163,7 +168,7 @@ class Workspace:
         if package in sys.modules:
             return not is_users_module(package)
         # A folder that the player has put first on its path can hold a namesake.
-        spec = self.find_spec(package, None, finder)
+        spec = self.find_spec(package, None)
         return not (spec and spec.has_location) or is_library_file(str(spec.origin))
 
     def _expect(self, name: str, taken: tuple[str, ...]) -> None:
@@ -189,10 +194,7 @@ class Workspace:
 
 @contextmanager
 def visiting(
-    home: Home,
-    seed: int | None = None,
-    modules: dict[str, ModuleType] | None = None,
-    kind: type[Workspace] = Workspace,
+    home: Home, seed: int | None = None, modules: dict[str, ModuleType] | None = None
 ) -> Iterator[Workspace]:
     """Run a user's own code in this process for a while, as it would run in a seat.
 
@@ -201,7 +203,7 @@ def visiting(
     modules = {} if modules is None else modules
 
     def note(need: Need) -> None:
-        if need.kind == "file" and need.state != ABSENT:
+        if need.kind == "file" and need.state not in (None, ABSENT):  # It was seen to be read.
             protect(home.find(need.name))
 
     with _one_visit_at_a_time, ExitStack() as undo:
@@ -220,7 +222,7 @@ def visiting(
         hide(users_modules(), undo)
         sys.modules.update(modules)
         undo.callback(lambda: modules.update({n: sys.modules.pop(n) for n in users_modules()}))
-        (workspace := kind(home, folder, note)).enter(undo)
+        (workspace := Workspace(home, folder, note)).enter(undo)
         yield workspace
 
 

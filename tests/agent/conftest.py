@@ -12,7 +12,7 @@ THEIRS = [(step * step + step // 3) % 3 for step in range(40)]
 
 CLEAN_PLAYER = """
 import json, sys
-for package in ("agent", "arena", "meta", "policies", "scipy", "sklearn"):
+for package in ("agent", "arena", "meta", "policies", "userland", "scipy", "sklearn"):
     sys.modules[package] = None
 path, theirs, configuration = json.loads(sys.argv[1])
 names = {}

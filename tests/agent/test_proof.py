@@ -125,6 +125,11 @@ def test_a_build_does_not_replace_what_a_policys_file_read(build, monkeypatch, t
     assert Path("far/h.py").read_text() == "M = 1"
 
 
+def test_a_file_that_compiled_code_merely_might_read_is_no_input(build):
+    result = build("bot.py -o out", {"bot.py": policy("1", "import ctypes"), "out": "old"})
+    assert result.exit_code == 0
+
+
 STRAYS = {"kaggle.json": '{"key": "PRIVATE"}', "notes.txt": "PRIVATE", "draft.py": "PRIVATE = 1"}
 FINDS = {
     "books/one.txt": f"len(glob.glob('{HERE}/books/*.txt'))",

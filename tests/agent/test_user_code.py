@@ -6,7 +6,6 @@ import pytest
 from agent import ExportError, export_source
 from agent.submission import policy_source
 from arena.players import load_policy
-from meta.ensemble import Ensemble
 
 IMPORTS = """\
 import numpy as np
@@ -166,10 +165,9 @@ REFUSED = {
 
 
 @pytest.fixture
-def load(tmp_path, monkeypatch):
+def load(tmp_path):
     helpers = "import pytest\nLAG = 2\ndef lagged(moves): return sum(moves[-LAG:])\n"
     (tmp_path / "my_helpers.py").write_text(helpers)
-    monkeypatch.setattr("meta.Ensemble", Ensemble, raising=False)
 
     def load(source, name="mine.py"):
         path = tmp_path / name

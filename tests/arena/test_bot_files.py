@@ -247,7 +247,7 @@ REFUSED = {
     "empty": (bytes, "is empty"),
     "binary": (lambda: bytes(range(256)), "not text"),
     "long source": (lambda: b"#" * (MAX_SOURCE_BYTES + 1), "20 MB of code"),
-    "long script": (lambda: b"output = 'R'\n" * 70_000, "tokens for an RPSContest script"),
+    "long script": (lambda: b"output = 'R'\n" * 300, "tokens for an RPSContest script"),
     "long f-string": (lambda: b"f'" + b"{a}" * 100_000 + b"'", "1,000,000 tokens"),
     "no cell": (lambda: notebook("print(1)").encode(), "%%writefile"),
     "nested notebook": (lambda: b'{"nbformat": 4, "cells": ' + b"[" * 100_000, "not a readable"),
@@ -256,7 +256,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("kind", REFUSED)
-def test_files_that_are_refused(tmp_path, kind):
+def test_files_that_are_refused(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("arena.players.source.MAX_PYTHON2_TOKENS", 1000)
     content, message = REFUSED[kind]
     with pytest.raises(ArenaError, match=message):
         load_player(write(tmp_path, {"bot": content()}))

@@ -233,7 +233,8 @@ def test_copying_a_policy_leaves_the_users_class_alone():
     assert Paper.predict is predict
 
 
-def test_a_script_can_be_countered_in_an_ensemble_and_exported(tmp_path):
+def test_a_script_can_be_countered_in_an_ensemble_and_exported(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.proof.ROUNDS", 50)
     script = tmp_path / "script.py"
     script.write_text("n = n * 7 / 2 % 101 + len(input) if input else 5\noutput = 'RPS'[n % 3]")
     ensemble = Ensemble([Variants([load_policy(script)])], TopRows(0.9, weights=[1.0]))

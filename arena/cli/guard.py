@@ -15,7 +15,7 @@ import click
 
 from arena.cli.options import OutputFile
 from arena.errors import ArenaError
-from arena.files import protecting
+from arena.files import OUR_EXPORT, protecting
 
 
 def guarded(command: click.Command) -> click.Command:
@@ -58,6 +58,9 @@ def _used_by(path: Path) -> list[Path]:
     with suppress(ArenaError):
         if (main := path / "main.py" if path.is_dir() else path).suffix == ".py":
             bundle = read_bundle(main)
-            files = [Path(folder, name) for folder in bundle.folders for name in bundle.files]
+            # A file that exports itself names its own result.
+            exports = {n for n, data in bundle.files.items() if data.startswith(OUR_EXPORT)}
+            names = bundle.modules | (bundle.files.keys() - exports)
+            files = [Path(folder, name) for folder in bundle.folders for name in names]
             return [*filter(Path.is_file, files), *map(Path, bundle.outside)]
     return []

@@ -130,6 +130,12 @@ def test_a_file_that_compiled_code_merely_might_read_is_no_input(build):
     assert result.exit_code == 0
 
 
+def test_a_policy_that_names_its_own_export_is_built_again(build):
+    old = export_source(load_policy("rock"))
+    files = {"bot.py": policy("1", "OUT = 'submission.py'"), "submission.py": old}
+    assert build("bot.py", files).exit_code == 0
+
+
 STRAYS = {"kaggle.json": '{"key": "PRIVATE"}', "notes.txt": "PRIVATE", "draft.py": "PRIVATE = 1"}
 FINDS = {
     "books/one.txt": f"len(glob.glob('{HERE}/books/*.txt'))",

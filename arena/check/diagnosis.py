@@ -41,7 +41,7 @@ def diagnose(
     report: Report, files: dict[str, bytes], original: Path, rules: Rules, overage: float
 ) -> Diagnosis:
     """For the fault of a trial, in which these files from `original` played on those terms."""
-    match report.fault:
+    match fault := report.fault or {}:
         case {"kind": "degraded", "member": member, "cause": error}:
             cause = f"{member}: {error}" if member else error
             return cause, "make it faster" if "time is running" in cause else remedy_for(cause)
@@ -54,8 +54,8 @@ def diagnose(
             return "it defines no function", "end it with `def agent(observation, configuration):`"
         case _ if report.step == 0 and (found := wrong_entry(report)):
             return found[0]
-        case {"kind": "raised", **error}:
-            return _raised(error, files, original, loaded=report.callables is not None)
+        case {"kind": "raised"}:
+            return _raised(fault, files, original, loaded=report.callables is not None)
         case {"kind": "illegal", "module": "numpy", "type": kind, "move": move} if "int" in kind:
             cause = f"it returned the NumPy integer {move} (numpy.{kind}), not a built-in int"
             return cause, "return int(move)"

@@ -4,9 +4,11 @@ import json
 import subprocess
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from agent import export
 from arena import load_policies, load_policy, play_match
 from arena.players.named_pools import POOLS
 from bench.figure import SEED, Figure, margin_of, run, score_of
@@ -15,21 +17,23 @@ from meta import champion
 from policies import Counter
 
 BOTS = Path(__file__).parents[1] / "tests" / "data" / "bots"
-# A bot, its counter's target, and the matches to play.
-LONE = (("own_proposal", 950, 50), ("random_every_fifth", 750, 50), ("decision_tree", 900, 10))
+LONE_TARGETS = {"own_proposal": 950, "random_every_fifth": 750, "decision_tree": 900}
 KNOWN, FEW_KNOWN, BEATEN, BEATEN_BY = 300, 30, 30, 200
+# A match with 300 known bots takes ten seconds, so most rows rest on few.
+MATCHES = 10
 
 # A fresh process, against random moves. Processor time and memory include the bots' host.
 TIMED_MATCH = """
 import json, os, psutil, random, sys, time
-namespace, seconds, memory, stranger, me = {}, [], [], random.Random(0), psutil.Process()
+seed = int(sys.argv[2])
+namespace, seconds, memory, stranger, me = {}, [], [], random.Random(seed), psutil.Process()
 measuring = time.process_time()
 for step in range(999):
     observation = {"step": step, "lastOpponentAction": stranger.randrange(3)}
     began = time.perf_counter()
     if not step:
         exec(compile(open(sys.argv[1], encoding="utf-8").read(), "agent", "exec"), namespace)
-    namespace["agent"](observation, {"agentSeed": 0})
+    namespace["agent"](observation, {"agentSeed": seed})
     seconds.append(time.perf_counter() - began)
     if step % 20 == 0:
         measuring -= time.process_time()
@@ -42,18 +46,18 @@ print(json.dumps([sum(os.times()[:4]) - measuring, max(seconds[1:]), overage, ma
 
 
 class Cost(NamedTuple):
-    """What one match takes, in all by the processor, and for its moves by the wall clock."""
+    """The mean processor time of some matches, and their worst by the wall clock and in memory."""
 
     seconds: float
     slowest: float
     overage: float
     megabytes: float
+    matches: int = 1
 
 
 def counters(scale: float) -> list[Figure]:
-    """The scale sets the matches played. There are 300 known bots and 30 beaten ones at any."""
-    from agent import export
-
+    """The scale sets the matches played. There are 300 known bots at any."""
+    matches = max(round(MATCHES * scale), 2)
     with tempfile.TemporaryDirectory() as folder:
         paths = write_bots(Path(folder), KNOWN, first_seed=SEED)
         known = load_policies(paths)
@@ -61,43 +65,36 @@ def counters(scale: float) -> list[Figure]:
             export(champion(known=known[:count]), Path(folder, f"knows_{count}.py"))
             for count in (0, FEW_KNOWN, KNOWN)
         )
-        costs = cost_figures(*map(timed_match, (plain, few, many)))
-        strength = [against_known(many, paths, scale), against_strangers(many, plain, scale)]
-        return [*lone_counters(scale), *strength, *costs]
+        return [
+            *(lone_counter(name, scale) for name in LONE_TARGETS),
+            against_known(many, paths, max(round(BEATEN * scale), 2)),
+            against_strangers(many, plain, matches),
+            *cost_figures(*(timed(file, matches) for file in (plain, few, many))),
+        ]
 
 
-def lone_counters(scale: float) -> list[Figure]:
-    """Bots that only a copy which follows their real moves can beat."""
-    return [
-        margin_of(
-            f"margin of a lone counter against `{name}.py`",
-            run(Counter(load_policy(BOTS / f"{name}.py")), BOTS / f"{name}.py", games, scale),
-            target,
-        )
-        for name, target, games in LONE
-    ]
+def lone_counter(name: str, scale: float) -> Figure:
+    """A bot that only a copy which follows its real moves can beat."""
+    bot = BOTS / f"{name}.py"
+    result = run(Counter(load_policy(bot)), bot, MATCHES, scale)
+    return margin_of(f"margin of a lone counter against `{bot.name}`", result, LONE_TARGETS[name])
 
 
-def against_known(many: Path, known: list[Path], scale: float) -> Figure:
+def against_known(many: Path, known: list[Path], count: int) -> Figure:
     """The export against the first of its bots that a lone counter beats in a trial match."""
-    beaten: list[Path] = []
-    for path in known:
-        if len(beaten) == BEATEN:
-            break
-        if play_match(Counter(load_policy(path)), path, seed=SEED + 1).margin >= BEATEN_BY:
-            beaten.append(path)
-    return score_of(
-        f"knowing {KNOWN} bots: score against {len(beaten)} that a lone counter beats",
-        run(many, beaten, 3, scale),
-        0.97,
-    )
+
+    def is_beaten(bot: Path) -> bool:
+        return play_match(Counter(load_policy(bot)), bot, seed=SEED + 1).margin >= BEATEN_BY
+
+    beaten = list(islice(filter(is_beaten, known), count))
+    measure = f"knowing {KNOWN} bots: score against {len(beaten)} that a lone counter beats"
+    return score_of(measure, run(many, beaten, 1, 1, score_only=True), 0.97)
 
 
-def against_strangers(many: Path, plain: Path, scale: float) -> Figure:
+def against_strangers(many: Path, plain: Path, count: int) -> Figure:
     """The export less the plain champion, on the same opponents and seeds."""
-    strangers = list(POOLS["league-validation"].names())
-    strangers = strangers[: max(round(len(strangers) * scale), 2)]
-    ours, theirs = (run(file, strangers, 1, scale) for file in (many, plain))
+    strangers = list(POOLS["league-validation"].names())[:count]
+    ours, theirs = (run(file, strangers, 1, 1, score_only=True) for file in (many, plain))
     gain = ours.gain_over(theirs)
     measure = "its score on `league-validation`, less `champion`'s"
     return Figure(measure, gain.score, "+z.3f", gain.score_interval, len(ours.matches), -0.02)
@@ -105,12 +102,9 @@ def against_strangers(many: Path, plain: Path, scale: float) -> Figure:
 
 def cost_figures(plain: Cost, few: Cost, many: Cost) -> list[Figure]:
     """The cost of an export with no known bots, with a few and with many."""
+    times = many.seconds / plain.seconds
     rows = (
-        (
-            "its thinking time against a stranger, over `champion`'s",
-            many.seconds / plain.seconds,
-            10,
-        ),
+        ("its thinking time against a stranger, over `champion`'s", times, 10),
         ("its slowest move after the first, seconds", many.slowest, 0.5),
         ("its overage used, seconds", many.overage, 10),
         ("its peak memory, MB", many.megabytes, 500),
@@ -118,12 +112,14 @@ def cost_figures(plain: Cost, few: Cost, many: Cost) -> list[Figure]:
         (f"peak memory with {KNOWN}, over {FEW_KNOWN}", many.megabytes / few.megabytes, 10),
     )
     return [
-        Figure(measure, value, ".0f" if most > 100 else ".2f", matches=1, at_most=most)
+        Figure(measure, value, ".0f" if most > 100 else ".2f", matches=many.matches, at_most=most)
         for measure, value, most in rows
     ]
 
 
-def timed_match(file: Path) -> Cost:
-    """What an exported file takes for one match."""
+def timed(file: Path, matches: int) -> Cost:
+    """What an exported file takes for a match."""
     command = [sys.executable, "-I", "-c", TIMED_MATCH, str(file)]
-    return Cost(*json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
+    costs = [json.loads(subprocess.check_output([*command, str(seed)])) for seed in range(matches)]
+    seconds, slowest, overage, megabytes = zip(*costs, strict=True)
+    return Cost(sum(seconds) / matches, max(slowest), max(overage), max(megabytes), matches)

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from meta.fallback import RandomFallback
-from meta.lineup import FIRST_MOVE_SECONDS, Lineup
+from meta.lineup import FIRST_MOVE_SECONDS, ChargedSuspect, Lineup
 from meta.play_for_result import PlayForResult
 from meta.supervision import current_supervision, report_benching, takes_observation
-from meta.suspect import Suspect
 from policies.hosted.follower import FollowedBot
 from policies.hosted.host import Host, HostLost
 from policies.policy import Policy, PolicyError, PolicyLike, as_policy, checked_distribution
@@ -22,6 +21,8 @@ from policies.transforms import Wrapper
 MOVE_SECONDS = 0.2
 # The host is killed when one step takes this long, beyond the wait for one move.
 HANG_SECONDS = 2.5
+# That wait, in `move_seconds`: while no bot has proved itself, and once one has.
+SHORT_WAIT, LONG_WAIT = 1.25, 4
 
 
 class KnownBots(Wrapper):
@@ -36,8 +37,8 @@ class KnownBots(Wrapper):
     Args:
         policy: What to play against strangers.
         known: Policies that the opponent may be running, as from `arena.load_policies`.
-        move_seconds: The time that a move may spend on them. One step of a bot may take as
-            long again, or four times that once the bot fits. No move waits longer than that.
+        move_seconds: The time that a move may spend on them. A move waits for them a
+            quarter longer at most, or four times as long once a bot has proved itself.
         proof: A bot is trusted once the log odds for it, after allowing for their number,
             reach this.
 
@@ -68,14 +69,14 @@ class KnownBots(Wrapper):
         # Spawning leaves `rng` as it was, and so the policy's moves too.
         seeds = rng.spawn(1)[0].integers(2**63, size=len(self.known)).tolist()
         bots = [self._limited(b) for b in map(as_policy, self.known) if b.supports(rules.signs)]
+        suspects = [ChargedSuspect(n, bot, rules, seeds[n]) for n, bot in enumerate(bots)]
         # They start only in a host. Here they stay as new, for the next host if one is lost.
-        self._suspects = {n: Suspect(bot, rules, seeds[n]) for n, bot in enumerate(bots)}
-        self._count = len(bots)
+        self._lineup = Lineup(suspects, self.proof, self.move_seconds)
+        self._suspects = self._lineup.suspects
         self._supervision = current_supervision()
         self._rounds: list[tuple[int, int, float]] = []
         self._host: Host | None = None
-        self._is_asked, self._told = False, 0
-        self._best: Any = None
+        self._best = "", math.nan
         self._decide(began + FIRST_MOVE_SECONDS)
 
     def predict(self) -> Distribution:
@@ -92,7 +93,7 @@ class KnownBots(Wrapper):
         return self.inner.explain()
 
     def trace_columns(self) -> dict[str, Any]:
-        label, evidence = self._best or ("", math.nan)
+        label, evidence = self._best
         return {"suspects": len(self._suspects), "suspect": label, "evidence": evidence}
 
     def _limited(self, bot: Policy) -> Policy:
@@ -100,7 +101,8 @@ class KnownBots(Wrapper):
 
     def _decide(self, deadline: float = 0.0) -> None:
         self._without = checked_distribution(self.inner.predict(), self.rules, self.inner)
-        deadline = max(deadline, perf_counter() + 4 * self.move_seconds)
+        wait = LONG_WAIT if self._best[1] > self._lineup.needed else SHORT_WAIT
+        deadline = max(deadline, perf_counter() + wait * self.move_seconds)
         self._leader: Any = self._consult(deadline)
         self.anticipated = None if self._leader else self.inner.anticipated
         if self._host and not self._suspects:
@@ -129,11 +131,9 @@ class KnownBots(Wrapper):
 
     def _live_host(self) -> Host | None:
         if not self._host:
-            needed = math.log(self._count) + self.proof
-            lineup = Lineup(self._suspects, self._count, needed, self.move_seconds)
             self._is_asked, self._told = False, 0
             try:
-                self._host = Host(lineup.answer, HANG_SECONDS + 4 * self.move_seconds)
+                self._host = Host(self._lineup.answer, HANG_SECONDS + LONG_WAIT * self.move_seconds)
                 if self._supervision:
                     self._supervision.endings.append(self._host.stop)
             except (OSError, RuntimeError) as error:
@@ -147,7 +147,7 @@ class KnownBots(Wrapper):
                 report_benching(f"the known bot {suspect.label}", fault)
 
     def _give_up(self, error: Exception) -> None:
-        self._suspects = {}
+        self._suspects.clear()
         report_benching("the known bots", f"no process can be started for them ({error})")
 
 

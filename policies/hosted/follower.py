@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from time import process_time
@@ -23,6 +23,8 @@ IMPORT_STATEMENT = re.compile(
 LOADING_SECONDS = 2.0
 # Attempts at a step: while all give the same move, once they differ, and for a copy that fits.
 FEW_ATTEMPTS, MANY_ATTEMPTS, MOST_ATTEMPTS = 12, 50, 400
+# After this many searches in a row have failed, a hurried bot gets no more.
+HOPELESS_SEARCHES = 6
 # The longest that a replay should take. A checkpoint is saved to keep it so.
 REPLAY_SECONDS = 0.02
 
@@ -56,8 +58,8 @@ class FollowedBot(Policy):
     last checkpoint, replays the steps since, and saves a new checkpoint there.
 
     `drew` says whether chance had a part in the current prediction, and `has_drawn` whether
-    it ever had. `runs` counts the runs of the bot's code. While `is_hurried` is set, no step is
-    taken back for a bot that `reads_real_move`, since such a bot seldom needs it.
+    it ever had. `runs` counts the runs of the bot's code. While `is_hurried` is set, a step is
+    not taken back where that seldom helps: if the bot `reads_real_move`, or searches keep failing.
     """
 
     source: str
@@ -79,8 +81,12 @@ class FollowedBot(Policy):
         """The packages that the bot and its own modules import."""
         modules = [name for name in self.files if name.endswith(".py")]
         texts = [self.source, *(self.files[name] for name in modules)]
-        found = {name for text in texts if isinstance(text, str) for name in imports_of(text)}
+        found = {name for text in texts if isinstance(text, str) for name in self.imported_by(text)}
         return sorted(found - {part for name in modules for part in name[:-3].split("/")})
+
+    def imported_by(self, text: str) -> frozenset[str]:
+        """The packages that one of its files imports."""
+        return imports_of(text)
 
     def label(self) -> str:
         return self.name
@@ -89,7 +95,7 @@ class FollowedBot(Policy):
         super().start(rules, rng)
         self._seed = int(rng.integers(2**63))
         self.drew = self.has_drawn = self.read_clock = self.reads_real_move = False
-        self.runs = 0
+        self.runs = self._rewound_at = 0
         self._mending_seconds = self._saving_seconds = 0.0
         self._failed_searches = self._fit = 0.0
         self._checkpoint: Checkpoint | None = None
@@ -131,6 +137,9 @@ class FollowedBot(Policy):
     def _patience(self) -> float:
         return min(self.step_seconds or 1.0, 1.0)
 
+    def _should_search(self) -> bool:
+        return self.drew and not (self.is_hurried and self._failed_searches >= HOPELESS_SEARCHES)
+
     def _should_mend(self) -> bool:
         if self.is_hurried and self.reads_real_move:
             return False
@@ -138,7 +147,7 @@ class FollowedBot(Policy):
         allowance = self._patience() * (4 + 0.1 * len(self._steps))
         is_affordable = self._mending_seconds < allowance
         is_quick = self._unsaved_seconds < self._patience() / 3
-        return (self.drew or self.can_be_forced) and is_affordable and is_quick
+        return (self._should_search() or self.can_be_forced) and is_affordable and is_quick
 
     def _mend(self, real: int, deadline: float) -> None:
         """Take the last step again, so that the bot remembers the real move."""
@@ -147,36 +156,40 @@ class FollowedBot(Policy):
         self._rewind()
         if not self._checkpoint or self._saved_at < step.number:
             self._save(step.number)
-        is_fresh, moves = True, {self._move}
-        for attempt in range(1, MOST_ATTEMPTS + 1 if self.drew else 0):
+        retaken = self._should_search() and self._search(step, real, deadline)
+        if not retaken and self.can_be_forced:
+            with suppress(Exception):
+                self._retake(forced := step._replace(forced=real))
+                retaken = forced
+        if not retaken:
+            self._retake(step)
+        self._steps.append(retaken or step)
+
+    def _search(self, step: BotStep, real: int, deadline: float) -> BotStep | None:
+        """Retake the step with other draws, and give the attempt that makes the real move."""
+        moves = {self._move}
+        for attempt in range(1, MOST_ATTEMPTS + 1):
             if attempt > 2 and (attempt > self._attempts(moves) or process_time() > deadline):
                 break
-            if not is_fresh:
-                self._rewind()
-            is_fresh = False
             with suppress(Exception):
-                moves.add(self._run(step._replace(attempt=attempt)))
+                moves.add(self._retake(varied := step._replace(attempt=attempt)))
             if real in moves:
                 self._failed_searches /= 2
-                self._steps.append(step._replace(attempt=attempt))
-                return
-        self._failed_searches += 0.5 * self.drew
-        if not is_fresh:
-            self._rewind()
-        if self.can_be_forced:
-            with suppress(Exception):
-                self._run(step._replace(forced=real))
-                self._steps.append(step._replace(forced=real))
-                return
-            self._rewind()
-        self._run(step)
-        self._steps.append(step)
+                return varied
+        self._failed_searches += 1
+        return None
 
     def _attempts(self, moves: set[int]) -> float:
         """How far to search. A copy that has been right is worth looking for a rare draw."""
         usual = FEW_ATTEMPTS if len(moves) == 1 else MANY_ATTEMPTS
         # Where searches keep failing, the cause lies in some earlier step.
-        return min(usual * 2 ** max(self._fit, 0), MOST_ATTEMPTS) / (1 + self._failed_searches) ** 2
+        doubt = (1 + self._failed_searches / 2) ** 2
+        return min(usual * 2 ** max(self._fit, 0), MOST_ATTEMPTS) / doubt
+
+    def _retake(self, step: BotStep) -> int:
+        if self.runs > self._rewound_at:
+            self._rewind()
+        return self._run(step)
 
     def _rewind(self) -> None:
         """Bring the bot to where it was after the last of `_steps`."""
@@ -188,6 +201,7 @@ class FollowedBot(Policy):
             self._reload()
         for step in self._steps[self._saved_at :]:
             self._run(step)
+        self._rewound_at = self.runs
 
     def _save(self, number: int) -> None:
         began = process_time()
@@ -213,8 +227,7 @@ class FollowedBot(Policy):
 
     def _reload(self) -> None:
         self._around = around = Surroundings(self._seed, self.source, self.files, self.imports())
-        seconds = self.step_seconds and max(self.step_seconds, LOADING_SECONDS)
-        self._names = self._watched(lambda: self.load(around), seconds)
+        self._names = self._watched(lambda: self.load(around), is_loading=True)
         self.has_drawn |= around.chance.drew
 
     def _run(self, step: BotStep) -> int:
@@ -225,16 +238,12 @@ class FollowedBot(Policy):
             chance.vary((checkpoint or Checkpoint([chance.state])).generators, step.attempt)
         chance.drew = False
         self.runs += 1
-        seconds = self.step_seconds
-        if seconds and not step.number:
-            seconds = max(seconds, LOADING_SECONDS)
-        return self._watched(lambda: self.play(self._names, step), seconds)
+        return self._watched(lambda: self.play(self._names, step), is_loading=not step.number)
 
-    def _watched(self, function: Any, seconds: float | None) -> Any:
+    def _watched(self, function: Callable[[], Any], is_loading: bool) -> Any:
+        seconds = self.step_seconds and max(self.step_seconds, LOADING_SECONDS * is_loading)
         began, modules = process_time(), len(sys.modules)
         try:
-            if seconds is None:
-                return self._around.run(function)
             return self._around.run(lambda: call_within(seconds, function))
         except OverLimit:
             raise PolicyError(f"{self.name} took over {seconds:g} s for a move") from None

@@ -26,12 +26,14 @@ def interrupt_thread(thread: int) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(OverLimit))
 
 
-def call_within(seconds: float, function: Callable[[], Any]) -> Any:
-    """Call the function, and raise `OverLimit` in it when the time is used up.
+def call_within(seconds: float | None, function: Callable[[], Any]) -> Any:
+    """Call the function, and raise `OverLimit` in it when the time, if any, is used up.
 
     The seconds are the processor's, so a busy machine harms nobody. Loading a library
     is not counted, since an interrupted import leaves the library broken.
     """
+    if seconds is None:
+        return function()
     dog, collecting = Watchdog.running(), gc.isenabled()
     call = WatchedCall(threading.get_ident(), process_time() + seconds)
     try:

@@ -1,6 +1,6 @@
 """An RPSContest script as a policy."""
 
-from collections.abc import Iterator, MutableMapping
+from collections import UserDict
 from types import CodeType
 from typing import Any
 
@@ -14,35 +14,26 @@ from policies.ranges import Positive
 WATCHED_ROUNDS = 3
 
 
-class WatchedOutput(MutableMapping[str, Any]):
+class WatchedOutput(UserDict[str, Any]):
     """A script's globals, in which `output` takes the `forced` move, if any, whatever it is set to.
 
     `was_read_first` says whether the script has read `output` before setting it.
     """
 
     def __init__(self, names: dict[str, Any], forced: int | None) -> None:
-        self._names, self._forced = names, forced
+        self.data, self._forced = names, forced
         self.was_read_first = self._was_set = False
 
     def __getitem__(self, name: str) -> Any:
         self.was_read_first |= name == "output" and not self._was_set
-        return self._names[name]
+        return self.data[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
         is_move = name == "output" and isinstance(value, str) and value in CONTEST_LETTERS
         self._was_set |= name == "output"
         if is_move and self._forced is not None:
             value = CONTEST_LETTERS[self._forced]
-        self._names[name] = value
-
-    def __delitem__(self, name: str) -> None:
-        del self._names[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
+        self.data[name] = value
 
 
 class ContestScript(FollowedBot):
@@ -78,13 +69,9 @@ class ContestScript(FollowedBot):
         """The script's code."""
         return compiled_bot(self.source, "script")
 
-    def adapted(self, own_builtins: dict[str, Any]) -> dict[str, Any]:
-        """The built-in names that the script sees."""
-        return own_builtins
-
     def load(self, around: Surroundings) -> dict[str, Any]:
         self._code = self.compiled()
-        return {"__builtins__": self.adapted(around.builtins)}
+        return {"__builtins__": around.builtins}
 
     def play(self, names: dict[str, Any], step: BotStep) -> int:
         watched = WatchedOutput(names, step.forced)

@@ -12,10 +12,11 @@ from pathlib import Path
 
 FILELESS_MODULES = frozenset(
     {"__future__", "array", "bisect", "cmath", "collections", "copy", "datetime", "decimal"}
-    | {"fractions", "functools", "hashlib", "heapq", "itertools", "math", "operator", "random"}
-    | {"re", "secrets", "statistics", "string", "time", "typing", "zlib"}
+    | {"fractions", "functools", "hashlib", "heapq", "itertools", "math", "numpy", "operator"}
+    | {"random", "re", "secrets", "statistics", "string", "time", "typing", "zlib"}
 )
-WAYS_TO_FILES = re.compile(r"open|file|exec|eval|__import__|builtins")
+# Python's own, and then NumPy's ways to write.
+WAYS_TO_FILES = re.compile(r"(open|file|exec|eval)\b|__import__|builtins|save|dump|memmap")
 
 
 @lru_cache(maxsize=2048)
@@ -23,9 +24,12 @@ def _names_files(source: str) -> bool:
     return bool(WAYS_TO_FILES.search(source))
 
 
-def may_use_files(source: str, imports: Iterable[str]) -> bool:
-    """False only for code that has no way to a file. Most scripts are so, and run faster for it."""
-    return not FILELESS_MODULES.issuperset(imports) or _names_files(source)
+def may_use_files(source: str, files: Mapping[str, str | bytes], imports: Iterable[str]) -> bool:
+    """False only for code with no data and no way to a file. Most is so, and needs no folder."""
+    if any(isinstance(text, bytes) or not name.endswith(".py") for name, text in files.items()):
+        return True
+    texts = source, *files.values()
+    return not FILELESS_MODULES.issuperset(imports) or any(map(_names_files, texts))
 
 
 class BotFolder:

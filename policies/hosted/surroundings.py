@@ -50,6 +50,7 @@ class Surroundings:
 
     This keeps honest bots apart. It is no defence against a hostile one.
     `files` are its other modules and its data, and `imports` all that its text imports.
+    `lent` has stand-ins for modules that it may import names from.
     """
 
     def __init__(
@@ -59,6 +60,8 @@ class Surroundings:
         own = {"__import__": self._import, NUMPY_1_HELPER: as_in_numpy_1}
         self.builtins: dict[str, Any] = vars(builtins) | own
         self.siblings: dict[str, ModuleType] = {}
+        # The real package takes seconds to load, for this one function.
+        self.lent = {KAGGLE_SCORING: SimpleNamespace(get_score=kaggle_score)}
         self._files, self._imports = files, imports
         self._modules: dict[ModuleType, ModuleType] = {}
         self._has_libraries = not sys.stdlib_module_names.issuperset(imports)
@@ -66,7 +69,7 @@ class Surroundings:
         self._path, self._depth = list(sys.path), sys.getrecursionlimit()
         self._warning_filters: list[Any] = [("ignore", None, Warning, None, 0)]
         self._numpy_errors: Any = {"all": "ignore"}
-        self.folder = BotFolder(files if files or may_use_files(source, imports) else None)
+        self.folder = BotFolder(files if may_use_files(source, files, imports) else None)
 
     def run(self, function: Callable[[], Any]) -> Any:
         """Call a function of the bot's, and put the process back as it was."""
@@ -111,6 +114,8 @@ class Surroundings:
     ) -> Any:
         if level:
             name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
+        if name in self.lent and fromlist:
+            return self.lent[name]
         top = name.partition(".")[0]
         if self._files and self._is_sibling(top):
             module = self._sibling(name)
@@ -118,9 +123,6 @@ class Surroundings:
                 if not hasattr(module, member) and self._place(f"{name}.{member}"):
                     self._sibling(f"{name}.{member}")
             return module if fromlist else self.siblings[top]
-        if name == KAGGLE_SCORING and fromlist:
-            # The real package takes seconds to load, for this one function.
-            return SimpleNamespace(get_score=kaggle_score)
         return self._own(builtins.__import__(name, globals, locals, fromlist))
 
     def _own(self, module: Any) -> Any:

@@ -4,7 +4,6 @@ import ast
 from types import SimpleNamespace
 from typing import Any
 
-from policies.hosted.follower import imports_of
 from policies.hosted.surroundings import Surroundings
 from policies.kaggle_agent import KaggleBot
 from policies.python2.program import run_python2
@@ -27,24 +26,14 @@ class Python2KaggleBot(KaggleBot):
     """A `KaggleBot`, some of whose files come from `wrapped_python2`."""
 
     def load(self, around: Surroundings) -> dict[str, Any]:
-        load = around.builtins["__import__"]
-
         # An export holds the runner, but no package to import it from.
-        def load_or_lend(name: str, *arguments: Any, **options: Any) -> Any:
-            if name == PYTHON2_RUNNER:
-                return SimpleNamespace(run_python2=run_python2)
-            return load(name, *arguments, **options)
-
-        around.builtins["__import__"] = load_or_lend
+        around.lent[PYTHON2_RUNNER] = SimpleNamespace(run_python2=run_python2)
         return super().load(around)
 
-    def imports(self) -> list[str]:
-        names = set(super().imports()) - {"policies"}
-        for text in filter(_is_wrapped_python2, [self.source, *self.files.values()]):
-            parts = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
-            names |= imports_of("".join(str(part.value) for part in parts))
-        own = {part for name in self.files for part in name.removesuffix(".py").split("/")}
-        return sorted(names - own)
+    def imported_by(self, text: str) -> frozenset[str]:
+        if _is_wrapped_python2(text):
+            text = ast.literal_eval(f"({text.removeprefix(PYTHON2_OPENING)}") or ""
+        return super().imported_by(text)
 
 
 def kaggle_bot_class(*texts: str | bytes) -> type[KaggleBot]:

@@ -3,6 +3,7 @@
 from types import CodeType
 from typing import Any
 
+from policies.hosted.surroundings import Surroundings
 from policies.python2.program import compile_python2, python2_builtins
 from policies.script import ContestScript
 
@@ -13,5 +14,5 @@ class Python2Script(ContestScript):
     def compiled(self) -> CodeType:
         return compile_python2(self.source, "script")
 
-    def adapted(self, own_builtins: dict[str, Any]) -> dict[str, Any]:
-        return python2_builtins(own_builtins)
+    def load(self, around: Surroundings) -> dict[str, Any]:
+        return super().load(around) | {"__builtins__": python2_builtins(around.builtins)}

@@ -98,26 +98,23 @@ def _old_imap(function: Any, *iterables: Any) -> Iterator[Any]:
     return zip(*iterables, strict=False) if function is None else map(function, *iterables)
 
 
-def _old_heapq(module: Any) -> dict[str, Any]:
+def _heap_or_sorted(change: Callable[..., Any]) -> Callable[..., None]:
     # A sorted list is a heap, and the functions of `heapq` lose no item before they fail.
-    def heapify(heap: list[Any]) -> None:
+    def call(heap: list[Any], *item: Any) -> None:
         try:
-            module.heapify(heap)
+            change(heap, *item)
         except TypeError:
             heap.sort(key=OLD_ORDER)
 
-    def heappush(heap: list[Any], item: Any) -> None:
-        try:
-            module.heappush(heap, item)
-        except TypeError:
-            heap.sort(key=OLD_ORDER)
+    return call
+
+
+def _old_heapq(module: Any) -> dict[str, Any]:
+    heappush, remove_least = _heap_or_sorted(module.heappush), _heap_or_sorted(module.heappop)
 
     def heappop(heap: list[Any]) -> Any:
         least = heap[0]
-        try:
-            module.heappop(heap)
-        except TypeError:
-            heap.sort(key=OLD_ORDER)
+        remove_least(heap)
         return least
 
     def heapreplace(heap: list[Any], item: Any) -> Any:
@@ -133,7 +130,7 @@ def _old_heapq(module: Any) -> dict[str, Any]:
         "heapreplace": heapreplace,
         "heappushpop": heappushpop,
         "merge": functools.partial(module.merge, key=OLD_ORDER),
-        "heapify": heapify,
+        "heapify": _heap_or_sorted(module.heapify),
         "heappush": heappush,
         "heappop": heappop,
         "nlargest": lambda n, iterable, key=None: old_sorted(iterable, None, key, True)[:n],

@@ -102,13 +102,10 @@ def _old_xrange(*bounds: Any) -> range:
 
 def _old_map(function: Any, *iterables: Any) -> list[Any]:
     if len(iterables) == 1:
-        return list(iterables[0] if function is None else map(_old_caller(function), iterables[0]))
+        function = old_str if function is str else function
+        return list(iterables[0] if function is None else map(function, iterables[0]))
     rows = itertools.zip_longest(*iterables)
     return list(rows if function is None else itertools.starmap(function, rows))
-
-
-def _old_caller(function: Any) -> Any:
-    return old_str if function is str else function
 
 
 def _old_filter(function: Any, iterable: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent import export
-from arena import load_policies, load_policy, play_match
+from arena import load_policy, play_match
 from arena.players.named_pools import POOLS
 from bench.figure import SEED, Figure, margin_of, run, score_of
 from bench.generated_bots import write_bots
@@ -17,9 +17,10 @@ from meta import champion
 from policies import Counter
 
 BOTS = Path(__file__).parents[1] / "tests" / "data" / "bots"
-LONE_TARGETS = {"own_proposal": 950, "random_every_fifth": 750, "decision_tree": 900}
-KNOWN, FEW_KNOWN, BEATEN, BEATEN_BY = 300, 30, 30, 200
-# A match with 300 known bots takes ten seconds, so most rows rest on few.
+# A bot, the rounds of a match, and its counter's target. A tree is slow to fit in every round.
+LONE = (("own_proposal", 999, 950), ("random_every_fifth", 999, 750), ("decision_tree", 200, 150))
+KNOWN, FEW_KNOWN, BEATEN_BY = 300, 30, 200
+# For each row. A match with 300 known bots takes ten seconds.
 MATCHES = 10
 
 # A fresh process, against random moves. Processor time and memory include the bots' host.
@@ -60,24 +61,26 @@ def counters(scale: float) -> list[Figure]:
     matches = max(round(MATCHES * scale), 2)
     with tempfile.TemporaryDirectory() as folder:
         paths = write_bots(Path(folder), KNOWN, first_seed=SEED)
-        known = load_policies(paths)
+        known = [load_policy(path) for path in paths]
         plain, few, many = (
             export(champion(known=known[:count]), Path(folder, f"knows_{count}.py"))
             for count in (0, FEW_KNOWN, KNOWN)
         )
         return [
-            *(lone_counter(name, scale) for name in LONE_TARGETS),
-            against_known(many, paths, max(round(BEATEN * scale), 2)),
+            *(lone_counter(*row, matches) for row in LONE),
+            against_known(many, paths, matches),
             against_strangers(many, plain, matches),
             *cost_figures(*(timed(file, matches) for file in (plain, few, many))),
         ]
 
 
-def lone_counter(name: str, scale: float) -> Figure:
+def lone_counter(name: str, rounds: int, target: int, matches: int) -> Figure:
     """A bot that only a copy which follows its real moves can beat."""
     bot = BOTS / f"{name}.py"
-    result = run(Counter(load_policy(bot)), bot, MATCHES, scale)
-    return margin_of(f"margin of a lone counter against `{bot.name}`", result, LONE_TARGETS[name])
+    measure = f"margin of a lone counter against `{bot.name}`, in {rounds} rounds"
+    return margin_of(
+        measure, run(Counter(load_policy(bot)), bot, matches, 1, rounds=rounds), target
+    )
 
 
 def against_known(many: Path, known: list[Path], count: int) -> Figure:

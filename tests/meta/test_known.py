@@ -17,6 +17,7 @@ from meta import KnownBots, PlayForResult, champion, with_known
 from meta.presets import PRESETS
 from meta.supervision import Supervision
 from policies import Constant, ContestScript, Frequency, KaggleBot, Pi, Random, Rules
+from policies.hosted.host import Host
 from policies.policy import PolicyError
 from policies.seat import Seat
 
@@ -56,6 +57,13 @@ def test_a_bot_that_changes_its_ways_is_no_longer_countered(duel):
     turncoat = ContestScript("n = n + 1 if input else 0\noutput = 'R' if n < 100 else 'S'")
     payoffs, _ = duel(knowing([ContestScript("output = 'R'")], Constant(0)), turncoat)
     assert payoffs[10:100].min() == payoffs[115:].min() == 1
+
+
+def test_a_move_waits_long_only_for_a_bot_that_has_proved_itself(duel, monkeypatch):
+    waits, receive = [], Host.receive
+    monkeypatch.setattr(Host, "receive", lambda host, s: waits.append(s) or receive(host, s))
+    duel(knowing([ContestScript("output = 'R'")]), Constant(0), Rules(rounds=12))
+    assert waits[1] <= 1.25 * PATIENT < waits[-1]
 
 
 HANGS, ENDS = "process hung", "process ended"

@@ -126,6 +126,14 @@ output = mine
     assert len(misses(Python2Script(source), 200)) < 50
 
 
+def test_a_hurried_copy_stops_searching_among_draws_that_change_nothing():
+    copy = start(KaggleBot("import random\nagent = lambda o: random.randrange(1)"))
+    copy.is_hurried = True
+    for _ in range(100):
+        copy.update(1, 0)
+    assert copy.runs < 150
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     st.recursive(
@@ -188,10 +196,27 @@ def agent(observation, configuration):
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("write", ["open('log', 'w')", "exec('op' + 'en(\"log\", \"w\")')"])
+@pytest.mark.parametrize(
+    "write",
+    [
+        "open('log', 'w')",
+        "exec('op' + 'en(\"log\", \"w\")')",
+        *(f"import numpy as np; np.{save}('log', [0])" for save in ("save", "savez", "savetxt")),
+        *(f"import numpy as np; np.ones(1).{save}('log')" for save in ("tofile", "dump")),
+        "import numpy as np; np.memmap('log', mode='w+', shape=1)",
+    ],
+)
 def test_a_script_writes_nothing_into_the_current_folder(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     moves_of(ContestScript(f"{write}\noutput = 'R'"), 2)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bot_reads_its_data_and_its_modules_write_in_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    reader = "import numpy as np\nagent = lambda o: int(np.loadtxt('move.txt'))"
+    assert moves_of(KaggleBot(reader, files={"move.txt": "2"}), 1) == [2]
+    moves_of(KaggleBot("import log\nagent = lambda o: 0", files={"log.py": "open('x', 'w')"}), 1)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -76,6 +76,7 @@ class KnownBots(Wrapper):
         self._supervision = current_supervision()
         self._rounds: list[tuple[int, int, float]] = []
         self._host: Host | None = None
+        self._is_asked, self._told = False, 0
         self._best = "", math.nan
         self._decide(began + FIRST_MOVE_SECONDS)
 

@@ -13,7 +13,8 @@ from bench.endurance import endurance
 from bench.figure import Figure
 from bench.layers import layers
 from bench.publish import markdown_table, plot_tables, rewrite_table
-from bench.speed import agent_speed, arena_speed
+from bench.referee import arena_speed
+from bench.speed import agent_speed
 from bench.verdict import verdict
 
 TABLES: dict[str, Callable[..., list[Figure]]] = {

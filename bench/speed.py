@@ -12,7 +12,7 @@ import psutil
 
 from arena import play_match
 from bench.figure import SEED, Figure
-from bench.referee_speed import kaggle_seconds, median_ratios, seconds_each, trivial_bots
+from bench.referee import kaggle_seconds, seconds_each
 from bench.release import RELEASE, here_and_in_release
 from meta import champion
 
@@ -105,13 +105,3 @@ def _timed_match(file: Path) -> tuple[list[float], int]:
     command = [sys.executable, "-I", "-c", TIMED_MATCH, str(file)]
     with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         return json.loads(process.stdout.readline()), process.memory_info().rss
-
-
-def arena_speed(scale: float) -> list[Figure]:
-    """The referee between two trivial Kaggle files."""
-    with tempfile.TemporaryDirectory() as folder:
-        ratios = median_ratios(trivial_bots(folder), 3, max(round(300 * scale), 6))
-    return [
-        Figure("`play_match`, one at a time", ratios["in_process"], ".0f"),
-        Figure("a run through one worker", ratios["isolated"], ".0f", at_least=60),
-    ]

@@ -8,7 +8,7 @@ from meta.evidence import Beliefs
 from meta.forecaster import Forecaster, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
-from meta.vote_priors import VOTE_PRIORS
+from meta.vote_priors import BLEND_NAMES, VOTE_PRIORS
 from meta.votes import MOVE_CORNERS, VOTE_NAMES, Points, Votes
 from policies.ranges import NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
@@ -16,7 +16,8 @@ from policies.rules import Distribution, Rules
 # How much of a greedy vote comes true against an ensemble that is much like it.
 LONE_TRUSTS = (0.2, 0.5)
 LONE_VOTES = [place for place, name in enumerate(VOTE_NAMES) if "greed 2.5" in name]
-REFIT_ROUNDS = 10
+REFIT_ROUNDS = 20
+FORECASTER_INPUTS = ("the forecaster", "the forecaster, turned")
 # Points this far from 0 are distributions in every direction.
 FARTHEST_POINT = 0.48
 
@@ -37,18 +38,18 @@ class ForecastEnsembles(Forecaster):
     """Weighs a forecaster against votes of the pool's rows, scored from the opponent's seat.
 
     A forecast that is right 36 times in 100 wins matches, but a whole match is too short to prove
-    it. So this layer starts from the blend of votes that has forecast other ensembles, and plays
-    it at once: that costs nothing against random play. It refits the blend as the match goes on
-    (Bayesian linear regression). The forecaster alone, or one vote alone, takes over where it has
-    made their moves likelier.
+    it. So this layer starts from blends of votes that have forecast several sorts of opponent, and
+    plays them at once: that costs nothing against random play. It refits each as the match goes on
+    (Bayesian linear regression). The blends, the forecaster alone and single votes have a say by
+    how likely they made the opponent's moves.
 
     With 4 or 5 signs it follows the forecaster.
 
     Args:
         forecaster: What forecasts opponents with plain patterns.
-        suspicion: The probability, beforehand, that the blend is the best forecast.
+        suspicion: The probability, beforehand, that one of the blends is the best forecast.
         lone_share: The share of the remaining probability that the lone votes have together.
-        adaptation: How far the blend may move from where it starts, as a multiple of how much
+        adaptation: How far a blend may move from where it starts, as a multiple of how much
             the best blends of other opponents differed.
         switch: The chance, each round, that the opponent changes and the weights start afresh.
         sharpness: The higher, the closer its play is to the best reply. See `Forecaster`.
@@ -60,10 +61,10 @@ class ForecastEnsembles(Forecaster):
     def __init__(
         self,
         forecaster: Forecaster,
-        suspicion: Share = 0.7,
-        lone_share: Share = 0.15,
+        suspicion: Share = 0.75,
+        lone_share: Share = 0.2,
         adaptation: Positive = 1.0,
-        switch: Share = 0.002,
+        switch: Share = 0.001,
         sharpness: NonNegative = 150.0,
     ) -> None:
         self.forecaster = forecaster
@@ -79,15 +80,18 @@ class ForecastEnsembles(Forecaster):
     def start(self, rules: Rules, rng: np.random.Generator, labels: Sequence[RowLabel]) -> None:
         super().start(rules, rng, labels)
         self._inner = started_selector(self.forecaster, rules, rng, labels)
-        self._votes = Votes(labels) if rules.signs == 3 else None
-        self._blend, spreads = np.array(VOTE_PRIORS).T
+        kinds = list(VOTE_PRIORS)[len(VOTE_NAMES) : -len(FORECASTER_INPUTS)]
+        self._votes = Votes(labels, kinds) if rules.signs == 3 else None
+        priors = np.array(list(VOTE_PRIORS.values()))
+        spreads, self._blends = priors[:, 0], priors[:, 1:]
         self._precision = np.diag((self.adaptation * spreads) ** -2)
-        self._moments = self._precision.dot(self._blend)
+        self._moments = self._precision.dot(self._blends)
         self._unfitted: list[tuple[Points, int]] = []
         self._lone = np.repeat(LONE_VOTES, len(LONE_TRUSTS))
         self._trusts = np.tile(LONE_TRUSTS, len(LONE_VOTES))
         others, count = 1 - self.suspicion, len(self._lone)
-        prior = [others * (1 - self.lone_share), self.suspicion]
+        prior = [others * (1 - self.lone_share)]
+        prior += [self.suspicion / len(BLEND_NAMES)] * len(BLEND_NAMES)
         prior += [others * self.lone_share / count] * count
         self._beliefs = Beliefs(np.array(prior), self.switch)
         self._corners = MOVE_CORNERS.astype(complex)
@@ -99,10 +103,10 @@ class ForecastEnsembles(Forecaster):
             return forecast
         alone = complex(forecast.dot(self._corners))
         self._inputs = blend_inputs(self._votes.read(rows), alone)
-        blend = complex(self._inputs.dot(self._blend))
-        blend /= max(abs(blend) / FARTHEST_POINT, 1)
+        blends = self._inputs.dot(self._blends)
+        blends /= np.maximum(np.abs(blends) / FARTHEST_POINT, 1)
         lone = self._inputs.take(self._lone) * self._trusts
-        self._points = np.concatenate([(alone, blend), lone])
+        self._points = np.concatenate([(alone,), blends, lone])
         chances = (self._beliefs.weights.dot(self._points) * self._to_chances).real + 1 / 3
         return np.abs(chances)  # Rounding can take a chance of 0 under it.
 
@@ -117,15 +121,16 @@ class ForecastEnsembles(Forecaster):
             inputs, moves = zip(*self._unfitted, strict=True)
             precision, moments = normal_equations(np.array(inputs), moves)
             self._precision += precision
-            self._moments += moments
-            self._blend = np.linalg.solve(self._precision, self._moments)
+            self._moments += moments[:, None]
+            self._blends = np.linalg.solve(self._precision, self._moments)
             self._unfitted = []
 
     def explain(self) -> dict[str, str]:
         likeliest = self._beliefs.weights.argmax() if self._votes else 0
         if likeliest == 0:
             return self._inner.explain()
-        row = "a blend of votes" if likeliest == 1 else VOTE_NAMES[self._lone[likeliest - 2]]
+        place = likeliest - 1 - len(BLEND_NAMES)
+        row = "a blend of votes" if place < 0 else VOTE_NAMES[self._lone[place]]
         return {"selector": "ForecastEnsembles", "row": row}
 
     def selector_weights(self) -> dict[Selector, float]:

@@ -1,84 +1,149 @@
-"""Each weight's mean and spread in the blend of votes: see bench.vote_priors."""
+"""For each input to the blends of votes: its weight's spread, then its weights.
 
-VOTE_PRIORS = (
-    (0.0171, 0.0377),  # bots and their counters (unshifted, greed 1.0, decay 0.8)
-    (0.0245, 0.0121),  # bots (unshifted, greed 1.0, decay 0.8)
-    (-0.0001, 0.0077),  # leaders (unshifted, greed 1.0, decay 0.8)
-    (0.0037, 0.0115),  # counters of leaders (unshifted, greed 1.0, decay 0.8)
-    (0.0010, 0.0084),  # history matches (unshifted, greed 1.0, decay 0.8)
-    (0.0357, 0.0163),  # other patterns (unshifted, greed 1.0, decay 0.8)
-    (0.0116, 0.0335),  # bots and their counters (unshifted, greed 1.0, decay 0.92)
-    (0.0115, 0.0097),  # bots (unshifted, greed 1.0, decay 0.92)
-    (-0.0007, 0.0080),  # leaders (unshifted, greed 1.0, decay 0.92)
-    (0.0019, 0.0130),  # counters of leaders (unshifted, greed 1.0, decay 0.92)
-    (0.0041, 0.0092),  # history matches (unshifted, greed 1.0, decay 0.92)
-    (0.0302, 0.0186),  # other patterns (unshifted, greed 1.0, decay 0.92)
-    (0.0121, 0.0070),  # bots and their counters (unshifted, greed 1.0, decay 0.998)
-    (-0.0063, 0.0067),  # bots (unshifted, greed 1.0, decay 0.998)
-    (-0.0010, 0.0077),  # leaders (unshifted, greed 1.0, decay 0.998)
-    (-0.0025, 0.0071),  # counters of leaders (unshifted, greed 1.0, decay 0.998)
-    (-0.0037, 0.0089),  # history matches (unshifted, greed 1.0, decay 0.998)
-    (-0.0043, 0.0203),  # other patterns (unshifted, greed 1.0, decay 0.998)
-    (0.0026, 0.0169),  # bots and their counters (unshifted, greed 2.5, decay 0.8)
-    (0.0091, 0.0063),  # bots (unshifted, greed 2.5, decay 0.8)
-    (0.0039, 0.0055),  # leaders (unshifted, greed 2.5, decay 0.8)
-    (-0.0008, 0.0057),  # counters of leaders (unshifted, greed 2.5, decay 0.8)
-    (-0.0016, 0.0054),  # history matches (unshifted, greed 2.5, decay 0.8)
-    (-0.0020, 0.0061),  # other patterns (unshifted, greed 2.5, decay 0.8)
-    (-0.0029, 0.0160),  # bots and their counters (unshifted, greed 2.5, decay 0.92)
-    (-0.0049, 0.0053),  # bots (unshifted, greed 2.5, decay 0.92)
-    (0.0011, 0.0055),  # leaders (unshifted, greed 2.5, decay 0.92)
-    (-0.0037, 0.0063),  # counters of leaders (unshifted, greed 2.5, decay 0.92)
-    (0.0024, 0.0067),  # history matches (unshifted, greed 2.5, decay 0.92)
-    (-0.0056, 0.0084),  # other patterns (unshifted, greed 2.5, decay 0.92)
-    (-0.0066, 0.0060),  # bots and their counters (unshifted, greed 2.5, decay 0.998)
-    (-0.0011, 0.0064),  # bots (unshifted, greed 2.5, decay 0.998)
-    (0.0010, 0.0042),  # leaders (unshifted, greed 2.5, decay 0.998)
-    (0.0006, 0.0038),  # counters of leaders (unshifted, greed 2.5, decay 0.998)
-    (0.0014, 0.0059),  # history matches (unshifted, greed 2.5, decay 0.998)
-    (-0.0036, 0.0061),  # other patterns (unshifted, greed 2.5, decay 0.998)
-    (-0.0080, 0.0622),  # bots and their counters (shifted, greed 1.0, decay 0.8)
-    (0.0180, 0.0284),  # bots (shifted, greed 1.0, decay 0.8)
-    (0.0271, 0.0310),  # leaders (shifted, greed 1.0, decay 0.8)
-    (-0.0010, 0.0234),  # counters of leaders (shifted, greed 1.0, decay 0.8)
-    (-0.0055, 0.0209),  # history matches (shifted, greed 1.0, decay 0.8)
-    (-0.0107, 0.0352),  # other patterns (shifted, greed 1.0, decay 0.8)
-    (0.0200, 0.0515),  # bots and their counters (shifted, greed 1.0, decay 0.92)
-    (0.0037, 0.0240),  # bots (shifted, greed 1.0, decay 0.92)
-    (0.0018, 0.0221),  # leaders (shifted, greed 1.0, decay 0.92)
-    (0.0098, 0.0177),  # counters of leaders (shifted, greed 1.0, decay 0.92)
-    (0.0079, 0.0226),  # history matches (shifted, greed 1.0, decay 0.92)
-    (0.0798, 0.0384),  # other patterns (shifted, greed 1.0, decay 0.92)
-    (0.0137, 0.0133),  # bots and their counters (shifted, greed 1.0, decay 0.998)
-    (0.0054, 0.0087),  # bots (shifted, greed 1.0, decay 0.998)
-    (0.0051, 0.0084),  # leaders (shifted, greed 1.0, decay 0.998)
-    (0.0018, 0.0119),  # counters of leaders (shifted, greed 1.0, decay 0.998)
-    (0.0041, 0.0093),  # history matches (shifted, greed 1.0, decay 0.998)
-    (-0.0010, 0.0442),  # other patterns (shifted, greed 1.0, decay 0.998)
-    (-0.0001, 0.0194),  # bots and their counters (shifted, greed 2.5, decay 0.8)
-    (0.0002, 0.0099),  # bots (shifted, greed 2.5, decay 0.8)
-    (-0.0036, 0.0096),  # leaders (shifted, greed 2.5, decay 0.8)
-    (-0.0010, 0.0077),  # counters of leaders (shifted, greed 2.5, decay 0.8)
-    (-0.0008, 0.0078),  # history matches (shifted, greed 2.5, decay 0.8)
-    (0.0008, 0.0087),  # other patterns (shifted, greed 2.5, decay 0.8)
-    (0.0035, 0.0167),  # bots and their counters (shifted, greed 2.5, decay 0.92)
-    (0.0021, 0.0082),  # bots (shifted, greed 2.5, decay 0.92)
-    (-0.0044, 0.0078),  # leaders (shifted, greed 2.5, decay 0.92)
-    (0.0017, 0.0046),  # counters of leaders (shifted, greed 2.5, decay 0.92)
-    (0.0042, 0.0077),  # history matches (shifted, greed 2.5, decay 0.92)
-    (-0.0102, 0.0108),  # other patterns (shifted, greed 2.5, decay 0.92)
-    (0.0009, 0.0089),  # bots and their counters (shifted, greed 2.5, decay 0.998)
-    (-0.0043, 0.0043),  # bots (shifted, greed 2.5, decay 0.998)
-    (-0.0036, 0.0061),  # leaders (shifted, greed 2.5, decay 0.998)
-    (0.0014, 0.0053),  # counters of leaders (shifted, greed 2.5, decay 0.998)
-    (0.0052, 0.0053),  # history matches (shifted, greed 2.5, decay 0.998)
-    (0.0035, 0.0112),  # other patterns (shifted, greed 2.5, decay 0.998)
-    (0.0255, 0.0559),  # bots and their counters (equal say)
-    (0.0046, 0.0164),  # bots (equal say)
-    (-0.0007, 0.0076),  # leaders (equal say)
-    (0.0060, 0.0138),  # counters of leaders (equal say)
-    (0.0119, 0.0123),  # history matches (equal say)
-    (0.0148, 0.0399),  # other patterns (equal say)
-    (0.2631, 0.1961),  # the forecaster
-    (-0.0719, 0.0582),  # the forecaster, turned
-)
+Written by bench.vote_priors.
+"""
+
+# fmt: off
+# ruff: noqa: E501
+BLEND_NAMES = ('bronze', 'contest_scripts', 'ensembles', 'medalists', 'place22')
+VOTE_PRIORS = {
+    'bots and their counters (unshifted, greed 1.0, decay 0.8)': (0.009, 0.0022, 0.005, 0.0132, 0.0165, 0.0065),
+    'bots (unshifted, greed 1.0, decay 0.8)': (0.0061, 0.0064, 0.0048, 0.0093, 0.0126, 0.0394),
+    'leaders (unshifted, greed 1.0, decay 0.8)': (0.005, -0.0053, -0.0071, 0.0002, -0.0109, -0.0001),
+    'counters of leaders (unshifted, greed 1.0, decay 0.8)': (0.006, -0.0083, -0.0075, -0.0043, -0.0026, -0.0004),
+    'history matches (unshifted, greed 1.0, decay 0.8)': (0.0059, 0.0032, -0.0006, 0.0129, -0.0006, -0.0034),
+    'other patterns (unshifted, greed 1.0, decay 0.8)': (0.011, 0.0203, 0.0197, 0.0192, 0.0268, 0.0366),
+    'bots and their counters (unshifted, greed 1.0, decay 0.92)': (0.0077, 0.0119, 0.0045, 0.0149, 0.0087, 0.0029),
+    'bots (unshifted, greed 1.0, decay 0.92)': (0.0056, -0.0011, 0.0041, -0.0004, 0.0056, 0.0223),
+    'leaders (unshifted, greed 1.0, decay 0.92)': (0.0049, 0.0061, 0.0079, 0.0083, 0.0046, 0.0057),
+    'counters of leaders (unshifted, greed 1.0, decay 0.92)': (0.0058, -0.0012, -0.0081, -0.0016, -0.002, -0.0002),
+    'history matches (unshifted, greed 1.0, decay 0.92)': (0.0053, 0.0123, 0.0058, 0.0175, 0.0121, 0.0123),
+    'other patterns (unshifted, greed 1.0, decay 0.92)': (0.0117, 0.0241, -0.0027, 0.0192, 0.0154, 0.0228),
+    'bots and their counters (unshifted, greed 1.0, decay 0.998)': (0.005, 0.0001, 0.0063, -0.0012, -0.0019, 0.0024),
+    'bots (unshifted, greed 1.0, decay 0.998)': (0.0039, 0.0067, 0.0078, -0.0002, 0.0079, 0.0018),
+    'leaders (unshifted, greed 1.0, decay 0.998)': (0.0039, 0.0069, 0.0052, 0.0099, 0.0106, 0.0029),
+    'counters of leaders (unshifted, greed 1.0, decay 0.998)': (0.0051, 0.0052, 0.0015, 0.0025, -0.0034, 0.0002),
+    'history matches (unshifted, greed 1.0, decay 0.998)': (0.0043, 0.0004, -0.0047, -0.004, 0.0017, 0.0007),
+    'other patterns (unshifted, greed 1.0, decay 0.998)': (0.009, 0.002, 0.0009, 0.0007, -0.008, 0.0098),
+    'bots and their counters (unshifted, greed 2.5, decay 0.8)': (0.0043, -0.0058, -0.0053, 0.0068, 0.0093, 0.0023),
+    'bots (unshifted, greed 2.5, decay 0.8)': (0.0035, 0.0001, -0.0024, 0.0058, 0.0031, 0.0304),
+    'leaders (unshifted, greed 2.5, decay 0.8)': (0.0036, -0.0034, -0.0008, 0.0015, -0.0042, 0.0027),
+    'counters of leaders (unshifted, greed 2.5, decay 0.8)': (0.004, 0.0006, 0.006, 0.0032, 0.0048, 0.0035),
+    'history matches (unshifted, greed 2.5, decay 0.8)': (0.0036, 0.0017, -0.0005, 0.0011, -0.002, -0.0056),
+    'other patterns (unshifted, greed 2.5, decay 0.8)': (0.0044, -0.006, 0.0056, -0.0018, -0.0017, 0.0021),
+    'bots and their counters (unshifted, greed 2.5, decay 0.92)': (0.004, 0.001, -0.0011, 0.0079, -0.0025, -0.0036),
+    'bots (unshifted, greed 2.5, decay 0.92)': (0.0033, -0.0063, -0.0013, -0.0034, -0.0027, 0.0136),
+    'leaders (unshifted, greed 2.5, decay 0.92)': (0.0033, 0.0033, 0.0031, 0.0036, 0.0079, 0.0016),
+    'counters of leaders (unshifted, greed 2.5, decay 0.92)': (0.0037, 0.0067, 0.0009, 0.0012, -0.0016, -0.0015),
+    'history matches (unshifted, greed 2.5, decay 0.92)': (0.0032, -0.0039, -0.0016, -0.0011, 0.0025, -0.0017),
+    'other patterns (unshifted, greed 2.5, decay 0.92)': (0.0046, -0.0077, -0.0067, 0.0, -0.0028, -0.0061),
+    'bots and their counters (unshifted, greed 2.5, decay 0.998)': (0.0033, -0.0012, -0.0011, -0.0011, -0.0025, -0.0015),
+    'bots (unshifted, greed 2.5, decay 0.998)': (0.003, -0.0007, -0.0054, -0.0022, -0.0047, -0.006),
+    'leaders (unshifted, greed 2.5, decay 0.998)': (0.0028, -0.0025, -0.0018, 0.0033, -0.0061, -0.0031),
+    'counters of leaders (unshifted, greed 2.5, decay 0.998)': (0.0031, -0.002, -0.0028, -0.0014, -0.0023, -0.005),
+    'history matches (unshifted, greed 2.5, decay 0.998)': (0.0029, -0.0033, -0.0015, -0.005, -0.0058, -0.0073),
+    'other patterns (unshifted, greed 2.5, decay 0.998)': (0.0044, -0.0038, 0.0016, 0.0025, -0.0053, 0.0008),
+    'bots and their counters (shifted, greed 1.0, decay 0.8)': (0.0139, -0.0006, 0.0324, 0.0146, 0.0254, -0.0122),
+    'bots (shifted, greed 1.0, decay 0.8)': (0.0106, -0.008, 0.0079, 0.0118, 0.0065, 0.0205),
+    'leaders (shifted, greed 1.0, decay 0.8)': (0.009, 0.0134, 0.0056, 0.0151, -0.0109, 0.0134),
+    'counters of leaders (shifted, greed 1.0, decay 0.8)': (0.012, 0.0185, 0.0127, 0.024, 0.001, 0.0121),
+    'history matches (shifted, greed 1.0, decay 0.8)': (0.0134, -0.0019, 0.0038, 0.0047, -0.0028, -0.0035),
+    'other patterns (shifted, greed 1.0, decay 0.8)': (0.0244, -0.0162, -0.0574, -0.0325, -0.0377, 0.0132),
+    'bots and their counters (shifted, greed 1.0, decay 0.92)': (0.0119, 0.0211, 0.0069, 0.014, 0.015, 0.0052),
+    'bots (shifted, greed 1.0, decay 0.92)': (0.0084, 0.0023, -0.0131, 0.0004, 0.0059, 0.0161),
+    'leaders (shifted, greed 1.0, decay 0.92)': (0.0075, 0.0051, 0.0082, 0.0138, 0.0149, 0.0134),
+    'counters of leaders (shifted, greed 1.0, decay 0.92)': (0.0099, 0.0, -0.0088, -0.0028, 0.0072, -0.0013),
+    'history matches (shifted, greed 1.0, decay 0.92)': (0.0101, 0.0096, 0.0112, 0.0219, 0.0113, 0.0097),
+    'other patterns (shifted, greed 1.0, decay 0.92)': (0.0201, 0.0724, 0.0115, 0.032, 0.0111, 0.0276),
+    'bots and their counters (shifted, greed 1.0, decay 0.998)': (0.0068, 0.0062, 0.0016, 0.0029, 0.0036, 0.0033),
+    'bots (shifted, greed 1.0, decay 0.998)': (0.0046, 0.0017, -0.0052, 0.002, 0.0013, 0.0054),
+    'leaders (shifted, greed 1.0, decay 0.998)': (0.005, 0.005, -0.0066, -0.0037, -0.0033, 0.0046),
+    'counters of leaders (shifted, greed 1.0, decay 0.998)': (0.0086, -0.012, -0.0039, -0.0151, -0.0107, -0.0102),
+    'history matches (shifted, greed 1.0, decay 0.998)': (0.0107, 0.0053, -0.0045, -0.0005, 0.0073, -0.002),
+    'other patterns (shifted, greed 1.0, decay 0.998)': (0.0082, 0.0227, -0.0121, 0.002, -0.0001, 0.0065),
+    'bots and their counters (shifted, greed 2.5, decay 0.8)': (0.0054, -0.0042, -0.0019, 0.0038, -0.0008, -0.0033),
+    'bots (shifted, greed 2.5, decay 0.8)': (0.0042, -0.0013, 0.0007, 0.0036, -0.0037, 0.0045),
+    'leaders (shifted, greed 2.5, decay 0.8)': (0.0047, -0.0048, -0.0067, 0.0003, -0.0075, 0.0008),
+    'counters of leaders (shifted, greed 2.5, decay 0.8)': (0.0046, -0.0063, -0.0012, 0.0092, 0.0006, 0.0),
+    'history matches (shifted, greed 2.5, decay 0.8)': (0.006, -0.0019, 0.0044, -0.0035, 0.0037, 0.0017),
+    'other patterns (shifted, greed 2.5, decay 0.8)': (0.0072, -0.0009, 0.0069, -0.0066, -0.0001, 0.0056),
+    'bots and their counters (shifted, greed 2.5, decay 0.92)': (0.005, 0.0024, -0.0054, 0.0068, 0.0074, 0.0006),
+    'bots (shifted, greed 2.5, decay 0.92)': (0.0042, 0.0049, -0.0018, 0.0012, -0.0005, 0.0036),
+    'leaders (shifted, greed 2.5, decay 0.92)': (0.004, -0.0045, -0.0044, 0.0035, 0.0034, -0.0032),
+    'counters of leaders (shifted, greed 2.5, decay 0.92)': (0.0045, 0.0022, 0.0, -0.0009, 0.0012, -0.0053),
+    'history matches (shifted, greed 2.5, decay 0.92)': (0.005, -0.0065, 0.0027, 0.0066, 0.0035, 0.0024),
+    'other patterns (shifted, greed 2.5, decay 0.92)': (0.007, -0.0007, -0.0008, 0.0045, 0.0005, -0.0029),
+    'bots and their counters (shifted, greed 2.5, decay 0.998)': (0.0041, 0.0034, -0.0014, 0.0062, -0.0017, -0.0025),
+    'bots (shifted, greed 2.5, decay 0.998)': (0.0025, -0.0014, 0.0027, 0.0032, -0.0005, -0.0013),
+    'leaders (shifted, greed 2.5, decay 0.998)': (0.0032, -0.0026, 0.0031, -0.0025, -0.0014, -0.0042),
+    'counters of leaders (shifted, greed 2.5, decay 0.998)': (0.0036, 0.0012, 0.0016, -0.0062, -0.0009, 0.0019),
+    'history matches (shifted, greed 2.5, decay 0.998)': (0.0057, 0.0028, 0.0027, 0.0088, 0.0073, 0.0034),
+    'other patterns (shifted, greed 2.5, decay 0.998)': (0.0043, -0.0017, 0.0003, 0.001, 0.0007, 0.0036),
+    'bots and their counters (equal say)': (0.0145, 0.0085, -0.0048, 0.0071, 0.0118, 0.0037),
+    'bots (equal say)': (0.0093, 0.0018, -0.0058, -0.0009, 0.0002, 0.0096),
+    'leaders (equal say)': (0.0062, 0.0014, -0.0041, -0.0024, -0.002, 0.0015),
+    'counters of leaders (equal say)': (0.007, -0.0054, 0.0063, -0.0002, 0.0023, 0.0169),
+    'history matches (equal say)': (0.0073, -0.0004, 0.0045, 0.0122, -0.0008, -0.0002),
+    'other patterns (equal say)': (0.0169, 0.0178, -0.0106, 0.001, 0.0061, -0.012),
+    'Bayes14': (0.0019, -0.0008, -0.0005, -0.0014, 0.0001, 0.0073),
+    'Bumblepuppy4': (0.0031, -0.0016, 0.0, 0.0046, 0.0015, -0.0044),
+    'Counter(AntiGeometry)': (0.0022, -0.0019, -0.0006, -0.0031, 0.0002, -0.0038),
+    'Counter(Bayes14)': (0.0024, 0.0012, 0.0001, -0.0053, -0.0029, -0.001),
+    'Counter(Bumblepuppy4)': (0.0027, 0.0012, -0.0007, 0.0014, 0.0003, -0.0041),
+    'Counter(DeBruijn)': (0.0023, 0.001, -0.0006, 0.0034, -0.0014, 0.0072),
+    'Counter(DecisionTree)': (0.0136, 0.0059, -0.0095, 0.0167, 0.0124, -0.0119),
+    'Counter(Dllu1)': (0.0025, -0.0006, -0.0007, 0.0009, 0.0024, 0.006),
+    'Counter(E)': (0.0018, 0.0023, -0.0005, -0.0047, -0.0022, -0.0037),
+    'Counter(EveryLength)': (0.0027, 0.0, -0.0005, 0.0021, 0.0023, 0.0073),
+    'Counter(FourLimits)': (0.0018, 0.0021, 0.0025, -0.0003, -0.0035, 0.0022),
+    'Counter(Geometry)': (0.0247, 0.051, -0.0297, -0.0166, -0.0262, 0.0369),
+    'Counter(Greenberg(guessing=False))': (0.002, -0.0014, -0.0019, -0.002, 0.0019, -0.0037),
+    'Counter(HistoryTree)': (0.004, 0.0015, -0.0005, 0.0084, 0.0037, 0.0165),
+    'Counter(Io2)': (0.0043, 0.0025, -0.0002, -0.0071, -0.0031, -0.0058),
+    'Counter(Iocaine)': (0.0023, -0.0022, -0.0027, -0.0033, -0.0011, -0.0081),
+    'Counter(Lucker)': (0.0034, 0.003, 0.0006, 0.0087, 0.0013, -0.0039),
+    'Counter(MatchCounts)': (0.0016, 0.0012, 0.0003, -0.0009, -0.0013, 0.0072),
+    'Counter(MatchVote)': (0.0021, -0.0033, -0.0027, -0.0012, -0.0003, 0.0061),
+    'Counter(MetaFix)': (0.0028, 0.0008, -0.0007, 0.0028, 0.0004, 0.002),
+    'Counter(Pi)': (0.002, 0.0013, -0.0016, 0.0049, 0.0016, 0.0001),
+    'Counter(ShortMetaFix)': (0.0038, -0.0017, 0.0027, 0.0101, 0.0002, 0.0045),
+    'Counter(TestingPleaseIgnore)': (0.0022, 0.0016, -0.0012, -0.0046, 0.001, -0.0021),
+    'Dllu1': (0.0032, 0.0013, 0.0005, -0.0007, 0.0044, -0.0024),
+    'Geometry': (0.0356, 0.0564, -0.009, -0.0381, -0.0242, 0.0256),
+    'Greenberg(guessing=False)': (0.0022, 0.0009, -0.0015, -0.0003, -0.0025, 0.0017),
+    'Io2': (0.0059, 0.0018, 0.0002, 0.0185, 0.0069, 0.0088),
+    'Iocaine': (0.0024, 0.0006, 0.0002, 0.0003, -0.0011, 0.002),
+    'Lucker': (0.0026, 0.003, -0.0003, -0.0, 0.0026, -0.0025),
+    'MetaFix': (0.0031, 0.0009, 0.0026, 0.0063, 0.0056, 0.007),
+    'SeedSearch': (0.0757, 0.0297, 0.0495, 0.0929, -0.0295, 0.0247),
+    'TestingPleaseIgnore': (0.002, 0.0012, 0.0001, 0.0005, 0.0008, 0.0065),
+    'leaders': (0.0079, -0.0006, -0.0023, -0.0029, -0.0015, 0.009),
+    'mine by counts': (0.0309, -0.0198, -0.0092, 0.0099, -0.0005, 0.0157),
+    'mine by counts, deep': (0.017, -0.0157, -0.0154, -0.0081, 0.0212, 0.0042),
+    'mine by counts, fading': (0.0218, 0.0797, 0.0478, 0.0543, 0.0199, 0.0406),
+    'mine by counts, fading, deep': (0.0117, 0.0536, -0.004, 0.0178, 0.0082, 0.017),
+    'mine by counts, of changes': (0.0182, 0.019, 0.0419, 0.0144, -0.0365, 0.0076),
+    'mine by counts, picked': (0.0035, 0.0054, 0.0032, -0.0001, -0.0034, -0.0062),
+    'mine by counts, picked, deep': (0.0038, -0.0048, -0.0011, -0.005, 0.0058, -0.0051),
+    'mine by counts, picked, fading': (0.0048, 0.0061, -0.0074, 0.0035, 0.0002, -0.0003),
+    'mine by match': (0.0058, 0.0001, 0.0049, 0.0072, -0.0036, 0.0014),
+    'mine by match, of changes': (0.0076, -0.0025, 0.0003, -0.003, 0.0007, -0.0032),
+    'mine by recent': (0.0036, -0.0093, -0.0065, -0.0041, -0.0027, -0.0019),
+    'mine by vote': (0.0113, 0.0098, 0.011, 0.0125, -0.0085, 0.0047),
+    'mine by vote, of changes': (0.0091, -0.0088, -0.0053, 0.0068, 0.0032, -0.0183),
+    'theirs by counts': (0.0328, 0.0627, -0.0383, 0.0588, 0.0297, 0.1242),
+    'theirs by counts, deep': (0.0133, -0.0154, 0.006, 0.0017, -0.0132, -0.0411),
+    'theirs by counts, fading': (0.0135, 0.0004, -0.01, -0.0353, -0.0048, 0.0471),
+    'theirs by counts, fading, deep': (0.01, 0.0001, 0.0062, 0.0102, 0.0237, -0.0188),
+    'theirs by counts, of changes': (0.0177, -0.0068, 0.0037, 0.0176, 0.0151, 0.0238),
+    'theirs by counts, picked': (0.0087, -0.0012, 0.0057, -0.0082, -0.0018, -0.0045),
+    'theirs by counts, picked, deep': (0.0059, -0.0018, 0.0066, 0.0057, 0.0037, -0.0012),
+    'theirs by counts, picked, fading': (0.0073, 0.0016, -0.0114, 0.0008, -0.0031, -0.0004),
+    'theirs by match': (0.0042, -0.0006, -0.0002, 0.0052, 0.0027, -0.0015),
+    'theirs by match, of changes': (0.0056, 0.0039, -0.0033, 0.0016, -0.0005, -0.0018),
+    'theirs by recent': (0.0036, 0.0003, 0.0016, -0.008, 0.0084, -0.0061),
+    'theirs by vote': (0.0085, 0.007, -0.0025, 0.002, 0.01, 0.0154),
+    'theirs by vote, of changes': (0.0083, -0.0039, -0.0037, -0.0179, 0.0023, 0.0293),
+    'the forecaster': (0.2648, 0.0998, 0.3127, 0.3704, 0.1294, 0.0736),
+    'the forecaster, turned': (0.042, -0.0432, 0.0378, -0.0461, -0.0358, -0.1139),
+}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.bank.bank import Bank
-from meta.bank.rows import BankRow, LeaderRow
+from meta.bank.rows import BankRow, LeaderRow, PatternRow
 from meta.bank.streams import PLAIN_STREAMS
 from meta.pool import RowLabel
 from policies.rules import Distribution, Rules
@@ -68,19 +68,36 @@ def _membership(label: RowLabel, names: set[str]) -> tuple[list[str], int]:
     return ["bots and their counters"] * (f"Counter({label.name})" in names), 1
 
 
+def row_kind(label: RowLabel) -> str:
+    """What a row has in common with others that an ensemble would hold, or lack, together."""
+    row = _bank_rows().get(label.name)
+    if not isinstance(row, PatternRow):
+        return "leaders" if row else label.name
+    traits = {
+        "of changes": row.stream not in PLAIN_STREAMS,
+        "picked": row.pick is not None,
+        "fading": row.decay < 1 and row.stream in PLAIN_STREAMS,
+        "deep": row.method == "counts" and row.length > 1 and row.stream in PLAIN_STREAMS,
+    }
+    return ", ".join([f"{row.player} by {row.method}", *filter(traits.get, traits)])
+
+
 class Votes:
     """Credits every member from the opponent's seat, and lets each set of members vote.
 
     Which member an ensemble follows is chaotic, so a copy of its selector is soon wrong. A vote by
-    the members' credits is smooth, and forecasts all such selectors a little.
+    the members' credits is smooth, and forecasts all such selectors a little. The rows of each of
+    the `kinds` also vote among themselves, with equal say.
     """
 
-    def __init__(self, labels: Sequence[RowLabel]) -> None:
+    def __init__(self, labels: Sequence[RowLabel], kinds: Sequence[str] = ()) -> None:
         names = {label.name for label in labels}
         sets, shifts = zip(*(_membership(label, names) for label in labels), strict=True)
         self._sets = np.array([[name in each for each in sets] for name in MEMBER_SETS], np.float32)
         self._turns = MOVE_CORNERS.take(shifts)
-        self._sizes = self._sets.sum(axis=1) + 1e-9
+        of_kinds = np.array(kinds, str)[:, None] == np.array([row_kind(label) for label in labels])
+        equals = np.vstack([self._sets, of_kinds])
+        self._equal_says = equals / np.maximum(equals.sum(axis=1, keepdims=True), 1)
         self._tallied = np.ones((3, 1, len(labels)), np.float32)
         self._credits = np.zeros((len(VOTE_DECAYS), 3, len(labels)), np.float32)
         self._decays = np.array(VOTE_DECAYS, np.float32)[:, None, None]
@@ -91,7 +108,7 @@ class Votes:
         self._payoffs = list(np.stack([turned.imag, turned.real], axis=-1))
 
     def read(self, rows: Distribution) -> Points:
-        """The opponent's next move by each of `VOTE_NAMES`."""
+        """The opponent's next move by each of `VOTE_NAMES`, and then by each kind."""
         plays = rows.astype(np.float32).dot(MOVE_CORNERS) * self._turns
         self._tallied[0], self._tallied[1] = plays.real, plays.imag
         tallied = (self._tallied * self._sets).reshape(-1, len(rows))
@@ -101,7 +118,7 @@ class Votes:
         points, totals = sums[:, :, 0] + 1j * sums[:, :, 1], sums[:, :, 2] + 1e-30
         unshifted = points[:, 0] / totals[:, 0]
         shifted = MOVE_CORNERS.dot(points) / totals.sum(axis=1)
-        equal = self._sets.dot(plays) / self._sizes
+        equal = self._equal_says.dot(plays.view(np.float32).reshape(-1, 2)).view(np.complex64)
         return np.concatenate([unshifted, shifted, equal], axis=None)
 
     def update(self, mine: int) -> None:

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.vote_priors import fitted_priors
+from bench.vote_priors import fitted_priors, started_pool
 from meta import Ensemble, ForecastEnsembles, Forecaster, RowLabel
+from meta.forecast_ensembles import FORECASTER_INPUTS
 from meta.selector import started_selector
 from meta.vote_priors import VOTE_PRIORS
 from meta.votes import MOVE_CORNERS, VOTE_NAMES, Votes
@@ -95,14 +96,28 @@ def test_the_layer_keeps_the_contract_on_a_pool_with_no_members():
     check_policy(Ensemble([lambda mine, theirs: 0], ForecastEnsembles(Clueless())), rounds=25)
 
 
-def test_the_priors_are_fitted_to_the_weight_that_matches_share():
-    rng, size = np.random.default_rng(0), (1000, len(VOTE_PRIORS))
+def test_rows_of_a_kind_vote_among_themselves():
+    labels = [*COUNTERS[:2], COUNTERS[0]]
+    kinds = Votes(labels, ["Counter(1)", "absent", "Counter(0)"]).read(RULES.replies[[0, 1, 2]])
+    expected = [MOVE_CORNERS[1], 0, MOVE_CORNERS[[0, 2]].mean()]
+    assert kinds[len(VOTE_NAMES) :] == pytest.approx(expected, abs=1e-6)
 
-    def match():
-        members = rng.integers(3, size=size)
-        moves = np.where(rng.random(1000) < 0.02, members[:, 5], rng.integers(3, size=1000))
-        return MOVE_CORNERS[members], moves.tolist()
 
-    means = fitted_priors(match() for _ in range(60))[:, 0]
-    assert means.argmax() == 5
-    assert means[5] == pytest.approx(0.02, abs=0.012)
+def test_the_priors_are_for_the_inputs_of_the_champions_pool():
+    votes = [name.removeprefix("a vote of ") for name in VOTE_NAMES]
+    kinds = [kind for kind in started_pool()[1] if kind in VOTE_PRIORS]
+    assert list(VOTE_PRIORS) == [*votes, *kinds, *FORECASTER_INPUTS]
+
+
+def test_each_sorts_blend_is_fitted_to_the_weight_that_its_matches_share():
+    rng = np.random.default_rng(0)
+
+    def matches(followed):
+        for members in rng.integers(3, size=(60, 1000, 12)):
+            noise = rng.integers(3, size=1000)
+            moves = np.where(rng.random(1000) < 0.04, members[:, followed], noise)
+            yield MOVE_CORNERS[members], moves.tolist()
+
+    blends = fitted_priors([matches(5), matches(2)])[:, 1:]
+    assert blends.argmax(axis=0).tolist() == [5, 2]
+    assert blends.max(axis=0) == pytest.approx([0.03, 0.03], abs=0.012)

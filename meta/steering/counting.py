@@ -10,10 +10,7 @@ from meta.steering.models import LearnerModel
 from meta.steering.plans import counts_outlook
 from meta.steering.tables import CountTable, CountTables
 from meta.steering.trees import TREE_NAMES, TREE_TABLES, ContextTrees
-from policies.ranges import (
-    Positive,
-    Range,
-)
+from policies.ranges import Positive, Range
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting
 
@@ -49,8 +46,9 @@ class CommonLearners(LearnerModel):
             for decay in COMMON_DECAYS
             if decay == 1 or 3 ** len(table.context) < 1000 * (1 - decay)
         }
-        # Geometry's moving average is a table that begins full and even. It is much copied.
-        for decay, prior in ((0.99, 12.0), (0.96, 1.0)):
+        # Geometry's moving average is a table that begins full and even. It is much copied,
+        # and its leanings are so slight that other plans would drown its own.
+        for decay, prior in ((0.99, 30.0), (0.96, 1.0)):
             origin = "my move after the longest match"
             priors[CountTable((), origin, decay, 1 / (1 - decay) / 3)] = prior
         self.priors = {table.describe(): prior for table, prior in priors.items()}

@@ -23,7 +23,7 @@ from policies.rules import Distribution, Rules
 # How much say each habit has in our play. A best reply leaves no lag to lead it by.
 HABIT_SAY = np.array([1.0, 0.5, 0.15])
 # The blend's share of the suspicion.
-BLEND_PRIOR = 0.3
+BLEND_PRIOR = 0.2
 # Where nothing but random play is this likely, we play at random too.
 LEAST_WORTH_PLAYING = 0.003
 # It wakes when random play has been this many nats likelier than the forecaster over a stretch.
@@ -69,7 +69,7 @@ class SteerLearners(Selector):
         switch: Share = 0.0005,
         doubt: Positive = 9.0,
         sharpness: NonNegative = 200.0,
-        patience: Count = 300,
+        patience: Count = 220,
         give_up: Share = 0.15,
     ) -> None:
         self.forecaster = forecaster

@@ -7,11 +7,7 @@ import numpy as np
 from meta.pool import RowLabel
 from meta.selector import Selector
 from policies.policy import SPARE_DRAWS, spare_generator
-from policies.ranges import (
-    NonNegative,
-    Positive,
-    Share,
-)
+from policies.ranges import NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
 
 

@@ -6,10 +6,7 @@ import numpy as np
 
 from meta.odds import lead_is_safe
 from policies.policy import PolicyLike, checked_distribution
-from policies.ranges import (
-    AnyNumber,
-    Share,
-)
+from policies.ranges import AnyNumber, Share
 from policies.rules import Distribution, Rules
 from policies.seat import sample_move
 from policies.transforms import Wrapper

@@ -7,11 +7,7 @@ import numpy as np
 
 from meta.forecaster import Forecaster, softmax_rows
 from meta.pool import RowLabel, shifted_rows
-from policies.ranges import (
-    NOT_EMPTY,
-    NonNegative,
-    Share,
-)
+from policies.ranges import NOT_EMPTY, NonNegative, Share
 from policies.rules import Distribution, Rules
 
 

@@ -3,10 +3,7 @@
 import numpy as np
 
 from policies.part import Part
-from policies.ranges import (
-    CountFromZero,
-    Share,
-)
+from policies.ranges import CountFromZero, Share
 from policies.rules import Distribution, Rules
 
 

@@ -10,9 +10,7 @@ from meta.pool import RowLabel
 from meta.scoring import DecayedScores
 from policies.part import Part, readable_name
 from policies.policy import PolicyError, checked_distribution, function_label
-from policies.ranges import (
-    Share,
-)
+from policies.ranges import Share
 from policies.rules import Distribution, Rules
 
 

@@ -7,9 +7,7 @@ import numpy as np
 from meta.forecaster import Forecaster, beaten_moves, softmax_rows
 from meta.pool import RowLabel
 from meta.selector import Selector, SelectorLike, started_selector
-from policies.ranges import (
-    Share,
-)
+from policies.ranges import Share
 from policies.rules import Distribution, Rules
 
 SELECTOR_TRUSTS = np.array([0.0, 0.05, 0.15, 0.4, 0.95])

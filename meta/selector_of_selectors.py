@@ -8,12 +8,7 @@ import numpy as np
 from meta.pool import RowLabel
 from meta.scoring import DecayedScores
 from meta.selector import Selector, SelectorLike, started_selector
-from policies.ranges import (
-    NOT_EMPTY,
-    NonNegative,
-    Positive,
-    Share,
-)
+from policies.ranges import NOT_EMPTY, NonNegative, Positive, Share
 from policies.rules import Distribution, Rules
 
 

@@ -8,11 +8,7 @@ import numpy as np
 from meta.pool import RowLabel
 from meta.scoring import DecayedScores
 from meta.selector import Selector
-from policies.ranges import (
-    NOT_EMPTY,
-    NonNegative,
-    Share,
-)
+from policies.ranges import NOT_EMPTY, NonNegative, Share
 from policies.rules import Distribution, Rules
 from policies.settings import require_setting
 from policies.transforms import strict_rows

@@ -9,10 +9,7 @@ from meta.forecaster import Forecaster, noted_forecast
 from meta.pool import RowLabel
 from meta.selector import Selector, started_selector
 from policies.policy import Policy, started
-from policies.ranges import (
-    AnyNumber,
-    Share,
-)
+from policies.ranges import AnyNumber, Share
 from policies.rules import Distribution, Rules
 
 

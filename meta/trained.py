@@ -11,9 +11,7 @@ from meta.pool import RowLabel
 from meta.shipped_weights import SHIPPED_WEIGHTS
 from meta.track_records import TrackRecords
 from meta.weights import weights_from_text
-from policies.ranges import (
-    NonNegative,
-)
+from policies.ranges import NonNegative
 from policies.rules import Distribution, Rules
 
 

@@ -20,13 +20,7 @@ import psutil
 
 from arena.errors import ArenaError
 from arena.players.folder import temporary_folder
-from userland.processes import (
-    cause_of_death,
-    die_with_parent,
-    kill_group,
-    new_interpreter,
-    silence,
-)
+from userland.processes import cause_of_death, die_with_parent, kill_group, new_interpreter, silence
 
 IDLE_SECONDS = 300
 _answers: IO[bytes] | None = None

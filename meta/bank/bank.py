@@ -20,9 +20,7 @@ from meta.bank.matches import LatestMatches
 from meta.bank.rows import BankRow, PatternRow
 from meta.bank.streams import PLAIN_STREAMS, STREAM_NAMES, Streams
 from meta.pool import RowLabel, Source, shift_index, shifted_rows
-from policies.ranges import (
-    Count,
-)
+from policies.ranges import Count
 from policies.rules import Distribution, Rules
 
 # The all-or-nothing forecasts made of each short count, in the order of `Bank._pick_scores`.

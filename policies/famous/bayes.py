@@ -9,11 +9,7 @@ import numpy as np
 from policies.counting import stream_symbol
 from policies.famous.sharing import OTHER_SEATS_STREAM, SharedWork, SharingPolicy
 from policies.part import Part
-from policies.ranges import (
-    Count,
-    Range,
-    StreamName,
-)
+from policies.ranges import Count, Range, StreamName
 from policies.rules import Rules
 
 # Where three counts are kept, one for each sign as their next move.

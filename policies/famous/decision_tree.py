@@ -6,9 +6,7 @@ import numpy as np
 
 from policies.feature_lottery import FeatureLottery
 from policies.policy import Policy
-from policies.ranges import (
-    Count,
-)
+from policies.ranges import Count
 from policies.rules import Distribution, Rules
 
 _TREE_OPENING = 31

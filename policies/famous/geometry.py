@@ -5,10 +5,7 @@ import cmath
 import numpy as np
 
 from policies.famous.sharing import SharingPolicy
-from policies.ranges import (
-    Count,
-    Share,
-)
+from policies.ranges import Count, Share
 from policies.rules import Rules
 
 _MOVE_POINTS = [cmath.exp(2j * cmath.pi * move / 3) for move in range(3)]

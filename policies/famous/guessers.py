@@ -7,12 +7,7 @@ import numpy as np
 
 from policies.famous.suffixes import MATCHED_STREAMS, StreamHistory
 from policies.part import Part
-from policies.ranges import (
-    NOT_EMPTY,
-    Count,
-    OneOf,
-    StreamName,
-)
+from policies.ranges import NOT_EMPTY, Count, OneOf, StreamName
 
 _LOSER_OF = ((0, 0, 2), (0, 1, 1), (2, 1, 2))
 # By joint round: the guesses that it gives, which are their move and mine plus 1.

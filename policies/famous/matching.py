@@ -8,14 +8,7 @@ import numpy as np
 from policies.famous.guessers import Guesser
 from policies.famous.sharing import SharingPolicy
 from policies.famous.tables import GUESS_SPAN, RecentResults, ScoreBoard, ScoreTable
-from policies.ranges import (
-    NOT_EMPTY,
-    AnyNumber,
-    CountFromZero,
-    OneOf,
-    Range,
-    Share,
-)
+from policies.ranges import NOT_EMPTY, AnyNumber, CountFromZero, OneOf, Range, Share
 from policies.rules import Distribution, Rules, read_only
 from policies.settings import require_setting
 

@@ -8,12 +8,7 @@ import numpy as np
 
 from policies.famous.sharing import SharedWork
 from policies.part import Part
-from policies.ranges import (
-    AnyNumber,
-    OneOf,
-    Range,
-    Share,
-)
+from policies.ranges import AnyNumber, OneOf, Range, Share
 
 # Each guess is laid out with its shifts, far enough for a shift of a shift.
 GUESS_SPAN = 5

@@ -17,8 +17,9 @@ TRIALS = 3
 # In a new process, since Kaggle's libraries would make each fork of this one dearer.
 MATCHES = """
 import os, sys
-from arena import Rules, load_player, play_match
+from arena import load_player, play_match
 from arena.running.runner import Fixture, run_fixtures
+from policies import Rules
 
 players, (count, jobs) = list(map(load_player, sys.argv[1:3])), map(int, sys.argv[3:])
 began = os.times()

@@ -14,7 +14,7 @@ from arena.running.run import Run
 
 STORE = Path(".bench/matches.db")
 # Keep this seed for reporting: train and tune on others.
-SEED = 20_261_231
+SEED = 20_270_101
 
 
 class Figure(NamedTuple):

@@ -103,7 +103,7 @@ def test_an_explanation_page_shows_what_led_each_round(page, tmp_path):
     expect(page.get_by_text("Plays like copy")).to_be_visible()
     page.locator("#round").fill("40")
     expect(page.locator("#leads")).to_contain_text(
-        explanation.players[0].leaders.timeline("row")[-1]
+        explanation.players[0].leaders.decisions[-1]["row"]
     )
 
 

@@ -21,7 +21,7 @@ BOTS = Path(__file__).parents[1] / "tests" / "data" / "bots"
 LONE = (("own_proposal", 999, 950), ("random_every_fifth", 999, 750), ("decision_tree", 200, 150))
 KNOWN, FEW_KNOWN, BEATEN_BY = 300, 30, 200
 # For each row. A match with 300 known bots takes ten seconds.
-MATCHES = 10
+MATCHES = 30
 
 # A fresh process, against random moves. Processor time and memory include the bots' host.
 TIMED_MATCH = """
